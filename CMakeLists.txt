@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.25)
+project(bangcc VERSION 0.1.0 DESCRIPTION "BANG C for ordinary processors" LANGUAGES C CXX)
+
+option(BANGCC_BUILD_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL})
+option(BANGCC_BUILD_TESTS "Build the tests and benchmarks" OFF)
+option(BANGCC_WERROR "Make warnings errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${BANGCC_WERROR})
+add_compile_options(-Wall -Wextra)
+
+find_package(fmt 9 REQUIRED)
+find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
+
+add_subdirectory(runtime)
+add_subdirectory(lib)
+add_subdirectory(tools/bangcc)
+
+# The build folder is laid out like an installed prefix.
+include(CMakePackageConfigHelpers)
+set(package_directory share/cmake/bangcc)
+foreach(file IN ITEMS bangccConfig.cmake bangccTargetSources.cmake)
+  configure_file(cmake/${file} ${package_directory}/${file} COPYONLY)
+endforeach()
+write_basic_package_version_file(${package_directory}/bangccConfigVersion.cmake
+  COMPATIBILITY AnyNewerVersion)
+install(DIRECTORY "${PROJECT_BINARY_DIR}/${package_directory}/" DESTINATION ${package_directory})
+include(cmake/bangccTargetSources.cmake)
+
+if(BANGCC_BUILD_SAMPLES OR BANGCC_BUILD_TESTS)
+  add_subdirectory(samples)
+endif()
+if(BANGCC_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

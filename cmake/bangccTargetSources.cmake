@@ -1,0 +1,62 @@
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.20...3.25)
+
+# bangcc_target_sources(target [ARCH chip] [OPTIONS flag...] SOURCES file.mlu...)
+#
+# Compiles the files with the target's include paths, definitions and C++ standard, adds the objects
+# to it, and links it to libcnrt.
+function(bangcc_target_sources target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "ARCH" "SOURCES;OPTIONS")
+  if(arg_UNPARSED_ARGUMENTS OR NOT arg_SOURCES)
+    message(FATAL_ERROR
+      "usage: bangcc_target_sources(target [ARCH chip] [OPTIONS flag...] SOURCES file.mlu...)")
+  endif()
+  if(NOT CMAKE_CXX_COMPILER_LOADED)
+    message(FATAL_ERROR "bangcc_target_sources needs CXX among the project's languages")
+  endif()
+  get_target_property(target_directory ${target} SOURCE_DIR)
+  if(NOT target_directory STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+    message(FATAL_ERROR "bangcc_target_sources must be called in the directory that made ${target}")
+  endif()
+
+  set(includes "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
+  set(definitions "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
+  set(standard "$<TARGET_PROPERTY:${target},CXX_STANDARD>")
+  set(flags
+    -fPIC
+    "$<$<NOT:$<STREQUAL:${includes},>>:-I$<JOIN:${includes},$<SEMICOLON>-I>>"
+    "$<$<NOT:$<STREQUAL:${definitions},>>:-D$<JOIN:${definitions},$<SEMICOLON>-D>>"
+    "$<$<BOOL:${standard}>:-std=gnu++${standard}>"
+    "$<$<CONFIG:Debug,RelWithDebInfo>:-g>"
+    "$<$<CONFIG:Release,RelWithDebInfo,MinSizeRel>:-DNDEBUG>")
+  if(arg_ARCH)
+    list(APPEND flags "--bang-mlu-arch=${arg_ARCH}")
+  endif()
+
+  set(object_directory "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.bangcc/$<CONFIG>")
+  foreach(source IN LISTS arg_SOURCES)
+    get_filename_component(source "${source}" ABSOLUTE)
+    get_filename_component(name "${source}" NAME)
+    # Two folders can hold files of one name.
+    string(MD5 hash "${source}")
+    string(SUBSTRING "${hash}" 0 8 hash)
+    string(MAKE_C_IDENTIFIER "${name}" identifier)
+    set(object "${object_directory}/${identifier}.${hash}.o")
+    add_custom_command(
+      OUTPUT "${object}"
+      COMMAND "${CMAKE_COMMAND}" -E make_directory "${object_directory}"
+      COMMAND bangcc::bangcc ${flags} ${arg_OPTIONS} -MD -MF "${object}.d" -c "${source}" -o "${object}"
+      DEPENDS "${source}" "$<TARGET_FILE:bangcc::bangcc>"
+      DEPFILE "${object}.d"
+      COMMENT "Building BANG C object ${name}"
+      COMMAND_EXPAND_LISTS VERBATIM)
+    target_sources(${target} PRIVATE "${object}")
+  endforeach()
+
+  # Not target_link_libraries, which would decide between its two forms for the user's own calls.
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES bangcc::cnrt)
+  set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES bangcc::cnrt)
+  set_property(TARGET ${target} PROPERTY LINKER_LANGUAGE CXX)
+endfunction()
+
+cmake_policy(POP)

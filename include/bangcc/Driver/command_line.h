@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "bangcc/Frontend/target.h"
+
+namespace bangcc {
+
+using Arguments = std::vector<std::string>;
+
+// Ends the run with a message, or with none if a tool has already printed one.
+struct DriverError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// The last step to take. Of several, the earliest wins.
+enum class Goal : std::uint8_t { Dependencies, Check, EmitCpp, Preprocess, Assembly, Object, Link, Run };
+
+struct Input {
+  enum class Kind : std::uint8_t { Bang, Host, LinkerFile, LinkerFlag };
+
+  Kind kind;
+  std::string text;           // a path, or a word for the linker
+  std::string language = {};  // of a host source, as -x spells it
+};
+
+struct CommandLine {
+  Goal goal = Goal::Link;
+  std::vector<Input> inputs;
+  std::string output;
+  Target target;
+  std::vector<MacroSetting> macros;
+  std::string standard = "gnu++17";
+  Arguments flags;            // for every run of the compiler
+  Arguments sourceFlags;      // only for reading the user's sources
+  Arguments dependencyFlags;  // -MD and the like, but for the next two
+  std::string dependencyFile;
+  bool namesDependencyTarget = false;
+  bool isVerbose = false;
+  Arguments programArguments;  // for --run
+};
+
+// Nothing, if it has printed the help or the version.
+std::optional<CommandLine> parseCommandLine(const Arguments& arguments);
+
+// From the values of --bang-mlu-arch and --bang-arch, in order, and BANGCC_ARCH.
+const Chip& chooseChip(const Arguments& names);
+
+std::string versionText();
+
+}  // namespace bangcc

@@ -1,0 +1,27 @@
+// The stages for one .mlu file:
+//
+//   parse  ->  collect  ->  checkRules  ->  (the consumer: see Translate/translate.h)
+#pragma once
+
+#include <llvm/ADT/STLFunctionalExtras.h>
+
+#include <string>
+
+#include "bangcc/Frontend/program.h"
+#include "bangcc/Frontend/target.h"
+
+namespace clang {
+class Preprocessor;
+}  // namespace clang
+
+namespace bangcc {
+
+// The lines that come before the user's first: the target's macros, bang.h, and the -D values.
+std::string prelude(const Source& source);
+
+// Prints diagnostics, and returns whether there was no error. Calls watch before the first token is
+// read, and consume only for a program that obeys the rules.
+bool parse(const Source& source, llvm::function_ref<void(clang::Preprocessor&)> watch,
+           llvm::function_ref<void(const Program&)> consume);
+
+}  // namespace bangcc

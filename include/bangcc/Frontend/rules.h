@@ -1,0 +1,13 @@
+#pragma once
+
+#include "bangcc/Frontend/program.h"
+
+namespace bangcc {
+
+// What a kernel can reach must exist on the target and fit in its memories.
+void checkKernels(const Program& program);
+
+// Host code must keep its hands off device functions, intrinsics and on-chip variables.
+void checkHostCode(const Program& program);
+
+}  // namespace bangcc

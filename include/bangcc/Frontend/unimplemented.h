@@ -1,0 +1,30 @@
+#pragma once
+
+#include <clang/Sema/ExternalSemaSource.h>
+
+#include <string>
+#include <vector>
+
+namespace bangcc {
+
+// Declares each unknown __name that device code calls, so that it is an error only if a kernel can
+// reach the call. Shared headers mention rare intrinsics in functions that nothing uses.
+class UnimplementedIntrinsics final : public clang::ExternalSemaSource {
+ public:
+  bool LookupUnqualified(clang::LookupResult& result, clang::Scope* scope) override;
+
+  const std::vector<std::string>& names() const { return names_; }
+
+ private:
+  std::vector<std::string> names_;
+};
+
+bool isUnimplemented(const clang::FunctionDecl& function);
+
+// An existing intrinsic whose name is nearly this one, or nothing.
+std::string similarIntrinsic(const clang::FunctionDecl& unimplemented);
+
+// One of bang.h's, which all take the place of the call as a last parameter.
+bool isIntrinsic(const clang::FunctionDecl& function);
+
+}  // namespace bangcc

@@ -1,0 +1,15 @@
+find_package(CLI11 2 REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS Driver/*.cpp Frontend/*.cpp Translate/*.cpp)
+add_library(bangccCompiler STATIC ${sources})
+target_include_directories(bangccCompiler PUBLIC ../include ../runtime/include)
+target_include_directories(bangccCompiler SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_compile_definitions(bangccCompiler PRIVATE
+  BANGCC_VERSION="${PROJECT_VERSION}"
+  BANGCC_CLANG_VERSION="${LLVM_PACKAGE_VERSION}"
+  BANGCC_CLANG_PATH="${LLVM_TOOLS_BINARY_DIR}/clang++")
+find_library(BANGCC_CLANG_LIBRARY clang-cpp PATHS "${LLVM_LIBRARY_DIR}" NO_DEFAULT_PATH REQUIRED)
+target_link_libraries(bangccCompiler PRIVATE
+  "${BANGCC_CLANG_LIBRARY}" LLVM CLI11::CLI11 fmt::fmt ${CMAKE_DL_LIBS})
+# The time goes in Clang's library, so optimising this code would only slow the build.
+target_compile_options(bangccCompiler PRIVATE -O1)

@@ -1,0 +1,179 @@
+#include "bangcc/Driver/jobs.h"
+
+#include <fmt/core.h>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Error.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FileUtilities.h>
+#include <llvm/Support/raw_ostream.h>
+
+#include "bangcc/Driver/toolchain.h"
+#include "bangcc/Translate/translate.h"
+
+namespace bangcc {
+namespace {
+
+namespace fs = std::filesystem;
+
+Arguments operator+(Arguments left, const Arguments& right) {
+  llvm::append_range(left, right);
+  return left;
+}
+
+// Whole or not at all. "-" is standard output.
+void writeFile(const std::string& path, const std::string& text) {
+  llvm::Error error = llvm::writeToOutput(path, [&](llvm::raw_ostream& stream) {
+    stream << text;
+    return llvm::Error::success();
+  });
+  if (error) throw DriverError(fmt::format("cannot write {}", llvm::toString(std::move(error))));
+}
+
+bool isSource(const Input& input) { return input.kind == Input::Kind::Bang || input.kind == Input::Kind::Host; }
+
+class Build {
+ public:
+  explicit Build(const CommandLine& commandLine) : line_(commandLine) {}
+
+  int run() {
+    validate();
+    Arguments linkInputs;
+    for (const Input& input : line_.inputs) {
+      if (isSource(input)) {
+        linkInputs.push_back(compile(input));
+      } else {
+        linkInputs.push_back(input.kind == Input::Kind::LinkerFile ? asOperand(input.text) : input.text);
+      }
+    }
+    if (!links()) return 0;
+
+    const std::string program = line_.goal == Goal::Run ? temporary_.newFile("program") : finalOutput();
+    const std::string libraries = installPrefix() / "lib64";
+    runTool(compiler() + linkInputs +
+                Arguments{"-o", asOperand(program), "-L" + libraries, "-lcnrt", "-Xlinker", "-rpath", "-Xlinker", libraries},
+            line_.isVerbose);
+    return line_.goal == Goal::Run ? runProgram(Arguments{program} + line_.programArguments) : 0;
+  }
+
+ private:
+  bool links() const { return line_.goal >= Goal::Link; }
+  std::string finalOutput() const { return line_.output.empty() ? "a.out" : line_.output; }
+
+  void validate() const {
+    std::size_t files = 0;
+    for (const Input& input : line_.inputs) {
+      if (input.kind == Input::Kind::LinkerFlag) continue;
+      ++files;
+      if (const std::error_code error = llvm::sys::fs::access(input.text, llvm::sys::fs::AccessMode::Exist)) {
+        throw DriverError(fmt::format("cannot read '{}': {}", input.text, error.message()));
+      }
+      if (!links() && !isSource(input)) {
+        throw DriverError(fmt::format("'{}' is not a source file, and nothing is being linked", input.text));
+      }
+      if (line_.goal == Goal::EmitCpp && input.kind != Input::Kind::Bang) {
+        throw DriverError(fmt::format("--emit-cpp translates .mlu files, and '{}' is not one", input.text));
+      }
+      protectInput(input.text, links() ? finalOutput() : outputOf(input));
+      protectInput(input.text, line_.dependencyFile);
+    }
+    if (files == 0) throw DriverError("no input files; see --help");
+    if (files > 1 && !links() && !line_.output.empty()) {
+      throw DriverError("-o names one file, but each input makes its own");
+    }
+    // As happens when the output's name is forgotten after -o.
+    if (fs::path(line_.output).extension() == ".mlu") {
+      throw DriverError(fmt::format("the output '{}' is named like a source file", line_.output));
+    }
+  }
+
+  Arguments compiler() const {
+    return Arguments{compilerPath(), "-Qunused-arguments", "-O2", "-isystem", installPrefix() / "include"} + line_.flags;
+  }
+
+  // When not linking.
+  std::string outputOf(const Input& input) const {
+    if (!line_.output.empty()) return line_.output;
+    if (line_.goal < Goal::Assembly) return "-";
+    return fs::path(input.text).stem().string() + (line_.goal == Goal::Assembly ? ".s" : ".o");
+  }
+
+  Arguments stepFlags(const std::string& output) const {
+    if (line_.goal == Goal::Check) return {"-fsyntax-only"};
+    if (line_.goal <= Goal::Preprocess) return {"-E", "-o", asOperand(output)};
+    return {line_.goal == Goal::Assembly ? "-S" : "-c", "-o", asOperand(output)};
+  }
+
+  // Spelled out, because the compiler would name these after our temporary files.
+  std::string dependencyFile(const Input& input) const {
+    if (line_.dependencyFlags.empty() || line_.goal == Goal::Run) return "";
+    if (!line_.dependencyFile.empty()) return line_.dependencyFile;
+    if (line_.goal == Goal::Dependencies) return outputOf(input);
+    return fs::path(line_.output.empty() ? fs::path(input.text).filename().string() : line_.output).replace_extension(".d");
+  }
+
+  Arguments dependencyFlags(const Input& input) const {
+    const std::string file = dependencyFile(input);
+    if (file.empty()) return {};
+    const Arguments flags = line_.dependencyFlags + Arguments{"-MF", asOperand(file)};
+    if (line_.namesDependencyTarget) return flags;
+    const bool namesOutput = !line_.output.empty() && line_.goal != Goal::Dependencies;
+    return flags + Arguments{"-MQ", namesOutput ? line_.output : fs::path(input.text).stem().string() + ".o"};
+  }
+
+  std::string compile(const Input& input) {
+    const std::string output = links() ? temporary_.newFile(fs::path(input.text).stem().string() + ".o") : outputOf(input);
+    const std::string dependencies = dependencyFile(input);
+    const bool isFile = !dependencies.empty() && dependencies != "-";
+    llvm::FileRemover unlessDone(dependencies, isFile);
+    if (input.kind == Input::Kind::Bang) {
+      compileBang(input, output);
+    } else {
+      compileHost(input, output);
+    }
+    unlessDone.releaseFile();
+    return output;
+  }
+
+  void compileHost(const Input& input, const std::string& output) const {
+    Arguments command = compiler() + line_.sourceFlags + dependencyFlags(input) + stepFlags(output);
+    if (input.language == "c++") command.push_back("-std=" + line_.standard);
+    for (const MacroSetting& macro : line_.macros) command.push_back((macro.isDefinition ? "-D" : "-U") + macro.text);
+    runTool(command + Arguments{"-x", input.language, asOperand(input.text)}, line_.isVerbose);
+  }
+
+  void compileBang(const Input& input, const std::string& output) {
+    const Arguments cxx = compiler() + Arguments{"-std=" + line_.standard};
+    const std::optional<std::string> translated =
+        translate({asOperand(input.text), line_.target, line_.macros, cxx + line_.sourceFlags + dependencyFlags(input)});
+    if (!translated) throw DriverError("");
+    if (line_.goal <= Goal::Check) return;
+    if (line_.goal == Goal::EmitCpp) {
+      writeFile(output, *translated);
+      return;
+    }
+
+    // It is read from standard input, so that the object does not hold a temporary name.
+    // The parse has already given the warnings about the user's code.
+    const std::string file = temporary_.newFile("translated.cpp");
+    writeFile(file, *translated);
+    runTool(cxx + stepFlags(output) +
+                Arguments{"-w", "-fno-strict-aliasing", "-ffp-contract=off", "-Xclang", "-main-file-name", "-Xclang",
+                          asOperand(fs::path(input.text).filename()), "-x", "c++", "-"},
+            line_.isVerbose, file);
+  }
+
+  const CommandLine& line_;
+  TemporaryFolder temporary_;
+};
+
+}  // namespace
+
+void protectInput(const std::string& input, const std::string& output) {
+  if (llvm::sys::fs::equivalent(input, output)) {
+    throw DriverError(fmt::format("the output would overwrite the input '{}'", input));
+  }
+}
+
+int build(const CommandLine& commandLine) { return Build(commandLine).run(); }
+
+}  // namespace bangcc

@@ -1,0 +1,43 @@
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Expr.h>
+
+#include "bangcc/Frontend/diagnostics.h"
+#include "bangcc/Frontend/qualifiers.h"
+#include "bangcc/Frontend/rules.h"
+#include "bangcc/Frontend/unimplemented.h"
+
+namespace bangcc {
+namespace {
+
+using namespace clang;
+
+// An inline function or a template without a qualifier may be meant for either side.
+bool isSurelyHost(const FunctionDecl& function) {
+  return !isDeviceCode(function) && !function.isInlined() && !function.isTemplated() &&
+         !function.isTemplateInstantiation();
+}
+
+}  // namespace
+
+void checkHostCode(const Program& program) {
+  DiagnosticsEngine& diagnostics = program.context.getDiagnostics();
+  for (const Program::Statement& statement : program.statements) {
+    const bool isOutsideFunctions = statement.function == nullptr;
+    if (!isOutsideFunctions && !isSurelyHost(*statement.function)) continue;
+
+    const auto* use = dyn_cast<DeclRefExpr>(statement.node);
+    if (use == nullptr || use->isNonOdrUse() != NOUR_None) continue;
+    const auto* callee = dyn_cast<FunctionDecl>(use->getDecl());
+    const std::string name = use->getDecl()->getNameAsString();
+    if (const std::optional<Space> space = onChipSpace(*use->getDecl())) {
+      reportError(diagnostics, use->getLocation(),
+                  fmt::format("'{}' is in {}, which only device code can use [bang-wrong-space]", name, nameOf(*space)));
+    } else if (!isOutsideFunctions && callee != nullptr && (isIntrinsic(*callee) || isDeviceOnlyFunction(*callee))) {
+      reportUnsupported(diagnostics, use->getLocation(),
+                        fmt::format("'{}' runs on the device, but '{}' is a host function", name,
+                                    statement.function->getNameAsString()));
+    }
+  }
+}
+
+}  // namespace bangcc

@@ -1,0 +1,224 @@
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/Basic/SourceManager.h>
+#include <llvm/ADT/SetVector.h>
+
+#include <map>
+#include <ranges>
+
+#include "bangcc/Frontend/assembly.h"
+#include "bangcc/Frontend/diagnostics.h"
+#include "bangcc/Frontend/qualifiers.h"
+#include "bangcc/Frontend/rules.h"
+#include "bangcc/Frontend/unimplemented.h"
+
+namespace bangcc {
+namespace {
+
+using namespace clang;
+
+constexpr std::size_t mostBuffersListed = 8;
+
+const FunctionDecl* functionNamedBy(const Stmt& statement) {
+  if (const auto* name = dyn_cast<DeclRefExpr>(&statement)) return dyn_cast<FunctionDecl>(name->getDecl());
+  if (const auto* member = dyn_cast<MemberExpr>(&statement)) return dyn_cast<FunctionDecl>(member->getMemberDecl());
+  if (const auto* construction = dyn_cast<CXXConstructExpr>(&statement)) return construction->getConstructor();
+  return nullptr;
+}
+
+// The argument of the requireArch that an intrinsic's wrapper calls, if any.
+std::optional<int> requiredArch(const Stmt* body) {
+  if (body == nullptr) return std::nullopt;
+  if (const FunctionDecl* callee = functionNamedBy(*body)) {
+    if (callee->getIdentifier() != nullptr && callee->getName() == "requireArch") {
+      return static_cast<int>(callee->getTemplateSpecializationArgs()->get(0).getAsIntegral().getExtValue());
+    }
+    return callee->isTemplateInstantiation() && !callee->isConstexpr() ? requiredArch(callee->getBody()) : std::nullopt;
+  }
+  for (const Stmt* child : body->children()) {
+    if (const std::optional<int> arch = requiredArch(child)) return arch;
+  }
+  return std::nullopt;
+}
+
+// "'__bang_add' on half"
+std::string describeCall(const FunctionDecl& intrinsic) {
+  std::string text = fmt::format("'{}'", intrinsic.getName().str());
+  if (const TemplateArgumentList* types = intrinsic.getTemplateSpecializationArgs()) {
+    const char* separator = " on ";
+    for (const TemplateArgument& type : types->asArray()) {
+      text += std::exchange(separator, ", ") + type.getAsType().getAsString(intrinsic.getASTContext().getPrintingPolicy());
+    }
+  }
+  return text;
+}
+
+// Everything that one kernel can reach.
+class Reach {
+ public:
+  Reach(const Program& program, const FunctionDecl& kernel, llvm::DenseSet<SourceLocation>& reported)
+      : context_(program.context), chip_(*program.target.chip), kernel_(kernel), reported_(reported) {
+    functions_.insert(&kernel);
+    for (std::size_t next = 0; next < functions_.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
+      walk(*functions_[next]);
+    }
+  }
+
+  void checkCapacity(Space space) {
+    std::multimap<std::size_t, const VarDecl*, std::greater<>> buffers;
+    std::size_t total = 0;
+    for (const VarDecl* variable : variables_) {
+      if (onChipSpace(*variable) != space) continue;
+      buffers.emplace(sizeOf(*variable), variable);
+      total += llvm::alignTo(sizeOf(*variable), onChipAlignment);
+    }
+    if (total <= chip_.capacity(space)) return;
+
+    DiagnosticsEngine& diagnostics = context_.getDiagnostics();
+    reportError(diagnostics, kernel_.getLocation(),
+                fmt::format("'{}' needs {} bytes of {}, but {} has {} [bang-capacity]", kernelName(), total,
+                            nameOf(space), chip_.name(), chip_.capacity(space)));
+    for (const auto& [size, buffer] : buffers | std::views::take(mostBuffersListed)) {
+      reportNote(diagnostics, buffer->getLocation(), fmt::format("'{}' is {} bytes", buffer->getName().str(), size));
+    }
+    const Chip* roomier = llvm::find_if(chips, [&](const Chip& chip) { return total <= chip.capacity(space); });
+    if (roomier != std::end(chips)) {
+      reportNote(diagnostics, {}, fmt::format("it would fit with --bang-mlu-arch={}", roomier->name()));
+    }
+  }
+
+ private:
+  std::size_t sizeOf(const VarDecl& variable) const {
+    return static_cast<std::size_t>(context_.getTypeSizeInChars(variable.getType()).getQuantity());
+  }
+
+  std::string kernelName() const {
+    std::string name;
+    llvm::raw_string_ostream stream(name);
+    kernel_.getNameForDiagnostic(stream, context_.getPrintingPolicy(), false);
+    return name;
+  }
+
+  void walk(const FunctionDecl& function) {
+    if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function)) {
+      for (const CXXCtorInitializer* initialiser : constructor->inits()) walk(initialiser->getInit());
+      if (const CXXDestructorDecl* destructor = constructor->getParent()->getDestructor()) {
+        reach(*destructor, function.getLocation());
+      }
+    }
+    walk(function.getBody());
+  }
+
+  void walk(const Stmt* statement) {
+    if (statement == nullptr || isa<UnaryExprOrTypeTraitExpr>(statement)) return;
+    if (const auto* branch = dyn_cast<IfStmt>(statement)) {
+      // Templates choose by a constant condition, and cncc drops the other branch.
+      bool value = false;
+      if (branch->getCond() != nullptr && !branch->getCond()->isValueDependent() &&
+          !branch->getCond()->HasSideEffects(context_) &&
+          branch->getCond()->EvaluateAsBooleanCondition(value, context_)) {
+        walk(branch->getInit());
+        walk(value ? branch->getThen() : branch->getElse());
+        return;
+      }
+    }
+    visit(*statement);
+    // A lambda's body is reached by calling it, perhaps from within the standard library.
+    if (const auto* lambda = dyn_cast<LambdaExpr>(statement); lambda != nullptr && lambda->isGenericLambda()) {
+      for (const Expr* capture : lambda->capture_inits()) walk(capture);
+      for (const FunctionDecl* instance : lambda->getDependentCallOperator()->specializations()) {
+        reach(*instance, lambda->getBeginLoc());
+      }
+      return;
+    }
+    for (const Stmt* child : statement->children()) walk(child);
+  }
+
+  void visit(const Stmt& statement) {
+    if (const FunctionDecl* function = functionNamedBy(statement)) {
+      reach(*function, statement.getBeginLoc());
+    } else if (const auto* name = dyn_cast<DeclRefExpr>(&statement)) {
+      reach(name->getDecl());
+    } else if (const auto* declarations = dyn_cast<DeclStmt>(&statement)) {
+      for (const Decl* declaration : declarations->decls()) reach(declaration);
+    } else if (const auto* argument = dyn_cast<CXXDefaultArgExpr>(&statement)) {
+      walk(argument->getExpr());
+    } else if (const auto* assembly = dyn_cast<GCCAsmStmt>(&statement); assembly != nullptr && !meaningOf(*assembly)) {
+      reject(assembly->getAsmLoc(), "bangcc does not implement this assembly");
+    }
+  }
+
+  void reach(const Decl* declaration) {
+    const auto* variable = dyn_cast<VarDecl>(declaration);
+    if (variable == nullptr || !onChipSpace(*variable)) return;
+    if (const VarDecl* definition = variable->getDefinition()) {
+      variables_.insert(definition);
+    } else {
+      reject(variable->getLocation(), fmt::format("on-chip variables belong to one file, and '{}' is not defined in this one",
+                                                  variable->getName().str()));
+    }
+  }
+
+  void reach(const FunctionDecl& function, SourceLocation where) {
+    if (isUnimplemented(function)) {
+      const std::string similar = similarIntrinsic(function);
+      reject(where, fmt::format("bangcc does not implement '{}'{}", function.getName().str(),
+                                similar.empty() ? "" : fmt::format("; did you mean '{}'?", similar)));
+    } else if (isIntrinsic(function)) {
+      checkAvailability(function, where);
+    } else if (isKernel(function)) {
+      reject(where, "a kernel cannot launch a kernel");
+    } else if (const FunctionDecl* definition = function.getDefinition()) {
+      if (!context_.getSourceManager().isInSystemHeader(definition->getLocation())) functions_.insert(definition);
+    }
+  }
+
+  void checkAvailability(const FunctionDecl& intrinsic, SourceLocation where) {
+    const std::optional<int> arch = requiredArch(intrinsic.getBody());
+    if (!arch) return;
+    const Chip* first = findChip(*arch);
+    if (first == nullptr) {
+      reject(where, fmt::format("bangcc does not implement {}", describeCall(intrinsic)));
+    } else if (chip_.arch < first->arch) {
+      reject(where, fmt::format("{} is not available on {}; it needs --bang-mlu-arch={} or later",
+                                describeCall(intrinsic), chip_.name(), first->name()));
+    }
+  }
+
+  void reject(SourceLocation where, const std::string& text) {
+    if (!reported_.insert(where).second) return;
+    reportUnsupported(context_.getDiagnostics(), where, text);
+    reportNote(context_.getDiagnostics(), kernel_.getLocation(), fmt::format("reached from kernel '{}'", kernelName()));
+  }
+
+  ASTContext& context_;
+  const Chip& chip_;
+  const FunctionDecl& kernel_;
+  llvm::DenseSet<SourceLocation>& reported_;
+  llvm::SetVector<const FunctionDecl*> functions_;
+  llvm::SetVector<const VarDecl*> variables_;
+};
+
+void checkParameters(const FunctionDecl& kernel) {
+  for (const ParmVarDecl* parameter : kernel.parameters()) {
+    if (parameter->getType()->isReferenceType()) {
+      reportUnsupported(kernel.getASTContext().getDiagnostics(), parameter->getLocation(),
+                        "a kernel cannot take a reference: the device cannot reach the host's memory");
+    }
+  }
+}
+
+}  // namespace
+
+void checkKernels(const Program& program) {
+  llvm::DenseSet<SourceLocation> reported;
+  for (const FunctionDecl* kernel : program.functions) {
+    if (!isKernel(*kernel) || !kernel->doesThisDeclarationHaveABody() || kernel->isTemplated()) continue;
+    checkParameters(*kernel);
+    Reach reach(program, *kernel, reported);
+    for (const Space space : {Space::Nram, Space::Wram, Space::Sram}) reach.checkCapacity(space);
+  }
+}
+
+}  // namespace bangcc

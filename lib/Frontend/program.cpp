@@ -1,0 +1,58 @@
+#include "bangcc/Frontend/program.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/RecursiveASTVisitor.h>
+#include <clang/Basic/SourceManager.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace bangcc {
+namespace {
+
+using namespace clang;
+
+// NOLINTBEGIN(readability-identifier-naming): the visitor's names are Clang's
+class Collector : public RecursiveASTVisitor<Collector> {
+ public:
+  explicit Collector(Program& program) : program_(program) {}
+
+  static bool shouldVisitTemplateInstantiations() { return true; }
+
+  bool TraverseDecl(Decl* declaration) {
+    if (declaration == nullptr) return true;
+    if (program_.context.getSourceManager().isInSystemHeader(declaration->getLocation())) return true;
+
+    const auto* function = dyn_cast<FunctionDecl>(declaration);
+    if (const auto* variable = dyn_cast<VarDecl>(declaration)) program_.variables.push_back(variable);
+    if (function == nullptr) return RecursiveASTVisitor::TraverseDecl(declaration);
+
+    program_.functions.push_back(function);
+    const llvm::SaveAndRestore outerFunction(function_, function);
+    const llvm::SaveAndRestore outerLambda(isInLambda_, false);
+    return RecursiveASTVisitor::TraverseDecl(declaration);
+  }
+
+  bool TraverseLambdaExpr(LambdaExpr* lambda) {
+    const llvm::SaveAndRestore outerLambda(isInLambda_, true);
+    if (const FunctionTemplateDecl* generic = lambda->getDependentCallOperator()) {
+      for (const FunctionDecl* instance : generic->specializations()) TraverseStmt(instance->getBody());
+    }
+    return RecursiveASTVisitor::TraverseLambdaExpr(lambda);
+  }
+
+  bool VisitStmt(Stmt* statement) {
+    program_.statements.push_back({statement, function_, isInLambda_});
+    return true;
+  }
+
+ private:
+  Program& program_;
+  const FunctionDecl* function_ = nullptr;
+  bool isInLambda_ = false;
+};
+// NOLINTEND(readability-identifier-naming)
+
+}  // namespace
+
+void collect(Program& program) { Collector(program).TraverseAST(program.context); }
+
+}  // namespace bangcc

@@ -1,0 +1,77 @@
+#include "bangcc/Frontend/unimplemented.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Lexer.h>
+#include <clang/Sema/Lookup.h>
+#include <clang/Sema/Sema.h>
+
+#include "bangcc/Frontend/qualifiers.h"
+
+namespace bangcc {
+namespace {
+
+using namespace clang;
+
+constexpr const char* unimplementedMark = "bangcc_unimplemented";
+
+bool isCalled(const Sema& sema, SourceLocation name) {
+  const SourceManager& sources = sema.getSourceManager();
+  const SourceLocation spelled = sources.getSpellingLoc(name);
+  // A name made by ## has nothing after it to look at.
+  if (sources.isWrittenInScratchSpace(spelled)) return true;
+  const std::optional<Token> next = Lexer::findNextToken(spelled, sources, sema.getLangOpts());
+  return next && next->is(tok::l_paren);
+}
+
+}  // namespace
+
+bool UnimplementedIntrinsics::LookupUnqualified(LookupResult& result, Scope* /*scope*/) {
+  const Sema& sema = result.getSema();
+  const IdentifierInfo* name = result.getLookupName().getAsIdentifierInfo();
+  if (name == nullptr || !name->getName().starts_with("__") || result.isForRedeclaration() ||
+      result.getLookupKind() != Sema::LookupOrdinaryName) {
+    return false;
+  }
+  const FunctionDecl* caller = sema.getCurFunctionDecl();
+  if (caller == nullptr || !isDeviceCode(*caller) || !isCalled(sema, result.getNameLoc())) return false;
+
+  ASTContext& context = sema.getASTContext();
+  FunctionProtoType::ExtProtoInfo anyArguments;
+  anyArguments.Variadic = true;
+  const QualType type = context.getFunctionType(context.IntTy, {}, anyArguments);
+  auto* function = FunctionDecl::Create(context, context.getTranslationUnitDecl(), result.getNameLoc(),
+                                        result.getNameLoc(), name, type,
+                                        context.getTrivialTypeSourceInfo(type), SC_None);
+  function->setImplicit();
+  function->addAttr(AnnotateAttr::CreateImplicit(context, unimplementedMark, nullptr, 0));
+  result.addDecl(function);
+  if (!llvm::is_contained(names_, name->getName())) names_.push_back(name->getName().str());
+  return true;
+}
+
+bool isUnimplemented(const FunctionDecl& function) {
+  const auto* mark = function.getAttr<AnnotateAttr>();
+  return mark != nullptr && mark->getAnnotation() == unimplementedMark;
+}
+
+bool isIntrinsic(const FunctionDecl& function) {
+  if (function.param_empty() || !function.getDeclContext()->isTranslationUnit()) return false;
+  const CXXRecordDecl* last = function.parameters().back()->getType()->getAsCXXRecordDecl();
+  return last != nullptr && last->getQualifiedNameAsString() == "bangcc::Site";
+}
+
+std::string similarIntrinsic(const FunctionDecl& unimplemented) {
+  for (const Decl* declaration : unimplemented.getASTContext().getTranslationUnitDecl()->decls()) {
+    const FunctionDecl* function = declaration->getAsFunction();
+    if (function != nullptr && isIntrinsic(*function) &&
+        function->getName().edit_distance(unimplemented.getName()) == 1) {
+      return function->getName().str();
+    }
+  }
+  return "";
+}
+
+}  // namespace bangcc

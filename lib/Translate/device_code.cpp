@@ -1,0 +1,66 @@
+// Device functions' linkage, and the statements that mean something else on the device.
+#include <clang/AST/DeclCXX.h>
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/Expr.h>
+
+#include "bangcc/Frontend/assembly.h"
+#include "bangcc/Frontend/qualifiers.h"
+#include "bangcc/Translate/rewrites.h"
+
+namespace bangcc {
+namespace {
+
+using namespace clang;
+
+bool canBeMadeStatic(const FunctionDecl& first) {
+  const auto* linkage = dyn_cast<LinkageSpecDecl>(first.getLexicalDeclContext());
+  return first.getStorageClass() == SC_None && !isa<CXXMethodDecl>(first) &&
+         first.getLexicalDeclContext()->getRedeclContext()->isFileContext() &&
+         (linkage == nullptr || linkage->hasBraces()) && first.getPrimaryTemplate() == nullptr &&
+         (first.isDefined() || first.isTemplated());
+}
+
+// Each file's device code is its own. The linker must not swap in another file's copy of a
+// function, which would use that file's on-chip variables.
+void keepLocal(const FunctionDecl& function, Edits& edits) {
+  if (!isDeviceOnlyFunction(function) || function.isTemplateInstantiation() || function.isImplicit()) return;
+  const FunctionDecl& first = *function.getFirstDecl();
+  if (canBeMadeStatic(first)) {
+    if (&function == &first) edits.insertBefore(function.getInnerLocStart(), "static ");
+  } else if (isForcedInline(function) && function.doesThisDeclarationHaveABody()) {
+    if (!function.isInlined()) edits.insertBefore(function.getInnerLocStart(), "inline ");
+    if (isa<CXXMethodDecl>(function)) edits.insertBefore(function.getInnerLocStart(), "__attribute__((always_inline)) ");
+  }
+}
+
+// What the statement reads or writes that another core may be changing.
+const Expr* sharedAccessIn(const Stmt& statement) {
+  const Expr* accessed = nullptr;
+  if (const auto* load = dyn_cast<ImplicitCastExpr>(&statement)) {
+    if (load->getCastKind() == CK_LValueToRValue) accessed = load->getSubExpr();
+  } else if (const auto* store = dyn_cast<BinaryOperator>(&statement)) {
+    if (store->isAssignmentOp()) accessed = store->getLHS();
+  } else if (const auto* step = dyn_cast<UnaryOperator>(&statement)) {
+    if (step->isIncrementDecrementOp()) accessed = step->getSubExpr();
+  }
+  if (accessed != nullptr && accessed->getType().isVolatileQualified()) return accessed;
+  return dyn_cast<AtomicExpr>(&statement);
+}
+
+}  // namespace
+
+void rewriteDeviceCode(const Program& program, Edits& edits) {
+  for (const FunctionDecl* function : program.functions) keepLocal(*function, edits);
+
+  for (const Program::Statement& statement : program.statements) {
+    if (statement.function == nullptr || !isDeviceCode(*statement.function)) continue;
+    if (const auto* assembly = dyn_cast<GCCAsmStmt>(statement.node)) {
+      // No kernel can reach one that is not understood.
+      edits.replace(assembly->getSourceRange(), meaningOf(*assembly).value_or("__builtin_trap()"));
+    } else if (const Expr* access = sharedAccessIn(*statement.node)) {
+      edits.wrap(access->getSourceRange(), "(::bangcc::poll(), ", ")");
+    }
+  }
+}
+
+}  // namespace bangcc

@@ -1,0 +1,58 @@
+#include "bangcc/Translate/translate.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/Basic/SourceManager.h>
+#include <fmt/core.h>
+#include <llvm/Support/FileSystem.h>
+
+#include "bangcc/Frontend/parse.h"
+#include "bangcc/Translate/output.h"
+#include "bangcc/Translate/rewrites.h"
+
+namespace bangcc {
+namespace {
+
+std::string heading(const Source& source, const Program& program) {
+  llvm::SmallString<256> directory;
+  if (llvm::sys::fs::current_path(directory)) directory.clear();
+  std::string text = fmt::format(
+      "// Translated by bangcc for {}, with the macros below. Build it as C++17 with\n"
+      "//   -fno-strict-aliasing -ffp-contract=off -I$NEUWARE_HOME/include -L$NEUWARE_HOME/lib64 -lcnrt\n"
+      "{}"
+      "__attribute__((unused)) static const ::bangcc::Module bangccModule = {{{}, {}, {}}};\n",
+      program.target.chip->name(), prelude(source), program.target.chip->arch, program.target.wramLanes,
+      quote(directory));
+  for (const std::string& name : program.unimplemented) text += fmt::format("BANGCC_UNIMPLEMENTED({})\n", name);
+  return text;
+}
+
+std::string translateProgram(const Source& source, const Program& program, const SourceRecord& record) {
+  // From the innermost wraps to the outermost.
+  Edits edits(record, program.context);
+  rewriteVariables(program, edits);
+  rewriteDeviceCode(program, edits);
+  rewriteHalf(program, edits);
+  rewriteKernels(program, edits);
+
+  auto splices = record.directives();
+  edits.addSplices(splices);
+  const clang::SourceManager& sources = program.context.getSourceManager();
+  std::string output = heading(source, program);
+  for (const Splice& include : record.forcedIncludes()) {
+    output += include.inlined.isValid() ? assemble(sources, include.inlined, splices) : include.text;
+  }
+  return output + assemble(sources, sources.getMainFileID(), splices) + legacySymbols(program);
+}
+
+}  // namespace
+
+std::optional<std::string> translate(const Source& source) {
+  SourceRecord record;
+  std::string output;
+  const bool succeeded = parse(
+      source, [&](clang::Preprocessor& preprocessor) { record.attach(preprocessor); },
+      [&](const Program& program) { output = translateProgram(source, program, record); });
+  return succeeded ? std::optional(std::move(output)) : std::nullopt;
+}
+
+}  // namespace bangcc

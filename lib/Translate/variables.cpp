@@ -1,0 +1,161 @@
+// On-chip variables: see runtime/include/bangcc/on_chip.h for what they become.
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Expr.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/Basic/SourceManager.h>
+#include <llvm/ADT/MapVector.h>
+
+#include "bangcc/Frontend/diagnostics.h"
+#include "bangcc/Frontend/qualifiers.h"
+#include "bangcc/Translate/rewrites.h"
+
+namespace bangcc {
+namespace {
+
+using namespace clang;
+
+// The variables of one declaration.
+using Group = std::vector<const VarDecl*>;
+
+bool hasInitialValue(const VarDecl& variable) {
+  const auto* construction = dyn_cast_or_null<CXXConstructExpr>(variable.getInit());
+  if (construction == nullptr) return variable.hasInit();
+  return !construction->getConstructor()->isTrivial() || construction->getNumArgs() != 0 ||
+         construction->requiresZeroInitialization();
+}
+
+bool isConstant(const VarDecl* variable) {
+  if (!hasInitialValue(*variable)) return true;
+  const Expr& value = *variable->getInit();
+  // To the parse an on-chip address is a constant, but each core has its own.
+  return !variable->getType()->isDependentType() && !value.isInstantiationDependent() &&
+         variable->getASTContext().getBaseElementType(variable->getType())->isArithmeticType() &&
+         value.isConstantInitializer(variable->getASTContext(), false);
+}
+
+std::string describe(const VarDecl& variable, bool startsInitialised) {
+  constexpr const char* spaces[] = {"Nram", "Wram", "Sram", "Ldram"};
+  const std::string name = variable.getName().str();
+  return fmt::format("BANGCC_VARIABLE({}, {}, {}, {});", spaces[static_cast<int>(onChipSpace(variable).value_or(Space::Nram))], name,
+                     variable.getASTContext().getSourceManager().getPresumedLineNumber(variable.getLocation()),
+                     startsInitialised && hasInitialValue(variable) ? "&" + name : "nullptr");
+}
+
+SourceRange rangeOf(const Group& group) { return {group.front()->getOuterLocStart(), group.front()->getLocation()}; }
+
+// In an unnamed namespace, because many files of one library define the same name.
+void declareAtFileScope(const Group& group, Edits& edits) {
+  const bool needsLinkage = group.front()->isInExternCContext();
+  std::string after;
+  for (const VarDecl* variable : group) {
+    after += variable->isThisDeclarationADefinition() == VarDecl::Definition
+                 ? " " + describe(*variable, true)
+                 : fmt::format(" BANGCC_FORWARD({});", variable->getName().str());
+  }
+  edits.wrapDeclaration(rangeOf(group), needsLinkage ? R"(extern "C++" { namespace { )" : "namespace { ",
+                        after + (needsLinkage ? " } }" : " }"));
+}
+
+void declareInFunction(const DeclStmt& statement, const Group& group, Edits& edits) {
+  // A computed initial value is worked out in an ordinary local, each time that control passes.
+  const bool runsAgain = isImplicitlyStatic(*group.front());
+  const bool isFixed = llvm::all_of(group, isConstant);
+  if (runsAgain && isFixed) edits.insertBefore(group.front()->getInnerLocStart(), "static ");
+  if (!runsAgain && !isFixed) {
+    reportUnsupported(group.front()->getASTContext().getDiagnostics(), group.front()->getLocation(),
+                      "a static on-chip variable needs a constant initial value");
+  }
+  std::string after;
+  for (const VarDecl* variable : group) {
+    after += " static " + describe(*variable, isFixed);
+    if (runsAgain && hasInitialValue(*variable)) after += fmt::format(" BANGCC_INITIALISE({});", variable->getName().str());
+  }
+  edits.insertAfter(statement.getEndLoc(), after);
+}
+
+class Rewriter {
+ public:
+  Rewriter(const Program& program, Edits& edits) : program_(program), edits_(edits) {}
+
+  void rewriteFileScope() {
+    llvm::MapVector<SourceLocation, Group> onChip;
+    for (const VarDecl* variable : program_.variables) {
+      if (!variable->isFileVarDecl()) continue;
+      if (onChipSpace(*variable)) onChip[variable->getOuterLocStart()].push_back(variable);
+      if (isGdramVariable(*variable) && variable->isThisDeclarationADefinition() == VarDecl::Definition) {
+        edits_.wrapDeclaration(rangeOf({variable}), "", fmt::format(" BANGCC_GDRAM_VARIABLE({});", variable->getName().str()));
+      }
+    }
+    for (const auto& [start, group] : onChip) declareAtFileScope(group, edits_);
+  }
+
+  // Parents come before their children in the list.
+  void rewriteFunctions() {
+    for (const Program::Statement& statement : program_.statements) {
+      const Stmt* node = statement.node;
+      if (isa<CompoundStmt, SwitchCase, LabelStmt>(node)) {
+        standalone_.insert(node->child_begin(), node->child_end());
+      } else if (const auto* address = dyn_cast<UnaryOperator>(node); address != nullptr && address->getOpcode() == UO_AddrOf) {
+        addressTaken_.insert(address->getSubExpr()->IgnoreParens());
+      } else if (const auto* declaration = dyn_cast<DeclStmt>(node)) {
+        rewriteDeclaration(*declaration);
+      } else if (const auto* use = dyn_cast<DeclRefExpr>(node)) {
+        rewriteUse(*use);
+      }
+    }
+  }
+
+ private:
+  void rewriteDeclaration(const DeclStmt& statement) {
+    Group group;
+    for (const Decl* declaration : statement.decls()) {
+      if (onChipSpace(*declaration)) group.push_back(cast<VarDecl>(declaration));
+    }
+    if (group.empty()) return;
+    for (const VarDecl* variable : group) declarationEnds_[variable] = statement.getEndLoc();
+    // The template as written comes first, and decides for its instantiations.
+    if (!declared_.insert(statement.getEndLoc()).second) return;
+
+    const auto variables = llvm::count_if(statement.decls(), llvm::IsaPred<VarDecl>);
+    if (standalone_.contains(&statement) && static_cast<std::size_t>(variables) == group.size()) {
+      declareInFunction(statement, group, edits_);
+    } else {
+      reportUnsupported(program_.context.getDiagnostics(), group.front()->getLocation(),
+                        "an on-chip variable needs a statement of its own");
+    }
+  }
+
+  void rewriteUse(const DeclRefExpr& use) {
+    if (!onChipSpace(*use.getDecl()) || use.isNonOdrUse() != NOUR_None) return;
+    const auto& variable = cast<VarDecl>(*use.getDecl());
+    const SourceLocation end = declarationEnds_.lookup(&variable);
+    if (end.isValid() && program_.context.getSourceManager().isBeforeInTranslationUnit(use.getLocation(), end)) {
+      // Until its statement ends a variable has a value, but no place.
+      if (!hasInitialValue(variable) || !variable.getType()->isScalarType() || addressTaken_.contains(&use)) {
+        reportUnsupported(program_.context.getDiagnostics(), use.getLocation(),
+                          fmt::format("declare '{}' in an earlier statement than this use", variable.getName().str()));
+      }
+      return;
+    }
+    const bool isByOwnName = !use.hasQualifier() && use.getFoundDecl() == use.getDecl();
+    edits_.replace(use.getSourceRange(),
+                   fmt::format("BANGCC_AT({})", isByOwnName ? variable.getName().str() : fullName(variable)));
+  }
+
+  const Program& program_;
+  Edits& edits_;
+  llvm::DenseSet<const Stmt*> standalone_;
+  llvm::DenseSet<const Stmt*> addressTaken_;
+  llvm::DenseSet<SourceLocation> declared_;
+  llvm::DenseMap<const VarDecl*, SourceLocation> declarationEnds_;
+};
+
+}  // namespace
+
+void rewriteVariables(const Program& program, Edits& edits) {
+  Rewriter rewriter(program, edits);
+  rewriter.rewriteFileScope();
+  rewriter.rewriteFunctions();
+}
+
+}  // namespace bangcc

@@ -1,0 +1,36 @@
+find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS context)
+find_package(hwy 1.0.3 REQUIRED)
+find_package(Threads REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS
+  checks/*.cpp cnrt/*.cpp compute/*.cpp device/*.cpp intrinsics/*.cpp scheduler/*.cpp)
+add_library(cnrt SHARED ${sources})
+add_library(bangcc::cnrt ALIAS cnrt)
+set_target_properties(cnrt PROPERTIES
+  CXX_VISIBILITY_PRESET hidden
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib64")
+target_include_directories(cnrt
+  PRIVATE . include
+  INTERFACE "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>" "$<INSTALL_INTERFACE:include>")
+target_compile_definitions(cnrt PRIVATE BANGCC_BUILDING_RUNTIME BANGCC_NO_CALL_SITES)
+target_compile_options(cnrt PRIVATE -fno-strict-aliasing -ffp-contract=off)
+target_link_libraries(cnrt PRIVATE Boost::context fmt::fmt hwy::hwy Threads::Threads)
+# Worker threads and exit handlers outlive a dlclose.
+target_link_options(cnrt PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+
+# Each instruction set is compiled separately, so only those that differ in speed are kept.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+  target_compile_options(cnrt PRIVATE -mssse3)
+  target_compile_definitions(cnrt PRIVATE
+    "HWY_DISABLED_TARGETS=(~(HWY_SSSE3|HWY_AVX2|HWY_AVX3|HWY_EMU128|HWY_SCALAR))")
+else()
+  target_compile_definitions(cnrt PRIVATE HWY_COMPILE_ONLY_STATIC)
+endif()
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" include/*)
+foreach(header IN LISTS headers)
+  configure_file("${header}" "${PROJECT_BINARY_DIR}/${header}" COPYONLY)
+endforeach()
+
+install(TARGETS cnrt LIBRARY DESTINATION lib64)
+install(DIRECTORY include DESTINATION .)

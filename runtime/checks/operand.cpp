@@ -1,0 +1,122 @@
+#include "checks/operand.h"
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+namespace bangcc {
+namespace {
+
+// Offsets from the start of a region.
+struct Interval {
+  std::ptrdiff_t begin;
+  std::ptrdiff_t end;
+};
+
+// The stretch of the region that an offset is measured against: its lane, or the whole.
+Interval stretchAt(const Region& region, std::ptrdiff_t offset) {
+  const auto stride = static_cast<std::ptrdiff_t>(region.laneStride);
+  const auto laneSize = static_cast<std::ptrdiff_t>(region.laneSize());
+  if (stride == 0 || stride == laneSize) return {0, static_cast<std::ptrdiff_t>(region.span())};
+  const std::ptrdiff_t lane =
+      std::clamp<std::ptrdiff_t>(offset / stride, 0, static_cast<std::ptrdiff_t>(region.lanes) - 1);
+  return {lane * stride, (lane * stride) + laneSize};
+}
+
+Interval segmentOf(const Operand& operand, const Region& region, std::size_t index) {
+  const std::ptrdiff_t begin =
+      region.offsetOf(operand.data) + (static_cast<std::ptrdiff_t>(index) * operand.stride);
+  return {begin, begin + static_cast<std::ptrdiff_t>(operand.size)};
+}
+
+std::string nameOf(const Region& region) {
+  return region.name != nullptr ? fmt::format("'{}'", region.name) : "an allocation";
+}
+
+Report explainWrongSpace(const Call& call, const Operand& operand, const Region* region) {
+  Report report{Check::WrongSpace, call.site,
+                fmt::format("the {} of {} must be in {}, but ", operand.role, call.name,
+                            nameOf(operand.space))};
+  if (region != nullptr) {
+    report.message += region->freed ? "was freed" : fmt::format("is in {}", nameOf(region->space));
+    report.notes.push_back(describe(*region));
+  } else if (operand.data == nullptr) {
+    report.message += "is a null pointer";
+  } else {
+    report.message += "is in no device memory";
+    report.notes.emplace_back(
+        "host memory and plain local variables are not device memory; an index far out of range "
+        "also ends up here");
+  }
+  return report;
+}
+
+}  // namespace
+
+bool keepsToLanes(const Operand& operand, const Region& region) {
+  // Segments that step by whole lanes all sit at the same place in theirs.
+  const bool stepsByLanes = operand.stride % static_cast<std::ptrdiff_t>(region.laneStride) == 0;
+  for (std::size_t index = 0; index < (stepsByLanes ? 1 : operand.count); ++index) {
+    const Interval segment = segmentOf(operand, region, index);
+    if (segment.end > stretchAt(region, segment.begin).end) return false;
+  }
+  return true;
+}
+
+Report explainMisplaced(const Call& call, const Operand& operand, const Region* region) {
+  if (region == nullptr || region->space != operand.space || region->freed) {
+    return explainWrongSpace(call, operand, region);
+  }
+
+  std::ptrdiff_t before = 0;
+  std::ptrdiff_t past = 0;
+  for (std::size_t index = 0; index < operand.count; ++index) {
+    const Interval segment = segmentOf(operand, *region, index);
+    const Interval stretch = stretchAt(*region, segment.begin);
+    before = std::max(before, stretch.begin - segment.begin);
+    past = std::max(past, segment.end - stretch.end);
+  }
+
+  const std::ptrdiff_t start = region->offsetOf(operand.data);
+  const bool startsInside = start >= 0 && start < stretchAt(*region, start).end;
+  const std::ptrdiff_t bytes = past > 0 ? past : before;
+  Report report{Check::OutOfBounds, call.site,
+                fmt::format("{} {} {} byte{} {} of {}{}", call.name,
+                            operand.access == Access::Write ? "writes" : "reads", bytes,
+                            bytes == 1 ? "" : "s", past > 0 ? "past the end" : "before the start",
+                            region->laneStride != 0 ? "a lane of " : "", nameOf(*region))};
+  report.isWarning = operand.access == Access::Read && startsInside;
+  report.notes.push_back(describe(*region));
+  if (!startsInside) report.notes.push_back(fmt::format("the {} starts at byte {}", operand.role, start));
+  return report;
+}
+
+void copyWhatExists(const Operand& operand, const Region& region, std::byte* out) {
+  std::memset(out, undefinedByte, operand.size * operand.count);
+  for (std::size_t index = 0; index < operand.count; ++index, out += operand.size) {
+    const Interval segment = segmentOf(operand, region, index);
+    const Interval stretch = stretchAt(region, segment.begin);
+    const std::ptrdiff_t begin = std::max(segment.begin, stretch.begin);
+    const std::ptrdiff_t end = std::min(segment.end, stretch.end);
+    if (begin < end) {
+      std::memcpy(out + (begin - segment.begin), region.begin + begin,
+                  static_cast<std::size_t>(end - begin));
+    }
+  }
+}
+
+std::string describe(const Region& region) {
+  std::string text = fmt::format("{} is {} bytes of {}",
+                                 region.name != nullptr ? nameOf(region) : "the allocation",
+                                 region.size, nameOf(region.space));
+  if (region.laneStride != 0) {
+    text += fmt::format(" ({} lanes of {})", region.lanes, region.laneSize());
+  }
+  if (region.site.file != nullptr) {
+    text += fmt::format(", {} at {}", region.name != nullptr ? "declared" : "made", describe(region.site));
+  }
+  if (region.freedAt.file != nullptr) text += fmt::format(", freed at {}", describe(region.freedAt));
+  return text;
+}
+
+}  // namespace bangcc

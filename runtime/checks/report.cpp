@@ -1,0 +1,109 @@
+#include "checks/report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <mutex>
+#include <string_view>
+#include <tuple>
+
+#include "device/immortal.h"
+#include "device/settings.h"
+
+namespace bangcc {
+namespace {
+
+const char* nameOf(Check check) {
+  switch (check) {
+    case Check::Capacity: return "bang-capacity";
+    case Check::BadLaunch: return "bang-bad-launch";
+    case Check::WrongSpace: return "bang-wrong-space";
+    case Check::OutOfBounds: return "bang-out-of-bounds";
+    case Check::Misaligned: return "bang-misaligned";
+    case Check::BadSize: return "bang-bad-size";
+    case Check::Overlap: return "bang-overlap";
+    case Check::Barrier: return "bang-barrier";
+  }
+  __builtin_unreachable();
+}
+
+struct Log {
+  std::mutex mutex;
+  std::map<std::tuple<std::string, Check, bool>, std::size_t> repeats;  // by place, check, severity
+  bool hasErrors = false;
+};
+
+// The user's text must not steer the terminal.
+std::string printable(std::string text) {
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return (c < ' ' && c != '\t') || c == 0x7f; }, '?');
+  return text;
+}
+
+std::string quoteSource(const Report& report) {
+  if (report.site.file == nullptr) return "";
+  std::ifstream file(std::filesystem::path(report.directory == nullptr ? "" : report.directory) /
+                     report.site.file);
+  std::string line;
+  for (int number = 0; number < report.site.line; ++number) {
+    if (!std::getline(file, line)) return "";
+  }
+  if (line.ends_with('\r')) line.pop_back();
+  if (line.starts_with("\xef\xbb\xbf")) line.erase(0, 3);
+  return fmt::format("{:5} | {}\n", report.site.line, printable(line));
+}
+
+void summarise(int status, void* /*unused*/) {
+  auto& log = immortal<Log>();
+  std::unique_lock lock(log.mutex);
+  for (const auto& [key, count] : log.repeats) {
+    const auto& [place, check, isWarning] = key;
+    if (count == 0) continue;
+    std::fputs(fmt::format("{}: note: this {} came {} more time{} [{}]\n", place,
+                           isWarning ? "warning" : "error", count, count == 1 ? "" : "s", nameOf(check))
+                   .c_str(),
+               stderr);
+  }
+  // Many hosts ignore a failed sync. The C library goes on with the handlers that are left.
+  if (status == 0 && log.hasErrors && settings().exitCode != 0) {
+    lock.unlock();
+    std::exit(settings().exitCode);
+  }
+}
+
+// Registered as the library loads, so that it runs after the program's own handlers.
+__attribute__((constructor)) void summariseAtExit() { on_exit(summarise, nullptr); }
+
+}  // namespace
+
+std::string describe(Site site) {
+  return site.file == nullptr ? "bangcc" : printable(fmt::format("{}:{}", site.file, site.line));
+}
+
+void emit(const Report& report) {
+  auto& log = immortal<Log>();
+  const std::lock_guard lock(log.mutex);
+  log.hasErrors = log.hasErrors || !report.isWarning;
+  const std::string place = describe(report.site);
+  const auto [entry, isFirst] = log.repeats.try_emplace({place, report.check, report.isWarning}, 0);
+  if (!isFirst) {
+    ++entry->second;
+    return;
+  }
+  std::string text = fmt::format("{}: {}: {} [{}]\n{}", place, report.isWarning ? "warning" : "error",
+                                 report.message, nameOf(report.check), quoteSource(report));
+  for (const std::string& note : report.notes) text += fmt::format("note: {}\n", note);
+  std::fputs(text.c_str(), stderr);
+}
+
+void emitAndExit(const Report& report) {
+  emit(report);
+  std::exit(EXIT_FAILURE);
+}
+
+}  // namespace bangcc

@@ -1,0 +1,117 @@
+#include <cstdio>
+#include <optional>
+
+#include "cnrt/launch_limits.h"
+#include "cnrt/status.h"
+#include "device/kernel_registry.h"
+
+using namespace bangcc;
+
+namespace {
+
+constexpr cnrtDev_t deviceHandle = 1;
+
+cnrtDeviceProp_t propertiesOf(const Chip& chip) {
+  const auto bytes = [&](Space space) { return static_cast<int>(chip.capacity(space)); };
+  cnrtDeviceProp_t properties = {.name = {},
+                                 .totalMem = static_cast<int>(chip.gdramGib * 1024),
+                                 .maxDim = {mostTasks, mostTasks, mostTasks},
+                                 .major = chip.arch / 100,
+                                 .minor = 0,
+                                 .clusterCount = chip.clusters,
+                                 .McorePerCluster = coresPerCluster,
+                                 .ISAVersion = chip.arch,
+                                 .NramSizePerMcore = bytes(Space::Nram),
+                                 .WramSizePerMcore = bytes(Space::Wram),
+                                 .SramSizePerMcore = bytes(Space::Sram)};
+  std::snprintf(properties.name, sizeof properties.name, "%s", chip.product);
+  return properties;
+}
+
+std::optional<int> attributeOf(const Chip& chip, cnrtDeviceAttr_t attribute) {
+  const cnrtDeviceProp_t properties = propertiesOf(chip);
+  switch (attribute) {
+    case cnrtAttrComputeCapabilityMajor: return properties.major;
+    case cnrtAttrComputeCapabilityMinor: return properties.minor;
+    case cnrtAttrMaxDimX:
+    case cnrtAttrMaxDimY:
+    case cnrtAttrMaxDimZ: return mostTasks;
+    case cnrtAttrMaxClusterCountPerUnionTask:
+    case cnrtAttrMaxClusterPerUnionLimitTask: return widestUnion(chip);
+    case cnrtAttrClusterCount: return properties.clusterCount;
+    case cnrtAttrMcorePerCluster: return properties.McorePerCluster;
+    case cnrtAttrISAVersion: return properties.ISAVersion;
+    case cnrtAttrNramSizePerMcore: return properties.NramSizePerMcore;
+    case cnrtAttrWramSizePerMcore: return properties.WramSizePerMcore;
+    case cnrtAttrSramSizePerMcore: return properties.SramSizePerMcore;
+    case cnrtAttrTotalMemSize: return properties.totalMem;
+    default: return std::nullopt;  // clocks, caches and buses are not modelled
+  }
+}
+
+std::optional<cnrtCoreVersion_t> coreVersionOf(const Chip& chip) {
+  switch (chip.arch) {
+    case 220: return CNRT_MLU220;
+    case 270: return CNRT_MLU270;
+    case 290: return CNRT_MLU290;
+    case 372: return CNRT_MLU370;
+    default: return std::nullopt;  // newer than the old interface
+  }
+}
+
+}  // namespace
+
+cnrtRet_t cnrtInit(unsigned flags) { return flags == 0 ? cnrtSuccess : failWith(CNRT_RET_ERR_UNSUPPORTED); }
+
+void cnrtDestroy() { cnrtDeviceReset(); }
+
+cnrtRet_t cnrtGetLibVersion(int* major, int* minor, int* patch) {
+  if (major == nullptr || minor == nullptr || patch == nullptr) return failWith(cnrtErrorArgsInvalid);
+  *major = CNRT_MAJOR_VERSION;
+  *minor = CNRT_MINOR_VERSION;
+  *patch = CNRT_PATCH_VERSION;
+  return cnrtSuccess;
+}
+
+cnrtRet_t cnrtGetDeviceCount(unsigned* count) { return give(count, 1U, cnrtErrorArgsInvalid); }
+
+cnrtRet_t cnrtGetDeviceHandle(cnrtDev_t* device, int ordinal) {
+  return ordinal == 0 ? cnrtGetCurrentDevice(device) : failWith(CNRT_RET_ERR_NODEV);
+}
+
+cnrtRet_t cnrtSetCurrentDevice(cnrtDev_t device) {
+  return device == deviceHandle ? cnrtSuccess : failWith(CNRT_RET_ERR_INVALID);
+}
+
+cnrtRet_t cnrtGetCurrentDevice(cnrtDev_t* device) { return give(device, deviceHandle, CNRT_RET_ERR_INVALID); }
+
+// The channel decides where memory lies on the card, which no program can observe.
+cnrtRet_t cnrtSetCurrentChannel(cnrtChannelType_t channel) {
+  return channel >= CNRT_CHANNEL_TYPE_DUPLICATE && channel <= CNRT_CHANNEL_TYPE_3 ? cnrtSuccess
+                                                                                  : failWith(CNRT_RET_ERR_INVALID);
+}
+
+cnrtRet_t cnrtGetDeviceInfo(cnrtDeviceInfo_t* info, int ordinal) {
+  if (ordinal != 0) return failWith(CNRT_RET_ERR_NODEV);
+  const Chip& chip = deviceChip();
+  const std::optional<cnrtCoreVersion_t> version = coreVersionOf(chip);
+  if (!version) return failWith(CNRT_RET_ERR_UNSUPPORTED);
+  cnrtDeviceInfo_t result = {{}, *version, chip.clusters * coresPerCluster};
+  std::snprintf(result.device_name, sizeof result.device_name, "%s", chip.product);
+  return give(info, result, CNRT_RET_ERR_INVALID);
+}
+
+cnrtRet_t cnrtSetDevice(int ordinal) { return ordinal == 0 ? cnrtSuccess : failWith(cnrtErrorDeviceInvalid); }
+
+cnrtRet_t cnrtGetDevice(int* ordinal) { return give(ordinal, 0, cnrtErrorArgsInvalid); }
+
+cnrtRet_t cnrtDeviceGetAttribute(int* value, cnrtDeviceAttr_t attribute, int ordinal) {
+  if (ordinal != 0) return failWith(cnrtErrorDeviceInvalid);
+  const std::optional<int> known = attributeOf(deviceChip(), attribute);
+  return known ? give(value, *known, cnrtErrorArgsInvalid) : failWith(cnrtErrorNoAttribute);
+}
+
+cnrtRet_t cnrtGetDeviceProperties(cnrtDeviceProp_t* properties, int ordinal) {
+  if (ordinal != 0) return failWith(cnrtErrorDeviceInvalid);
+  return give(properties, propertiesOf(deviceChip()), cnrtErrorArgsInvalid);
+}

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "checks/report.h"
+#include "cnrt.h"
+
+namespace bangcc {
+
+// Makes a failure the calling thread's last error, and returns it.
+cnrtRet_t failWith(cnrtRet_t error);
+
+// The same for a mistake that gets a report.
+cnrtRet_t failWith(cnrtRet_t error, const Report& report);
+
+template <class Result, class Value>
+cnrtRet_t give(Result* result, const Value& value, cnrtRet_t ifNull) {
+  if (result == nullptr) return failWith(ifNull);
+  *result = value;
+  return cnrtSuccess;
+}
+
+}  // namespace bangcc

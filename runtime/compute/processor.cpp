@@ -1,0 +1,52 @@
+// Chooses the instructions to use, as the library loads.
+#include "compute/processor.h"
+
+#include <hwy/targets.h>
+
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
+#include "bangcc/half_bits.h"
+#include "device/settings.h"
+
+namespace bangcc {
+
+bool hasHalfInstructions = false;
+
+float widenInSoftware(std::uint16_t bits) noexcept { return HalfFormat::decode(bits); }
+
+std::uint16_t narrowInSoftware(double value, Rounding mode) noexcept {
+  return static_cast<std::uint16_t>(HalfFormat::encode(value, mode));
+}
+
+namespace compute {
+namespace {
+
+Processor chooseInstructions() {
+#ifdef __x86_64__
+  const InstructionSet most = settings().instructionSet;
+  hwy::DisableTargets((most < InstructionSet::Avx512 ? HWY_AVX3 : 0) |
+                      (most < InstructionSet::Avx2 ? HWY_AVX2 : 0));
+  // Highway's AVX2 includes F16C.
+  hasHalfInstructions = (hwy::SupportedTargets() & HWY_AVX2) != 0;
+  hwy::GetChosenTarget().DeInit();
+
+  unsigned eax = 0;
+  unsigned ebx = 0;
+  unsigned ecx = 0;
+  unsigned edx = 0;
+  const bool has512 = __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) != 0 && (ecx & bit_AVX512VNNI) != 0;
+  const bool has256 = __get_cpuid_count(7, 1, &eax, &ebx, &ecx, &edx) != 0 && (eax & bit_AVXVNNI) != 0;
+  return {has256 && most > InstructionSet::Avx2, has512};
+#else
+  return {};
+#endif
+}
+
+}  // namespace
+
+const Processor processor = chooseInstructions();
+
+}  // namespace compute
+}  // namespace bangcc

@@ -1,0 +1,62 @@
+#include "device/core_memory.h"
+
+#include "device/gdram.h"
+#include "device/immortal.h"
+
+namespace bangcc {
+namespace {
+
+constexpr std::size_t mostRemembered = 32;
+
+}  // namespace
+
+void CoreMemory::beginTask(const Module& module, Sram& sram) {
+  module_ = &module;
+  sram_ = &sram;
+  own_.clear();
+  addresses_.clear();
+  std::erase_if(shared_, [](const Region& region) { return region.space == Space::Sram; });
+}
+
+std::byte* CoreMemory::addressOf(const Variable& variable) {
+  for (const auto& [known, address] : addresses_) {
+    if (known == &variable) return address;
+  }
+  std::byte* address = nullptr;
+  if (variable.space == Space::Sram) {
+    if (const auto region = sram_->place(variable, *module_)) address = region->begin;
+  } else if (const Region* region = own_.place(variable, *module_)) {
+    address = region->begin;
+  }
+  addresses_.emplace_back(&variable, address);
+  return address;
+}
+
+const Region* CoreMemory::find(const void* address) {
+  return own_.covers(address) ? own_.find(address) : findShared(address);
+}
+
+const Region* CoreMemory::findShared(const void* address) {
+  const auto& gdram = immortal<Gdram>();
+  if (const std::uint64_t version = gdram.version(); version != gdramVersion_) {
+    shared_.clear();
+    gdramVersion_ = version;
+  }
+  for (const Region& region : shared_) {
+    if (region.accountsFor(address)) return &region;
+  }
+
+  std::optional<Region> region = sram_->find(address);
+  if (!region) region = gdram.find(address);
+  if (!region) return nullptr;
+  if (shared_.size() == mostRemembered) shared_.clear();
+  return &shared_.emplace_back(*region);
+}
+
+std::byte* CoreMemory::scratch(std::size_t slot, std::size_t size) {
+  if (scratch_.size() <= slot) scratch_.resize(slot + 1);
+  if (scratch_[slot].size() < size) scratch_[slot].resize(size);
+  return scratch_[slot].data();
+}
+
+}  // namespace bangcc

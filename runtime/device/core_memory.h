@@ -1,0 +1,37 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "device/on_chip_memory.h"
+#include "device/sram.h"
+
+namespace bangcc {
+
+// All memory as one task sees it: its own, its cluster's and the device's. What it has learnt about
+// the shared ones is remembered, so that the usual look-up takes no lock.
+class CoreMemory {
+ public:
+  void beginTask(const Module& module, Sram& sram);
+
+  // Null if the variable does not fit.
+  std::byte* addressOf(const Variable& variable);
+  // Null if the address is not the device's. Valid until the next call.
+  const Region* find(const void* address);
+
+  // Working space for one intrinsic; a different one for each slot.
+  std::byte* scratch(std::size_t slot, std::size_t size);
+
+ private:
+  const Region* findShared(const void* address);
+
+  const Module* module_ = nullptr;
+  Sram* sram_ = nullptr;
+  OnChipMemory own_;
+  std::vector<std::pair<const Variable*, std::byte*>> addresses_;
+  std::vector<Region> shared_;
+  std::uint64_t gdramVersion_ = 0;
+  std::vector<std::vector<std::byte>> scratch_;
+};
+
+}  // namespace bangcc

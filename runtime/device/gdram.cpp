@@ -1,0 +1,103 @@
+#include "device/gdram.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <mutex>
+
+#include "bangcc/on_chip.h"
+#include "device/immortal.h"
+
+namespace bangcc {
+namespace {
+
+constexpr std::size_t alignment = 256;
+constexpr std::size_t leastGap = 1024;
+constexpr std::size_t mostGap = std::size_t{256} << 20;
+// Filling takes time and memory, which a huge workspace that is hardly used should not cost.
+constexpr std::size_t mostFilled = std::size_t{256} << 20;
+// Freed addresses are not handed out again at once, so that a later use is known for what it is.
+constexpr std::size_t quarantineLength = 256;
+constexpr std::size_t large = std::size_t{256} << 10;
+
+void adviseWholePages(const Region& region, int advice) {
+  if (region.size < large) return;
+  const auto page = static_cast<std::size_t>(getpagesize());
+  const auto address = reinterpret_cast<std::uintptr_t>(region.begin);
+  const std::size_t skipped = roundUp(address, page) - address;
+  madvise(region.begin + skipped, (region.size - skipped) / page * page, advice);
+}
+
+}  // namespace
+
+void* Gdram::allocate(std::size_t size, std::size_t capacity, Site site) {
+  if (size > capacity) return nullptr;
+  const std::size_t gapAfter = std::clamp(size, leastGap, mostGap);
+  std::byte* block = nullptr;
+  if (bytesInUse_.fetch_add(size) + size <= capacity) {
+    block = static_cast<std::byte*>(
+        std::aligned_alloc(alignment, roundUp(leastGap + size + gapAfter, alignment)));
+  }
+  if (block == nullptr) {
+    bytesInUse_ -= size;
+    return nullptr;
+  }
+  const Region region{
+      .begin = block + leastGap, .size = size, .site = site, .gapBefore = leastGap, .gapAfter = gapAfter};
+  adviseWholePages(region, MADV_HUGEPAGE);
+  std::memset(region.begin, undefinedByte, std::min(size, mostFilled));
+  add(region);
+  return region.begin;
+}
+
+bool Gdram::free(const void* address, Site site) {
+  const std::unique_lock lock(mutex_);
+  const auto found = regions_.find(static_cast<const std::byte*>(address) - leastGap);
+  if (found == regions_.end() || found->second.begin != address || found->second.freed) return false;
+
+  Region& region = found->second;
+  region.freed = true;
+  region.freedAt = site;
+  bytesInUse_ -= region.size;
+  ++version_;
+  adviseWholePages(region, MADV_DONTNEED);
+
+  quarantine_.push_back(found->first);
+  if (quarantine_.size() > quarantineLength) {
+    regions_.erase(quarantine_.front());
+    std::free(const_cast<std::byte*>(quarantine_.front()));
+    quarantine_.pop_front();
+  }
+  return true;
+}
+
+void Gdram::add(const Region& variable) {
+  const std::unique_lock lock(mutex_);
+  regions_.emplace(variable.begin - variable.gapBefore, variable);
+}
+
+void Gdram::remove(const void* variable) {
+  const std::unique_lock lock(mutex_);
+  regions_.erase(static_cast<const std::byte*>(variable));
+  ++version_;
+}
+
+std::optional<Region> Gdram::find(const void* address) const {
+  const std::shared_lock lock(mutex_);
+  const auto after = regions_.upper_bound(static_cast<const std::byte*>(address));
+  if (after == regions_.begin() || !std::prev(after)->second.accountsFor(address)) return std::nullopt;
+  return std::prev(after)->second;
+}
+
+GdramVariable::GdramVariable(const volatile void* address, std::size_t size, const char* name, Site site)
+    : address_(address) {
+  immortal<Gdram>().add(
+      {.begin = static_cast<std::byte*>(const_cast<void*>(address)), .size = size, .name = name, .site = site});
+}
+
+GdramVariable::~GdramVariable() { immortal<Gdram>().remove(const_cast<const void*>(address_)); }
+
+}  // namespace bangcc

@@ -1,0 +1,38 @@
+// Device memory: allocations, and file-scope device variables.
+#pragma once
+
+#include <atomic>
+#include <deque>
+#include <map>
+#include <optional>
+#include <shared_mutex>
+
+#include "device/region.h"
+
+namespace bangcc {
+
+class Gdram {
+ public:
+  // Null if more than capacity would be in use, or the host has no room.
+  void* allocate(std::size_t size, std::size_t capacity, Site site);
+  // False unless a live allocation begins at the address.
+  bool free(const void* address, Site site);
+
+  void add(const Region& variable);
+  void remove(const void* variable);
+
+  // Also finds recently freed allocations.
+  std::optional<Region> find(const void* address) const;
+  std::size_t bytesInUse() const { return bytesInUse_; }
+  // Changes whenever an earlier answer of find may have gone stale.
+  std::uint64_t version() const { return version_.load(std::memory_order_acquire); }
+
+ private:
+  mutable std::shared_mutex mutex_;
+  std::map<const std::byte*, Region> regions_;  // by the start of the gap before each
+  std::deque<const std::byte*> quarantine_;
+  std::atomic<std::size_t> bytesInUse_ = 0;
+  std::atomic<std::uint64_t> version_ = 0;
+};
+
+}  // namespace bangcc

@@ -1,0 +1,65 @@
+#include "device/kernel_registry.h"
+
+#include <atomic>
+#include <mutex>
+#include <unordered_map>
+
+#include "device/immortal.h"
+
+namespace bangcc {
+namespace {
+
+struct Registration {
+  const KernelAddress* owner;
+  const Kernel* kernel;
+  const void* sameAs;
+};
+
+// Several libraries can register one address, when the loader merges their copies of a kernel.
+struct Registry {
+  std::mutex mutex;
+  std::unordered_multimap<const void*, Registration> kernels;
+  std::size_t kernelCount = 0;
+  std::atomic<int> arch = defaultArch;
+
+  void add(const void* address, const Registration& registration) {
+    const std::lock_guard lock(mutex);
+    if (registration.kernel != nullptr && kernelCount++ == 0) {
+      arch = registration.kernel->source.module->arch;
+    }
+    kernels.emplace(address, registration);
+  }
+};
+
+}  // namespace
+
+KernelAddress::KernelAddress(const void* address, const Kernel& kernel) : address_(address) {
+  immortal<Registry>().add(address, {this, &kernel, nullptr});
+}
+
+KernelAddress::KernelAddress(const void* address, const void* sameAs) : address_(address) {
+  immortal<Registry>().add(address, {this, nullptr, sameAs});
+}
+
+KernelAddress::~KernelAddress() {
+  auto& registry = immortal<Registry>();
+  const std::lock_guard lock(registry.mutex);
+  auto entry = registry.kernels.equal_range(address_).first;
+  while (entry->second.owner != this) ++entry;
+  if (entry->second.kernel != nullptr) --registry.kernelCount;
+  registry.kernels.erase(entry);
+}
+
+const Kernel* findKernel(const void* address) {
+  auto& registry = immortal<Registry>();
+  const std::lock_guard lock(registry.mutex);
+  auto entry = registry.kernels.find(address);
+  if (entry != registry.kernels.end() && entry->second.kernel == nullptr) {
+    entry = registry.kernels.find(entry->second.sameAs);
+  }
+  return entry == registry.kernels.end() ? nullptr : entry->second.kernel;
+}
+
+const Chip& deviceChip() { return *findChip(immortal<Registry>().arch); }
+
+}  // namespace bangcc

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "bangcc/chips.h"
+#include "bangcc/kernel.h"
+
+namespace bangcc {
+
+// Null unless a loaded kernel has this address.
+const Kernel* findKernel(const void* address);
+
+// The chip that the first loaded kernel was built for, or the default one.
+const Chip& deviceChip();
+
+}  // namespace bangcc

@@ -1,0 +1,62 @@
+#include "device/on_chip_memory.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace bangcc {
+namespace {
+
+constexpr std::size_t addressSpace = std::size_t{256} << 20;
+// Not a multiple of the page size, so that equal buffers do not compete for the same cache sets.
+constexpr std::size_t gapBefore = 1024 + 320;
+constexpr std::size_t leastGapAfter = 1024;
+constexpr std::size_t mostGapAfter = std::size_t{1} << 20;
+
+}  // namespace
+
+OnChipMemory::OnChipMemory() : mapping_(addressSpace) {}
+
+void OnChipMemory::clear() {
+  placed_.clear();
+  used_ = 0;
+}
+
+const Region* OnChipMemory::place(const Variable& variable, const Module& module) {
+  for (const Placed& placed : placed_) {
+    if (placed.variable == &variable) return &placed.region;
+  }
+
+  const std::size_t offset = roundUp(used_ + gapBefore, std::max(variable.alignment, onChipAlignment));
+  Region region{.space = variable.space,
+                .begin = mapping_.begin() + offset,
+                .size = variable.size,
+                .name = variable.name,
+                .site = variable.site,
+                .gapBefore = offset - used_,
+                .gapAfter = std::clamp(variable.size, leastGapAfter, mostGapAfter)};
+  if (variable.space == Space::Wram) {
+    region.lanes = module.wramLanes;
+    region.laneStride = findChip(module.arch)->capacity(Space::Wram) / module.wramLanes;
+  }
+  const std::size_t end = offset + region.span() + region.gapAfter;
+  if (end > mapping_.size()) return nullptr;
+
+  used_ = end;
+  if (everUsed_ < used_) {
+    std::memset(mapping_.begin() + everUsed_, undefinedByte, used_ - everUsed_);
+    everUsed_ = used_;
+  }
+  if (variable.initialValue != nullptr) {
+    std::memcpy(region.begin, const_cast<const void*>(variable.initialValue), variable.size);
+  }
+  return &placed_.emplace_back(Placed{&variable, region}).region;
+}
+
+const Region* OnChipMemory::find(const void* address) const {
+  for (const Placed& placed : placed_) {
+    if (placed.region.accountsFor(address)) return &placed.region;
+  }
+  return nullptr;
+}
+
+}  // namespace bangcc

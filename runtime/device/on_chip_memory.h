@@ -1,0 +1,41 @@
+// The variables of one core, or the SRAM variables of one cluster.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "bangcc/kernel.h"
+#include "bangcc/on_chip.h"
+#include "device/mapping.h"
+#include "device/region.h"
+
+namespace bangcc {
+
+// A variable gets its place when it is first named, with a gap after it. The translator has already
+// checked capacity. Each WRAM variable gets a whole WRAM's worth of addresses, because programs
+// step from lane to lane by the chip's lane size.
+class OnChipMemory {
+ public:
+  OnChipMemory();
+
+  // Forgets the variables. Their bytes stay, as on the card.
+  void clear();
+
+  // Null if the variable does not fit. Valid until the next call.
+  const Region* place(const Variable& variable, const Module& module);
+  const Region* find(const void* address) const;
+  bool covers(const void* address) const { return mapping_.contains(address); }
+
+ private:
+  struct Placed {
+    const Variable* variable;
+    Region region;
+  };
+
+  Mapping mapping_;
+  std::vector<Placed> placed_;
+  std::size_t used_ = 0;
+  std::size_t everUsed_ = 0;
+};
+
+}  // namespace bangcc

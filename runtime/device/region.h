@@ -1,0 +1,45 @@
+// A declared buffer or an allocation: what accesses are checked against.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "bangcc/chips.h"
+#include "bangcc/site.h"
+
+namespace bangcc {
+
+// Memory that nothing has written reads as NaN in every floating-point type.
+constexpr int undefinedByte = 0xff;
+
+constexpr std::size_t roundUp(std::size_t value, std::size_t multiple) {
+  return (value + multiple - 1) / multiple * multiple;
+}
+
+struct Region {
+  Space space = Space::Gdram;
+  std::byte* begin = nullptr;
+  std::size_t size = 0;
+  const char* name = nullptr;  // null for an allocation
+  Site site{};
+  // In WRAM the bytes are spread evenly over lanes that lie laneStride apart.
+  std::size_t lanes = 1;
+  std::size_t laneStride = 0;
+  // The unused addresses on either side, where a stray pointer is put down to this region.
+  std::size_t gapBefore = 0;
+  std::size_t gapAfter = 0;
+  bool freed = false;
+  Site freedAt{};
+
+  std::size_t laneSize() const { return roundUp(size, lanes) / lanes; }
+  std::size_t span() const { return laneStride == 0 ? size : lanes * laneStride; }
+  std::ptrdiff_t offsetOf(const void* address) const {
+    return static_cast<std::ptrdiff_t>(reinterpret_cast<std::uintptr_t>(address) -
+                                       reinterpret_cast<std::uintptr_t>(begin));
+  }
+  bool accountsFor(const void* address) const {
+    return static_cast<std::size_t>(offsetOf(address)) + gapBefore < gapBefore + span() + gapAfter;
+  }
+};
+
+}  // namespace bangcc

@@ -1,0 +1,78 @@
+// Facts about each chip, read by the translator and by the runtime.
+#ifndef BANGCC_CHIPS_H
+#define BANGCC_CHIPS_H
+
+#include <cstddef>
+#include <cstdint>
+
+namespace bangcc {
+
+enum class Space : std::uint8_t { Nram, Wram, Sram, Ldram, Gdram };
+
+constexpr const char* spaceNames[] = {"NRAM", "WRAM", "SRAM", "LDRAM", "GDRAM"};
+constexpr const char* nameOf(Space space) { return spaceNames[static_cast<int>(space)]; }
+
+constexpr int coresPerCluster = 4;
+constexpr int memoryCoreId = 0x80;
+constexpr std::size_t onChipAlignment = 64;
+
+// What the chips of one generation have in common.
+struct Generation {
+  const char* computeName;         // as --bang-arch spells it
+  unsigned vectorAddressMultiple;  // bytes, here and below
+  unsigned vectorLengthMultiple;
+  unsigned matrixSideMultiple;
+  unsigned convOutputChannelMultiple;  // channels
+  unsigned wramLanes;                  // unless the program asks for another count
+  bool saturates;                      // arithmetic gives the largest number, never Inf or NaN
+  bool truncatesScalarHalf;            // scalar half operators round toward zero
+  bool searchKeepsLeadingNan;          // a maximum or minimum that starts at NaN stays NaN
+  bool zeroesAfterBlockSum;  // __bang_reduce_sum clears the rest of each block
+};
+
+constexpr Generation generation2xx = {"compute_20", 64, 128, 64, 64, 64, true, true, true, true};
+constexpr Generation generation3xx = {"compute_30", 1, 1, 1, 1, 16, false, false, true, false};
+constexpr Generation generation5xx = {"compute_50", 1, 1, 1, 1, 16, false, false, false, false};
+
+struct Chip {
+  int arch;  // the value of __BANG_ARCH__
+  const char* product;
+  const char* archName;
+  Generation generation;
+  int clusters;
+  std::size_t nramKib;  // per core
+  std::size_t wramKib;  // per core
+  std::size_t sramKib;  // per cluster
+  std::size_t gdramGib;
+
+  // Zero where the space is off chip.
+  constexpr std::size_t capacity(Space space) const {
+    return 1024 * (space == Space::Nram   ? nramKib
+                   : space == Space::Wram ? wramKib
+                   : space == Space::Sram ? sramKib
+                                          : 0);
+  }
+  // The name that people use for the target.
+  constexpr const char* name() const { return arch < 300 ? product : archName; }
+};
+
+constexpr Chip chips[] = {
+    {220, "MLU220", "mtp_220", generation2xx, 1, 512, 512, 2048, 4},
+    {270, "MLU270", "mtp_270", generation2xx, 4, 512, 1024, 2048, 16},
+    {290, "MLU290", "mtp_290", generation2xx, 16, 512, 512, 2048, 32},
+    {372, "MLU370", "mtp_372", generation3xx, 8, 768, 1024, 4096, 24},
+    {592, "MLU590", "mtp_592", generation5xx, 12, 512, 512, 2048, 48},
+};
+
+constexpr int defaultArch = 270;
+
+inline const Chip* findChip(int arch) {
+  for (const Chip& chip : chips) {
+    if (chip.arch == arch) return &chip;
+  }
+  return nullptr;
+}
+
+}  // namespace bangcc
+
+#endif

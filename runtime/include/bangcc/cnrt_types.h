@@ -1,0 +1,199 @@
+/* The types and constants of cnrt.h. Where the generations spell one differently, both exist. */
+#ifndef BANGCC_CNRT_TYPES_H
+#define BANGCC_CNRT_TYPES_H
+
+#include <stdint.h>
+
+/* NOLINTBEGIN(performance-enum-size): C has no narrow enums */
+
+typedef enum {
+#define CNRT_ERROR(name, number, text) name = (number),
+#include "cnrt_errors.def"
+} cnrtRet_t;
+
+typedef struct {
+  unsigned int x, y, z;
+} cnrtDim3_t;
+
+typedef uint64_t cnrtDev_t;
+typedef struct CNqueue_st* cnrtQueue_t;
+typedef struct CNnotifier_st* cnrtNotifier_t;
+typedef struct cnrtKernelParamsBuffer* cnrtKernelParamsBuffer_t;
+typedef struct cnrtKernelInitParam* cnrtKernelInitParam_t;
+typedef struct cnrtQuantizedParam* cnrtQuantizedParam_t;
+
+/* The value of a union type is its number of cores. */
+typedef enum {
+  CNRT_FUNC_TYPE_MUTABLE = -1,
+  cnrtFuncTypeMutable = -1,
+  CNRT_FUNC_TYPE_BLOCK = 1,
+  CNRT_FUNC_TYPE_BLOCK0 = 1,
+  cnrtFuncTypeBlock = 1,
+  CNRT_FUNC_TYPE_BLOCK1 = 2,
+  CNRT_FUNC_TYPE_UNION1 = 4,
+  cnrtFuncTypeUnion1 = 4,
+  CNRT_FUNC_TYPE_UNION2 = 8,
+  cnrtFuncTypeUnion2 = 8,
+  CNRT_FUNC_TYPE_UNION4 = 16,
+  cnrtFuncTypeUnion4 = 16,
+  CNRT_FUNC_TYPE_UNION8 = 32,
+  cnrtFuncTypeUnion8 = 32,
+  CNRT_FUNC_TYPE_UNION16 = 64,
+  cnrtFuncTypeUnion16 = 64
+} cnrtFunctionType_t;
+typedef cnrtFunctionType_t cnrtJobType_t;
+
+typedef enum {
+  CNRT_MEM_TRANS_DIR_HOST2DEV = 0,
+  cnrtMemcpyHostToDev = 0,
+  CNRT_MEM_TRANS_DIR_DEV2DEV = 1,
+  cnrtMemcpyDevToDev = 1,
+  CNRT_MEM_TRANS_DIR_DEV2HOST = 2,
+  cnrtMemcpyDevToHost = 2,
+  CNRT_MEM_TRANS_DIR_HOST2HOST = 3,
+  cnrtMemcpyHostToHost = 3,
+  CNRT_MEM_TRANS_DIR_PEER2PEER = 4,
+  cnrtMemcpyPeerToPeer = 4,
+  CNRT_MEM_TRANS_DIR_NODIR = 5,
+  cnrtMemcpyNoDirection = 5
+} cnrtMemTransDir_t;
+
+typedef enum {
+  CNRT_MEMTYPE_DEFAULT = 0,
+  cnrtMemTypeUnregistered = 0,
+  CNRT_MEMTYPE_LOCKED = 1,
+  cnrtMemTypeHost = 1,
+  CNRT_MEMTYPE_DEV = 2,
+  cnrtMemTypeDevice = 2
+} cnrtMemType_t;
+
+typedef enum {
+  CNRT_CHANNEL_TYPE_DUPLICATE = -2,
+  CNRT_CHANNEL_TYPE_NONE = -1,
+  CNRT_CHANNEL_TYPE_0 = 0,
+  CNRT_CHANNEL_TYPE_1 = 1,
+  CNRT_CHANNEL_TYPE_2 = 2,
+  CNRT_CHANNEL_TYPE_3 = 3
+} cnrtChannelType_t;
+
+typedef enum {
+  CNRT_INVALID = 0,
+  cnrtInvalid = 0,
+  CNRT_FLOAT16 = 0x12,
+  cnrtFloat16 = 0x12,
+  CNRT_FLOAT32 = 0x13,
+  cnrtFloat32 = 0x13,
+  CNRT_FLOAT64 = 0x14,
+  cnrtFloat64 = 0x14,
+  CNRT_INT4 = 0x20,
+  cnrtInt4 = 0x20,
+  CNRT_INT8 = 0x21,
+  cnrtInt8 = 0x21,
+  CNRT_INT16 = 0x22,
+  cnrtInt16 = 0x22,
+  CNRT_INT32 = 0x23,
+  cnrtInt32 = 0x23,
+  CNRT_INT64 = 0x24,
+  cnrtInt64 = 0x24,
+  CNRT_AUTO = 0x25,
+  cnrtAuto = 0x25,
+  CNRT_UINT8 = 0x31,
+  cnrtUInt8 = 0x31,
+  CNRT_UINT16 = 0x32,
+  cnrtUInt16 = 0x32,
+  CNRT_UINT32 = 0x33,
+  cnrtUInt32 = 0x33,
+  CNRT_FIX8 = 0x41,
+  cnrtFix8 = 0x41,
+  CNRT_QUANT8 = 0x51,
+  cnrtQuant8 = 0x51,
+  CNRT_BOOL = 0x61,
+  cnrtBool = 0x61
+} cnrtDataType_t;
+
+typedef enum {
+  cnrtUnknown = 0,
+  cnrtDouble = 1,
+  cnrtFloat = 2,
+  cnrtHalf = 3,
+  cnrtBfloat = 4,
+  cnrtUlonglong = 0x11,
+  cnrtUint = 0x12,
+  cnrtUshort = 0x13,
+  cnrtUchar = 0x14,
+  cnrtLonglong = 0x21,
+  cnrtInt = 0x22,
+  cnrtShort = 0x23,
+  cnrtChar = 0x24,
+  cnrtBoolean = 0x31
+} cnrtDataType_V2_t;
+
+typedef enum {
+  cnrtRounding_rn = 0,
+  cnrtRounding_rz = 1,
+  cnrtRounding_rd = 2,
+  cnrtRounding_ru = 3,
+  cnrtRounding_ro = 4,
+  cnrtRounding_rm = 5
+} cnrtRoundingMode_t;
+
+typedef enum {
+  CNRT_NOTIFIER_DEFAULT = 0,
+  CNRT_NOTIFIER_DISABLE_TIMING_SW = 2,
+  CNRT_NOTIFIER_DISABLE_TIMING = 2,
+  CNRT_NOTIFIER_DISABLE_TIMING_ALL = 4,
+  CNRT_NOTIFIER_INTERPROCESS = 8
+} cnrtNotifierFlags_t;
+
+typedef enum {
+  cnrtAttrComputeCapabilityMajor = 1,
+  cnrtAttrComputeCapabilityMinor = 2,
+  cnrtAttrMaxDimX = 0x201,
+  cnrtAttrMaxDimY = 0x202,
+  cnrtAttrMaxDimZ = 0x203,
+  cnrtAttrMaxClusterCountPerUnionTask = 0x204,
+  cnrtAttrClusterCount = 0x205,
+  cnrtAttrMcorePerCluster = 0x206,
+  cnrtAttrMaxClusterPerUnionLimitTask = 0x209,
+  cnrtAttrISAVersion = 0x20a,
+  cnrtAttrMaxL2CacheSize = 0x301,
+  cnrtAttrNramSizePerMcore = 0x302,
+  cnrtAttrWramSizePerMcore = 0x303,
+  cnrtAttrLmemSizePerMcore = 0x305,
+  cnrtAttrSramSizePerMcore = 0x306,
+  cnrtAttrIpuClockRate = 0x402,
+  cnrtAttrMemClockRate = 0x403,
+  cnrtAttrGmemBusWidth = 0x404,
+  cnrtAttrTotalMemSize = 0x405
+} cnrtDeviceAttr_t;
+
+typedef enum {
+  CNRT_MLU270 = 5,
+  CNRT_MLU220 = 6,
+  CNRT_MLU290 = 7,
+  CNRT_MLU370 = 11
+} cnrtCoreVersion_t;
+
+/* NOLINTEND(performance-enum-size) */
+
+typedef struct {
+  char device_name[64];
+  cnrtCoreVersion_t core_version;
+  int core_num;
+} cnrtDeviceInfo_t;
+
+typedef struct {
+  char name[256];
+  int totalMem; /* MB */
+  int maxDim[3];
+  int major;
+  int minor;
+  int clusterCount;
+  int McorePerCluster;
+  int ISAVersion;
+  int NramSizePerMcore; /* bytes */
+  int WramSizePerMcore;
+  int SramSizePerMcore; /* per cluster */
+} cnrtDeviceProp_t;
+
+#endif

@@ -1,0 +1,55 @@
+// What translated code uses for variables in NRAM, WRAM, SRAM, LDRAM and GDRAM.
+//
+// The user's declaration stays, but only to give the type and the initial value. The variable that
+// a core works on is found through a Variable declared next to it.
+#ifndef BANGCC_ON_CHIP_H
+#define BANGCC_ON_CHIP_H
+
+#include <cstddef>
+
+#include "chips.h"
+#include "site.h"
+
+namespace bangcc {
+
+struct Variable {
+  Space space;
+  const char* name;
+  Site site;
+  std::size_t size;
+  std::size_t alignment;
+  const volatile void* initialValue;  // what each task finds there at first, or null
+};
+
+// The running core's copy. It never moves during a task, so the compiler may reuse the answer.
+BANGCC_API __attribute__((const, returns_nonnull)) void* addressOf(const Variable& variable) noexcept;
+
+// Runs each time that control passes a declaration with an initialiser.
+BANGCC_API void initialise(const Variable& variable, const volatile void* value);
+
+// Makes a file-scope __mlu_device__ or __mlu_const__ variable part of GDRAM while it lives.
+class BANGCC_API GdramVariable {
+ public:
+  GdramVariable(const volatile void* address, std::size_t size, const char* name, Site site);
+  GdramVariable(const GdramVariable&) = delete;
+  GdramVariable& operator=(const GdramVariable&) = delete;
+  ~GdramVariable();
+
+ private:
+  const volatile void* address_;
+};
+
+}  // namespace bangcc
+
+#define BANGCC_VARIABLE(space, name, line, initialValue)                                       \
+  __attribute__((unused)) const ::bangcc::Variable name##_bangcc = {                        \
+      ::bangcc::Space::space, #name, {__FILE__, line}, sizeof(name), __alignof__(name), \
+      initialValue}
+#define BANGCC_FORWARD(name) extern const ::bangcc::Variable name##_bangcc
+#define BANGCC_INITIALISE(name) ::bangcc::initialise(name##_bangcc, __builtin_addressof(name))
+#define BANGCC_AT(name) (*static_cast<decltype(name)*>(::bangcc::addressOf(name##_bangcc)))
+#define BANGCC_GDRAM_VARIABLE(name)                                                           \
+  static const ::bangcc::GdramVariable name##_bangcc(__builtin_addressof(name), sizeof(name), \
+                                                     #name, ::bangcc::Site{__FILE__, __LINE__})
+
+#endif

@@ -1,0 +1,38 @@
+// Scalar functions that cncc accepts and standard C++ finds ambiguous.
+#ifndef BANGCC_SCALAR_MATH_H
+#define BANGCC_SCALAR_MATH_H
+
+#include <algorithm>
+#include <cmath>
+
+#include "half.h"
+
+// A half is computed on as a float. Templates, so that no other argument converts to half.
+#define BANGCC_MATH_ON_HALF(name)                                                          \
+  namespace std {                                                                          \
+  template <class T, typename enable_if<is_same<T, half>::value, int>::type = 0>           \
+  auto name(T x) -> decltype(name(0.0F)) {                                                 \
+    return name(static_cast<float>(x));                                                    \
+  }                                                                                        \
+  }                                                                                        \
+  using std::name;
+
+// NOLINTBEGIN(cert-dcl58-cpp): programs call these as std::name
+BANGCC_MATH_ON_HALF(abs)
+BANGCC_MATH_ON_HALF(fabs)
+BANGCC_MATH_ON_HALF(sqrt)
+BANGCC_MATH_ON_HALF(exp)
+BANGCC_MATH_ON_HALF(log)
+BANGCC_MATH_ON_HALF(sin)
+BANGCC_MATH_ON_HALF(cos)
+BANGCC_MATH_ON_HALF(tanh)
+BANGCC_MATH_ON_HALF(floor)
+BANGCC_MATH_ON_HALF(ceil)
+BANGCC_MATH_ON_HALF(round)
+BANGCC_MATH_ON_HALF(isnan)
+BANGCC_MATH_ON_HALF(isinf)
+// NOLINTEND(cert-dcl58-cpp)
+
+#undef BANGCC_MATH_ON_HALF
+
+#endif

@@ -1,0 +1,159 @@
+/* The host runtime, CNRT: the old names (4.x) and the new ones (6.x) together. Valid C. */
+#ifndef __CNRT_H
+#define __CNRT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include "bangcc/cnrt_types.h"
+
+#define CNRT_MAJOR_VERSION 6
+#define CNRT_MINOR_VERSION 14
+#define CNRT_PATCH_VERSION 1
+#define CNRT_VERSION (CNRT_MAJOR_VERSION * 10000 + CNRT_MINOR_VERSION * 100 + CNRT_PATCH_VERSION)
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+/* Errors. cnrtCheck prints a failure and ends the process. */
+const char* cnrtGetErrorName(cnrtRet_t error);
+const char* cnrtGetErrorStr(cnrtRet_t error);
+cnrtRet_t cnrtGetLastError(void);
+cnrtRet_t cnrtPeekAtLastError(void);
+cnrtRet_t cnrtGetLastErr(void);
+cnrtRet_t cnrtPeekLastErr(void);
+void cnrtCheck(cnrtRet_t result, const char* expression, const char* file, int line);
+#ifndef CNRT_CHECK
+#define CNRT_CHECK(result) cnrtCheck((cnrtRet_t)(result), #result, __FILE__, __LINE__)
+#endif
+
+/* The device. There is one. */
+cnrtRet_t cnrtInit(unsigned int flags);
+void cnrtDestroy(void);
+cnrtRet_t cnrtGetLibVersion(int* major, int* minor, int* patch);
+cnrtRet_t cnrtGetDeviceCount(unsigned int* count);
+cnrtRet_t cnrtGetDeviceHandle(cnrtDev_t* device, int ordinal);
+cnrtRet_t cnrtSetCurrentDevice(cnrtDev_t device);
+cnrtRet_t cnrtGetCurrentDevice(cnrtDev_t* device);
+cnrtRet_t cnrtSetCurrentChannel(cnrtChannelType_t channel);
+cnrtRet_t cnrtGetDeviceInfo(cnrtDeviceInfo_t* info, int ordinal);
+cnrtRet_t cnrtSetDevice(int ordinal);
+cnrtRet_t cnrtGetDevice(int* ordinal);
+cnrtRet_t cnrtDeviceGetAttribute(int* value, cnrtDeviceAttr_t attribute, int ordinal);
+cnrtRet_t cnrtGetDeviceProperties(cnrtDeviceProp_t* properties, int ordinal);
+cnrtRet_t cnrtSyncDevice(void);
+cnrtRet_t cnrtDeviceReset(void);
+
+/* Memory. */
+cnrtRet_t cnrtMalloc(void** pointer, size_t bytes);
+cnrtRet_t cnrtFree(void* pointer);
+cnrtRet_t cnrtHostMalloc(void** pointer, size_t bytes);
+cnrtRet_t cnrtMallocHost(void** pointer, size_t bytes, cnrtMemType_t type);
+cnrtRet_t cnrtFreeHost(void* pointer);
+cnrtRet_t cnrtMemGetInfo(size_t* free, size_t* total);
+cnrtRet_t cnrtGetMemInfo(size_t* free, size_t* total, cnrtChannelType_t channel);
+cnrtRet_t cnrtMemcpy(void* dst, const void* src, size_t bytes, cnrtMemTransDir_t direction);
+cnrtRet_t cnrtMemcpyAsync(void* dst, const void* src, size_t bytes, cnrtQueue_t queue,
+                          cnrtMemTransDir_t direction);
+cnrtRet_t cnrtMemset(void* pointer, int value, size_t bytes);
+cnrtRet_t cnrtMemsetAsync(void* pointer, int value, size_t bytes, cnrtQueue_t queue);
+
+/* Queues. NULL is the default queue. */
+cnrtRet_t cnrtQueueCreate(cnrtQueue_t* queue);
+cnrtRet_t cnrtQueueDestroy(cnrtQueue_t queue);
+cnrtRet_t cnrtQueueSync(cnrtQueue_t queue);
+cnrtRet_t cnrtQueueQuery(cnrtQueue_t queue);
+cnrtRet_t cnrtCreateQueue(cnrtQueue_t* queue);
+cnrtRet_t cnrtDestroyQueue(cnrtQueue_t queue);
+cnrtRet_t cnrtSyncQueue(cnrtQueue_t queue);
+cnrtRet_t cnrtQueryQueue(cnrtQueue_t queue);
+
+/* Notifiers. */
+cnrtRet_t cnrtNotifierCreate(cnrtNotifier_t* notifier);
+cnrtRet_t cnrtNotifierCreateWithFlags(cnrtNotifier_t* notifier, unsigned int flags);
+cnrtRet_t cnrtNotifierDestroy(cnrtNotifier_t notifier);
+cnrtRet_t cnrtCreateNotifier(cnrtNotifier_t* notifier);
+cnrtRet_t cnrtDestroyNotifier(cnrtNotifier_t* notifier);
+cnrtRet_t cnrtPlaceNotifier(cnrtNotifier_t notifier, cnrtQueue_t queue);
+cnrtRet_t cnrtWaitNotifier(cnrtNotifier_t notifier);
+cnrtRet_t cnrtQueryNotifier(cnrtNotifier_t notifier);
+cnrtRet_t cnrtQueueWaitNotifier(cnrtNotifier_t notifier, cnrtQueue_t queue, unsigned int flags);
+cnrtRet_t cnrtNotifierDuration(cnrtNotifier_t start, cnrtNotifier_t end, float* microseconds);
+cnrtRet_t cnrtNotifierElapsedTime(cnrtNotifier_t start, cnrtNotifier_t end, float* milliseconds);
+
+/* Launches by address. Arguments are copied before the call returns. */
+cnrtRet_t cnrtInvokeKernel(const void* kernel, cnrtDim3_t dim, cnrtFunctionType_t type,
+                           void** arguments, size_t reserved, cnrtQueue_t queue);
+cnrtRet_t cnrtInvokeKernel_V2(const void* kernel, cnrtDim3_t dim, cnrtKernelParamsBuffer_t params,
+                              cnrtFunctionType_t type, cnrtQueue_t queue);
+cnrtRet_t cnrtInvokeKernel_V3(const void* kernel, cnrtKernelInitParam_t init, cnrtDim3_t dim,
+                              cnrtKernelParamsBuffer_t params, cnrtFunctionType_t type,
+                              cnrtQueue_t queue, void* extra);
+cnrtRet_t cnrtGetKernelParamsBuffer(cnrtKernelParamsBuffer_t* params);
+cnrtRet_t cnrtKernelParamsBufferAddParam(cnrtKernelParamsBuffer_t params, const void* data,
+                                         size_t bytes);
+cnrtRet_t cnrtCopyKernelParamsBuffer(cnrtKernelParamsBuffer_t dst, cnrtKernelParamsBuffer_t src);
+cnrtRet_t cnrtDestroyKernelParamsBuffer(cnrtKernelParamsBuffer_t params);
+cnrtRet_t cnrtCreateKernelInitParam(cnrtKernelInitParam_t* init);
+cnrtRet_t cnrtInitKernelMemory(const void* kernel, cnrtKernelInitParam_t init);
+cnrtRet_t cnrtDestroyKernelInitParamAndMemory(cnrtKernelInitParam_t init);
+
+/* Conversions, in host memory. */
+cnrtRet_t cnrtConvertFloatToHalf(uint16_t* result, float value);
+cnrtRet_t cnrtConvertDoubleToHalf(uint16_t* result, double value);
+cnrtRet_t cnrtConvertHalfToFloat(float* result, uint16_t value);
+cnrtRet_t cnrtConvertHalfToDouble(double* result, uint16_t value);
+int cnrtDataTypeSize(cnrtDataType_t type);
+cnrtRet_t cnrtCreateQuantizedParam(cnrtQuantizedParam_t* param, int position, float scale,
+                                   int offset);
+cnrtRet_t cnrtDestroyQuantizedParam(cnrtQuantizedParam_t param);
+cnrtRet_t cnrtCastDataType(const void* src, cnrtDataType_t srcType, void* dst,
+                           cnrtDataType_t dstType, int count, cnrtQuantizedParam_t param);
+cnrtRet_t cnrtCastDataType_V2(const void* src, cnrtDataType_V2_t srcType, void* dst,
+                              cnrtDataType_V2_t dstType, int count, cnrtQuantizedParam_t param,
+                              cnrtRoundingMode_t rounding);
+
+/* The calls that reports can be about, with the caller's file and line. */
+cnrtRet_t bangccMalloc(const char* file, int line, void** pointer, size_t bytes);
+cnrtRet_t bangccFree(const char* file, int line, void* pointer);
+cnrtRet_t bangccMemcpy(const char* file, int line, void* dst, const void* src, size_t bytes,
+                       cnrtMemTransDir_t direction);
+cnrtRet_t bangccMemcpyAsync(const char* file, int line, void* dst, const void* src, size_t bytes,
+                            cnrtQueue_t queue, cnrtMemTransDir_t direction);
+cnrtRet_t bangccMemset(const char* file, int line, void* pointer, int value, size_t bytes);
+cnrtRet_t bangccMemsetAsync(const char* file, int line, void* pointer, int value, size_t bytes,
+                            cnrtQueue_t queue);
+cnrtRet_t bangccInvokeKernel(const char* file, int line, const void* kernel, cnrtDim3_t dim,
+                             cnrtFunctionType_t type, void** arguments, size_t reserved,
+                             cnrtQueue_t queue);
+cnrtRet_t bangccInvokeKernel_V2(const char* file, int line, const void* kernel, cnrtDim3_t dim,
+                                cnrtKernelParamsBuffer_t params, cnrtFunctionType_t type,
+                                cnrtQueue_t queue);
+cnrtRet_t bangccInvokeKernel_V3(const char* file, int line, const void* kernel,
+                                cnrtKernelInitParam_t init, cnrtDim3_t dim,
+                                cnrtKernelParamsBuffer_t params, cnrtFunctionType_t type,
+                                cnrtQueue_t queue, void* extra);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+/* Define BANGCC_NO_CALL_SITES in code that declares or wraps these names itself. */
+#ifndef BANGCC_NO_CALL_SITES
+#define cnrtMalloc(...) bangccMalloc(__FILE__, __LINE__, __VA_ARGS__)
+#define cnrtFree(...) bangccFree(__FILE__, __LINE__, __VA_ARGS__)
+#define cnrtMemcpy(...) bangccMemcpy(__FILE__, __LINE__, __VA_ARGS__)
+#define cnrtMemcpyAsync(...) bangccMemcpyAsync(__FILE__, __LINE__, __VA_ARGS__)
+#define cnrtMemset(...) bangccMemset(__FILE__, __LINE__, __VA_ARGS__)
+#define cnrtMemsetAsync(...) bangccMemsetAsync(__FILE__, __LINE__, __VA_ARGS__)
+#define cnrtInvokeKernel(...) bangccInvokeKernel(__FILE__, __LINE__, __VA_ARGS__)
+#define cnrtInvokeKernel_V2(...) bangccInvokeKernel_V2(__FILE__, __LINE__, __VA_ARGS__)
+#define cnrtInvokeKernel_V3(...) bangccInvokeKernel_V3(__FILE__, __LINE__, __VA_ARGS__)
+#endif
+
+#endif

@@ -1,0 +1,91 @@
+#include "intrinsics/operation.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace bangcc {
+namespace {
+
+// A kernel written for a newer chip ends up here when it is built without a target.
+void nameChipWithout(unsigned Generation::* rule, Report& report) {
+  const Chip* chip = std::ranges::find(chips, 1U, [&](const Chip& each) { return each.generation.*rule; });
+  if (chip == std::end(chips)) return;
+  report.notes.push_back(fmt::format("{0} has no such rule; --bang-mlu-arch={0} builds for it", chip->name()));
+}
+
+}  // namespace
+
+void Operation::reject(Check check, std::string message) const {
+  throw Report{check, call_.site, std::move(message)};
+}
+
+void Operation::rejectCount(const char* what, unsigned value, unsigned most) const {
+  const auto asInt = static_cast<int>(value);
+  reject(Check::BadSize,
+         fmt::format("the {} of {} is {}, but must be {}", what, call_.name, asInt,
+                     asInt > 0 ? fmt::format("at most {}", most) : "above zero"));
+}
+
+void Operation::rejectMultiple(const char* what, std::size_t value, const char* unit,
+std::size_t multiple, unsigned Generation::* rule) const {
+  Report report{Check::Misaligned, call_.site,
+         fmt::format("the {} of {} comes to {} {}, but {} needs a multiple of {}", what, call_.name,
+                     value, unit, core_.grid().chip.name(), multiple)};
+  if (rule != nullptr) nameChipWithout(rule, report);
+  throw std::move(report);
+}
+
+std::size_t Operation::tensorBytes(std::initializer_list<unsigned> sides, ElementType type) const {
+  const std::size_t capacity = core_.grid().chip.capacity(Space::Nram) + core_.grid().chip.capacity(Space::Wram);
+  std::size_t bytes = sizeOf(type);
+  for (const unsigned side : sides) {
+    bytes *= side;
+    if (bytes > capacity) {
+      reject(Check::BadSize, fmt::format("{} is given {} elements, more than a core can hold",
+                                         call_.name, fmt::join(sides, " x ")));
+    }
+  }
+  return bytes;
+}
+
+void Operation::handleMisplaced(Operand& operand, const Region* region) {
+  Report report{};
+  if (!isInPlace(operand, region)) {
+    report = explainMisplaced(call_, operand, region);
+    if (hint_ != nullptr && report.check == Check::OutOfBounds) report.notes.push_back(hint_(operand));
+    if (!report.isWarning) throw std::move(report);
+  }
+  if (reinterpret_cast<std::uintptr_t>(operand.data) % operand.addressMultiple != 0) {
+    report = {Check::Misaligned,
+                 call_.site,
+                 fmt::format("the {} of {} starts at byte {} of '{}', but {} needs a multiple of {}",
+                             operand.role, call_.name, region->offsetOf(operand.data), region->name,
+                             core_.grid().chip.name(), operand.addressMultiple),
+                 {describe(*region)}};
+    if (operand.space == Space::Nram) nameChipWithout(&Generation::vectorAddressMultiple, report);
+    throw std::move(report);
+  }
+  core_.warn(std::move(report));
+  moveToCopy(operand, *region);
+}
+
+void Operation::handleOverlap(Overlap overlap, Operand& source) {
+  const Region& region = *core_.memory().find(source.data);
+  if (overlap == Overlap::Forbidden) {
+    throw Report{Check::Overlap,
+                 call_.site,
+                 fmt::format("the destination of {} overlaps its {}", call_.name, source.role),
+                 {describe(region)}};
+  }
+  moveToCopy(source, region);
+}
+
+void Operation::moveToCopy(Operand& source, const Region& region) {
+  std::byte* copy = core_.memory().scratch(copies_++, source.size * source.count);
+  copyWhatExists(source, region, copy);
+  source.data = copy;
+  source.stride = static_cast<std::ptrdiff_t>(source.size);
+}
+
+}  // namespace bangcc

@@ -1,0 +1,127 @@
+// The path that every intrinsic takes: describe the operands, check them, compute.
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+
+#include "bangcc/operations.h"
+#include "checks/operand.h"
+#include "scheduler/core.h"
+
+namespace bangcc {
+
+// What becomes of a source that shares bytes with the destination.
+enum class Overlap : std::uint8_t {
+  ReadFirst,    // all of it is read before anything is written
+  Elementwise,  // the same, but computing copes with a source that is the destination itself
+  Forbidden,    // the card's result is not defined
+};
+
+// One call of an intrinsic on one core. Its checks throw a Report.
+class Operation {
+ public:
+  Operation(Core& core, const Call& call)
+      : core_(core), call_(call), generation_(core.grid().chip.generation) {}
+
+  Core& core() const { return core_; }
+  const Call& call() const { return call_; }
+  const Generation& generation() const { return generation_; }
+
+  void requireCount(const char* what, unsigned value, unsigned most = mostCount) const {
+    if (value - 1 >= most) rejectCount(what, value, most);
+  }
+  void requireMultiple(const char* what, std::size_t value, const char* unit,
+                       std::size_t powerOfTwo) const {
+    if ((value & (powerOfTwo - 1)) != 0) rejectMultiple(what, value, unit, powerOfTwo);
+  }
+  // For a rule that differs between generations.
+  void requireMultiple(const char* what, std::size_t value, const char* unit,
+                       unsigned Generation::* rule) const {
+    if ((value & (generation_.*rule - 1)) != 0) rejectMultiple(what, value, unit, generation_.*rule, rule);
+  }
+  // The bytes of a vector whose length obeys the target's rules.
+  std::size_t vectorBytes(const char* what, unsigned count, ElementType type) const {
+    requireCount(what, count);
+    const std::size_t bytes = count * sizeOf(type);
+    requireMultiple(what, bytes, "bytes", &Generation::vectorLengthMultiple);
+    return bytes;
+  }
+  // Rejects a tensor too large for any buffer, before its size can overflow.
+  std::size_t tensorBytes(std::initializer_list<unsigned> sides, ElementType type) const;
+
+  Operand writes(void* vector, std::size_t bytes) const {
+    return {"destination", Access::Write, Space::Nram, asBytes(vector), bytes, 1, 0,
+            generation_.vectorAddressMultiple};
+  }
+  Operand reads(const char* role, const void* vector, std::size_t bytes) const {
+    return {role, Access::Read, Space::Nram, asBytes(vector), bytes, 1, 0,
+            generation_.vectorAddressMultiple};
+  }
+
+  // Afterwards the operands are safe to compute on. A source may have been moved to a copy.
+  template <class... Sources>
+  void check(Overlap overlap, Operand& dst, Sources&... sources) {
+    checkPlace(dst);
+    (checkPlace(sources), ...);
+    (checkOverlap(overlap, dst, sources), ...);
+  }
+
+  // Added to an out-of-bounds report.
+  void setHint(std::string (*hint)(const Operand&)) { hint_ = hint; }
+
+  [[noreturn]] void reject(Check check, std::string message) const;
+
+ private:
+  static constexpr unsigned mostCount = 0x7fffffff;
+
+  void checkPlace(Operand& operand) {
+    const Region* region = core_.memory().find(operand.data);
+    if (!isInPlace(operand, region) ||
+        (reinterpret_cast<std::uintptr_t>(operand.data) & (operand.addressMultiple - 1)) != 0) {
+      handleMisplaced(operand, region);
+    }
+    operand.regionSize = region->size;
+  }
+  void checkOverlap(Overlap overlap, const Operand& dst, Operand& source) {
+    if (source.data + source.low() < dst.data + dst.high() &&
+        dst.data + dst.low() < source.data + source.high() &&
+        (overlap != Overlap::Elementwise || source.data != dst.data)) {
+      handleOverlap(overlap, source);
+    }
+  }
+  void handleMisplaced(Operand& operand, const Region* region);
+  void handleOverlap(Overlap overlap, Operand& source);
+  void moveToCopy(Operand& source, const Region& region);
+  [[noreturn]] void rejectCount(const char* what, unsigned value, unsigned most) const;
+  [[noreturn]] void rejectMultiple(const char* what, std::size_t value, const char* unit,
+                                   std::size_t multiple, unsigned Generation::* rule = nullptr) const;
+
+  Core& core_;
+  const Call& call_;
+  const Generation& generation_;
+  std::string (*hint_)(const Operand&) = nullptr;
+  std::size_t copies_ = 0;
+};
+
+// Runs body(operation) on the calling core, and stops the kernel if a check fails.
+template <class Body>
+void performOnAnyCore(const Call& call, Body body) {
+  Core& core = Core::current(call);
+  core.tick();
+  try {
+    Operation operation(core, call);
+    body(operation);
+    return;
+  } catch (Report& report) {
+    core.fail(std::move(report));
+  }
+  core.stop();
+}
+
+// The memory core skips vector work unchecked: kernels hand it addresses made from its coreId.
+template <class Body>
+void perform(const Call& call, Body body) {
+  if (!Core::current(call).isMemoryCore()) performOnAnyCore(call, body);
+}
+
+}  // namespace bangcc

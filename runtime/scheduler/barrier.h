@@ -1,0 +1,26 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+namespace bangcc {
+
+// Counts arrivals. Cores wait by watching the round number.
+class alignas(64) Barrier {
+ public:
+  std::uint32_t round() const { return round_.load(); }
+
+  // True for the arrival that completes the round.
+  bool arrive(std::size_t expected) {
+    if (arrived_.fetch_add(1) + 1 != expected) return false;
+    arrived_.store(0, std::memory_order_relaxed);
+    ++round_;
+    return true;
+  }
+
+ private:
+  std::atomic<std::size_t> arrived_ = 0;
+  std::atomic<std::uint32_t> round_ = 0;
+};
+
+}  // namespace bangcc

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <string>
+
+#include "bangcc/operations.h"
+#include "bangcc/registers.h"
+#include "checks/report.h"
+#include "scheduler/grid.h"
+#include "scheduler/worker.h"
+
+namespace bangcc {
+
+class Job;
+
+// One core running the kernel once: a task, or a cluster's memory core.
+class Core {
+ public:
+  // Why resume returned.
+  enum class Pause : std::uint8_t { AtBarrier, Yielded, Returned, Failed };
+
+  // Id is the value of coreId.
+  void assign(Job& job, std::size_t cluster, int id);
+
+  // For its worker.
+  bool isReady() const;
+  Pause resume(Worker& worker);
+  void abandon(Worker& worker);
+  Report takeFault();
+  // Whether cores of other clusters take part in the barrier that it last came to.
+  bool metOtherClusters() const { return barrierKind_ >= BarrierKind::Job; }
+
+  // For any thread.
+  bool hasReturned() const { return state_.load() == returned; }
+  bool isWaiting() const;
+  // Meaningful once the core waits or has returned.
+  const Call& lastCall() const { return lastCall_; }
+  std::string name() const;
+
+  // For the code that it runs.
+  static Core* current() { return running; }
+  // Ends the process if called by the host.
+  static Core& current(const Call& call) {
+    if (running == nullptr) rejectHostCall(call);
+    return *running;
+  }
+  const Grid& grid() const { return *grid_; }
+  bool isMemoryCore() const { return registers_[CoreId] == memoryCoreId; }
+  CoreMemory& memory() { return resources_->memory; }
+  void waitAt(BarrierKind kind, const Call& call);
+  void returnAt(Site site) { lastCall_ = {nullptr, site}; }
+  // Both let other cores run now and then. Polling suggests that this core waits for one of them.
+  void tick() { spend(1); }
+  void poll();
+  // Notes a read of shared memory: reading one place again and again is polling.
+  void noteRead(const void* address);
+  // Streaming stores must be fenced before another core may look at them.
+  void noteStreamingStores() { hasStreamed_ = true; }
+  void fenceStreamingStores();
+  void warn(Report report) const;
+  // Records the fault. The caller then cleans up and calls stop.
+  void fail(Report report);
+  [[noreturn]] void stop() { pauseForGood(Pause::Failed); }
+
+ private:
+  // Otherwise the state is a barrier's kind and the round that the core waits to see end.
+  static constexpr std::uint64_t runnable = ~std::uint64_t{0};
+  static constexpr std::uint64_t returned = runnable - 1;
+  static constexpr int timeSlice = 1 << 20;
+
+  static void run(void* self);
+  [[noreturn]] static void rejectHostCall(const Call& call);
+  void spend(int ticks) {
+    if ((ticksLeft_ -= ticks) <= 0) yield();
+  }
+  void yield();
+  void pause(Pause reason);
+  [[noreturn]] void pauseForGood(Pause reason);
+  bool holdsClusterBack() const;
+  void addContext(Report& report) const;
+
+  static inline __thread Core* running __attribute__((tls_model("initial-exec"))) = nullptr;
+
+  Job* job_ = nullptr;
+  const Grid* grid_ = nullptr;
+  std::size_t cluster_ = 0;
+  std::array<int, RegisterCount> registers_{};
+  std::unique_ptr<CoreResources> resources_;
+  std::atomic<std::uint64_t> state_ = runnable;
+  std::atomic<bool> hasYielded_ = false;  // since its last barrier
+  Pause pause_ = Pause::Yielded;
+  BarrierKind barrierKind_ = BarrierKind::Cluster;
+  bool hasStreamed_ = false;
+  int ticksLeft_ = timeSlice;
+  const void* lastRead_ = nullptr;
+  Call lastCall_{};
+  std::unique_ptr<Report> fault_;
+};
+
+}  // namespace bangcc

@@ -1,0 +1,83 @@
+#include "scheduler/job.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <string>
+
+namespace bangcc {
+namespace {
+
+std::string whereabouts(const Core& core) {
+  const Call& call = core.lastCall();
+  if (!core.hasReturned()) return fmt::format("waiting in {} at {}", call.name, describe(call.site));
+  if (call.site.file == nullptr) return "returned at the end of the kernel";
+  return fmt::format("returned at {}", describe(call.site));
+}
+
+}  // namespace
+
+Job::Job(const Grid& grid, void* const* arguments, std::size_t index)
+    : grid_(grid),
+      arguments_(arguments),
+      firstTask_(index * grid.clustersPerJob * grid.tasksPerCluster),
+      clusters_(grid.clustersPerJob),
+      cores_(grid.clustersPerJob * grid.coresInCluster()) {
+  auto core = cores_.begin();
+  for (std::size_t cluster = 0; cluster < grid.clustersPerJob; ++cluster) {
+    if (!grid.isBlock) (core++)->assign(*this, cluster, memoryCoreId);
+    for (std::size_t id = 0; id < grid.tasksPerCluster; ++id) {
+      (core++)->assign(*this, cluster, static_cast<int>(id));
+    }
+  }
+}
+
+std::span<Core> Job::group(std::size_t index) {
+  const std::size_t tasks = grid_.tasksPerCluster / grid_.groupsPerCluster;
+  const std::size_t part = index % grid_.groupsPerCluster;
+  const std::size_t memoryCores = grid_.coresInCluster() - grid_.tasksPerCluster;
+  const std::span cluster = std::span(cores_).subspan(index / grid_.groupsPerCluster * grid_.coresInCluster());
+  return part == 0 ? cluster.first(memoryCores + tasks) : cluster.subspan(memoryCores + (part * tasks), tasks);
+}
+
+std::size_t Job::partySize(BarrierKind kind) const {
+  switch (kind) {
+    case BarrierKind::Cluster: return coresPerCluster + 1;
+    case BarrierKind::ClusterCompute: return coresPerCluster;
+    case BarrierKind::Job: return cores_.size();
+    case BarrierKind::JobCompute: return clusters_.size() * coresPerCluster;
+    case BarrierKind::JobMemory: return clusters_.size();
+  }
+  __builtin_unreachable();
+}
+
+std::uint64_t Job::roundsCompleted() const {
+  std::uint64_t rounds = 0;
+  for (const Barrier& barrier : barriers_) rounds += barrier.round();
+  for (const Cluster& cluster : clusters_) {
+    for (const Barrier& barrier : cluster.barriers) rounds += barrier.round();
+  }
+  return rounds;
+}
+
+std::optional<Report> Job::findDeadlock() const {
+  // Other workers go on meanwhile. A core seen waiting still waits if no round has ended since.
+  const std::uint64_t before = roundsCompleted();
+  const bool allStopped = std::ranges::all_of(
+      cores_, [](const Core& core) { return core.isWaiting() || core.hasReturned(); });
+  if (!allStopped || roundsCompleted() != before) return std::nullopt;
+  const auto waiter = std::ranges::find_if(cores_, &Core::isWaiting);
+  if (waiter == cores_.end()) return std::nullopt;
+
+  Report report{Check::Barrier, waiter->lastCall().site,
+                fmt::format("{} can never complete: some of its cores have returned or wait elsewhere",
+                            waiter->lastCall().name)};
+  report.directory = grid_.kernel.source.module->directory;
+  for (const Core& core : cores_) {
+    report.notes.push_back(fmt::format("{}: {}", core.name(), whereabouts(core)));
+  }
+  report.notes.push_back(fmt::format("in {}, {}", grid_.kernel.source.name, grid_.chip.name()));
+  return report;
+}
+
+}  // namespace bangcc

@@ -1,0 +1,139 @@
+#include "scheduler/kernel_run.h"
+
+#include <algorithm>
+#include <cstring>
+#include <thread>
+
+#include "device/region.h"
+#include "device/settings.h"
+
+namespace bangcc {
+namespace {
+
+// How long a worker that has its share of a job leaves the rest for workers that are waking up.
+constexpr auto wakeUpTime = std::chrono::microseconds(500);
+
+}  // namespace
+
+KernelRun::KernelRun(const Grid& grid, void* const* arguments)
+    : grid_(grid), progress_(settings().workers) {
+  const std::span parameters(grid.kernel.parameters, grid.kernel.parameterCount);
+  std::size_t room = 0;
+  for (const Parameter& parameter : parameters) room += parameter.size + parameter.alignment;
+  argumentBytes_.resize(room);
+  arguments_.reserve(parameters.size());
+  void* next = argumentBytes_.data();
+  for (const Parameter& parameter : parameters) {
+    std::align(parameter.alignment, parameter.size, next, room);
+    arguments_.push_back(std::memcpy(next, *arguments++, parameter.size));
+    next = static_cast<std::byte*>(next) + parameter.size;
+    room -= parameter.size;
+  }
+}
+
+void KernelRun::participate(Worker& worker) {
+  std::vector<Group> mine;
+  std::optional<Event::Clock::time_point> patience;
+  while (!mine.empty() || claim(mine, Claim::Any)) {
+    const std::uint64_t seen = progress_.epoch();
+    Turn turn;
+    std::erase_if(mine, [&](const Group& group) { return advance(group, worker, turn); });
+
+    if (turn.ran && !turn.yielded) continue;
+    if (hasFailed()) {
+      // What these cores wait for may never come now.
+      for (const Group& group : mine) {
+        for (Core& core : group.cores) core.abandon(worker);
+      }
+      return;
+    }
+    if (turn.yielded) {
+      // It may be spinning on a task that the card would be running by now.
+      if (!claim(mine, Claim::IfChipHasRoom)) std::this_thread::yield();
+    } else {
+      waitForOthers(mine, seen, patience);
+    }
+  }
+}
+
+bool KernelRun::claim(std::vector<Group>& mine, Claim rule) {
+  const std::lock_guard lock(mutex_);
+  if (claimed_ == grid_.groups() || hasFailed()) return false;
+  if (rule == Claim::OfStartedJob &&
+      std::ranges::find(mine, startedJob_, &Group::job) == mine.end()) {
+    return false;
+  }
+  if (rule == Claim::IfChipHasRoom && claimed_ - done_ >= grid_.groupsOnChip() && !startedJob_) {
+    return false;
+  }
+
+  const std::size_t inJob = claimed_ % grid_.groupsPerJob();
+  if (inJob == 0) {
+    startedJob_ = std::make_shared<Job>(grid_, arguments_.data(), claimed_ / grid_.groupsPerJob());
+  }
+  mine.push_back({claimed_++, startedJob_, startedJob_->group(inJob)});
+  if (inJob + 1 == grid_.groupsPerJob()) startedJob_.reset();
+  return true;
+}
+
+// Runs each ready core once. True when the group is over.
+bool KernelRun::advance(const Group& group, Worker& worker, Turn& turn) {
+  for (Core& core : group.cores) {
+    // Groups before a fault go on, so that the task which is reported does not depend on timing.
+    if (group.index >= failedGroup_) break;
+    if (!core.isReady()) continue;
+
+    const Core::Pause pause = core.resume(worker);
+    turn.ran = true;
+    turn.yielded = turn.yielded || pause == Core::Pause::Yielded;
+    if (pause == Core::Pause::Failed) fail(group.index, core.takeFault());
+    if (grid_.groupsPerCluster > 1 || (grid_.clustersPerJob > 1 && core.metOtherClusters())) {
+      progress_.notifyAll();
+    }
+  }
+
+  if (group.index >= failedGroup_) {
+    for (Core& core : group.cores) core.abandon(worker);
+    turn.ran = true;
+    return true;
+  }
+  if (!std::ranges::all_of(group.cores, &Core::hasReturned)) return false;
+  ++done_;
+  // Those who wait for these cores must look for deadlock again.
+  if (grid_.groupsPerJob() > 1) progress_.notifyAll();
+  return true;
+}
+
+void KernelRun::waitForOthers(std::vector<Group>& mine, std::uint64_t seen,
+                              std::optional<Event::Clock::time_point>& patience) {
+  const std::size_t share = roundUp(grid_.groupsPerJob(), settings().workers) / settings().workers;
+  if (!patience) patience = Event::Clock::now() + wakeUpTime;
+  const bool isPatient = mine.size() >= share && Event::Clock::now() < *patience;
+  if (!isPatient && claim(mine, Claim::OfStartedJob)) return;
+
+  for (const Group& group : mine) {
+    if (std::optional<Report> deadlock = group.job->findDeadlock()) {
+      fail(group.index, std::move(*deadlock));
+      return;
+    }
+  }
+  progress_.wait(seen, isPatient ? patience : std::nullopt);
+}
+
+void KernelRun::fail(std::size_t group, Report report) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (group < failedGroup_) {
+      failedGroup_ = group;
+      fault_ = std::move(report);
+    }
+  }
+  progress_.notifyAll();
+}
+
+bool KernelRun::finish() {
+  if (fault_) emit(*fault_);
+  return !fault_;
+}
+
+}  // namespace bangcc

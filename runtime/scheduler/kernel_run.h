@@ -1,0 +1,63 @@
+#pragma once
+
+#include <atomic>
+#include <limits>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "checks/report.h"
+#include "scheduler/event.h"
+#include "scheduler/grid.h"
+#include "scheduler/job.h"
+#include "scheduler/worker.h"
+
+namespace bangcc {
+
+// One launch of a kernel. Workers take its groups in order and keep each until it is done.
+class KernelRun final : public Work {
+ public:
+  // Copies the arguments.
+  KernelRun(const Grid& grid, void* const* arguments);
+
+  std::size_t width() const override { return grid_.groups(); }
+  void participate(Worker& worker) override;
+  bool finish() override;
+
+ private:
+  struct Group {
+    std::size_t index;
+    std::shared_ptr<Job> job;
+    std::span<Core> cores;
+  };
+  struct Turn {
+    bool ran = false;
+    bool yielded = false;
+  };
+  enum class Claim : std::uint8_t { Any, OfStartedJob, IfChipHasRoom };
+
+  static constexpr std::size_t none = std::numeric_limits<std::size_t>::max();
+
+  bool claim(std::vector<Group>& mine, Claim rule);
+  bool advance(const Group& group, Worker& worker, Turn& turn);
+  void waitForOthers(std::vector<Group>& mine, std::uint64_t seen,
+                     std::optional<Event::Clock::time_point>& patience);
+  void fail(std::size_t group, Report report);
+  bool hasFailed() const { return failedGroup_ != none; }
+
+  const Grid grid_;
+  std::vector<std::byte> argumentBytes_;
+  std::vector<void*> arguments_;
+
+  std::mutex mutex_;
+  std::size_t claimed_ = 0;
+  std::shared_ptr<Job> startedJob_;  // while some of its groups are unclaimed
+  std::optional<Report> fault_;
+  std::atomic<std::size_t> done_ = 0;
+  std::atomic<std::size_t> failedGroup_ = none;
+  Event progress_;
+};
+
+}  // namespace bangcc
