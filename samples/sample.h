@@ -28,7 +28,9 @@ class Queue {
 template <class T>
 class DeviceArray {
  public:
-  explicit DeviceArray(std::size_t count) : count_(count) { CNRT_CHECK(cnrtMalloc(&data_, bytes())); }
+  explicit DeviceArray(std::size_t count) : count_(count) {
+    CNRT_CHECK(cnrtMalloc(&data_, bytes()));
+  }
   explicit DeviceArray(std::vector<T> values) : DeviceArray(values.size()) {
     CNRT_CHECK(cnrtMemcpy(data_, values.data(), bytes(), cnrtMemcpyHostToDev));
   }

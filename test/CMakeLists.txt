@@ -1,1 +1,9 @@
 add_subdirectory(bench)
+add_subdirectory(unit)
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_file(BANGCC_LIT lit.py HINTS "${LLVM_TOOLS_BINARY_DIR}/../build/utils/lit" REQUIRED)
+add_test(NAME lit COMMAND Python3::Interpreter "${BANGCC_LIT}" --verbose --succinct --no-progress-bar
+  "--param=prefix=${PROJECT_BINARY_DIR}" "--param=llvm_tools=${LLVM_TOOLS_BINARY_DIR}"
+  "${CMAKE_CURRENT_SOURCE_DIR}")
+set_tests_properties(lit PROPERTIES RUN_SERIAL TRUE TIMEOUT 1200)

@@ -10,14 +10,17 @@ namespace bangcc {
 namespace {
 
 // Build scripts list these beside the chips that we have.
-constexpr const char* unmodelled[] = {"mtp_322", "mtp_613", "mtp_617", "tp_220", "tp_270", "tp_322", "tp_520"};
+constexpr const char* unmodelled[] = {"mtp_322", "mtp_613", "mtp_617", "tp_220",
+                                      "tp_270",  "tp_322",  "tp_520"};
 
 // The chips that a name stands for, the preferred one first.
 std::vector<const Chip*> chipsNamed(llvm::StringRef name) {
   std::vector<const Chip*> found;
   for (const Chip& chip : chips) {
-    const bool isOfFamily = name == chip.generation.computeName || (name == "MLU200" && chip.arch / 100 == 2);
-    if (isOfFamily || name.equals_insensitive(chip.product) || name.equals_insensitive(chip.archName)) {
+    const bool isOfFamily =
+        name == chip.generation.computeName || (name == "MLU200" && chip.arch / 100 == 2);
+    if (isOfFamily || name.equals_insensitive(chip.product) ||
+        name.equals_insensitive(chip.archName)) {
       found.insert(chip.arch == defaultArch ? found.begin() : found.end(), &chip);
     }
   }
@@ -37,13 +40,15 @@ const Chip& chooseChip(const Arguments& names) {
   for (const std::string& name : names) {
     const std::vector<const Chip*> named = chipsNamed(name);
     if (named.empty() && !llvm::is_contained(unmodelled, name)) {
-      throw DriverError(fmt::format("unknown architecture '{}'; choose from {}", name, knownNames()));
+      throw DriverError(
+          fmt::format("unknown architecture '{}'; choose from {}", name, knownNames()));
     }
     llvm::append_range(candidates, named);
   }
   if (names.empty()) return *findChip(defaultArch);
   if (candidates.empty()) {
-    throw DriverError(fmt::format("too little is published about {} to model it; add one of {}", names.front(), knownNames()));
+    throw DriverError(fmt::format("too little is published about {} to model it; add one of {}",
+                                  names.front(), knownNames()));
   }
 
   const char* preference = std::getenv("BANGCC_ARCH");

@@ -10,11 +10,14 @@ int assembleObject(const Arguments& arguments) {
   std::string output;
   CLI::App app("Makes an object file of the assembly that cncc -S wrote.", "cnas");
   app.set_version_flag("--version", versionText());
-  app.add_option("-i,--input,input", input, "The assembly file")->required()->check(CLI::ExistingFile);
+  app.add_option("-i,--input,input", input, "The assembly file")
+      ->required()
+      ->check(CLI::ExistingFile);
   app.add_option("-o,--output", output, "The object file");
   // cncc -S has already chosen the target and optimised.
   const std::string noEffect = "Accepted without effect";
-  for (const char* option : {"-O", "--mcpu", "--mlu-arch", "--wram-align"}) app.add_option(option)->group(noEffect);
+  for (const char* option : {"-O", "--mcpu", "--mlu-arch", "--wram-align"})
+    app.add_option(option)->group(noEffect);
   app.add_flag("--device-only,--fatbin,-g")->group(noEffect);
   try {
     app.parse(Arguments(arguments.rbegin(), arguments.rend()));
@@ -24,7 +27,8 @@ int assembleObject(const Arguments& arguments) {
 
   if (output.empty()) output = std::filesystem::path(input).stem().string() + ".o";
   protectInput(input, output);
-  runTool({compilerPath(), "-c", "-x", "assembler", asOperand(input), "-o", asOperand(output)}, false);
+  runTool({compilerPath(), "-c", "-x", "assembler", asOperand(input), "-o", asOperand(output)},
+          false);
   return 0;
 }
 

@@ -37,7 +37,8 @@ Input classify(const std::string& path, const std::string& language) {
   if (extension == ".c") return {Input::Kind::Host, path, "c"};
   if (extension == ".s") return {Input::Kind::Host, path, "assembler"};
   if (extension == ".S") return {Input::Kind::Host, path, "assembler-with-cpp"};
-  if (llvm::is_contained({".cpp", ".cc", ".cxx", ".c++", ".C"}, extension)) return {Input::Kind::Host, path, "c++"};
+  if (llvm::is_contained({".cpp", ".cc", ".cxx", ".c++", ".C"}, extension))
+    return {Input::Kind::Host, path, "c++"};
   return {Input::Kind::LinkerFile, path};
 }
 
@@ -59,23 +60,28 @@ class CompilerFlags {
       case options::OPT_fsyntax_only: stopAt(Goal::Check, result_); return;
       case options::OPT_v: result_.isVerbose = true; return;
       case options::OPT_D:
-      case options::OPT_U: result_.macros.push_back({value, option.matches(options::OPT_D)}); return;
+      case options::OPT_U:
+        result_.macros.push_back({value, option.matches(options::OPT_D)});
+        return;
       case options::OPT_include: llvm::append_range(result_.sourceFlags, words); return;
       case options::OPT_std_EQ: setStandard(value); return;
       case options::OPT_MF: result_.dependencyFile = value; return;
       case options::OPT_mllvm: return;  // for the vendor's back end
       case options::OPT_fsanitize_EQ:
-        if (argument.containsValue("bang")) throw DriverError("-fsanitize=bang is not implemented; the default checks are always on");
+        if (argument.containsValue("bang"))
+          throw DriverError("-fsanitize=bang is not implemented; the default checks are always on");
         break;
       default: break;
     }
-    if (option.getKind() == llvm::opt::Option::UnknownClass || option.hasFlag(options::Unsupported)) {
+    if (option.getKind() == llvm::opt::Option::UnknownClass ||
+        option.hasFlag(options::Unsupported)) {
       throw DriverError(fmt::format("unknown option '{}'; see --help", words.front()));
     }
     if (option.matches(options::OPT_M_Group)) {
       addDependencyFlag(option, words);
     } else if (option.hasFlag(options::LinkerInput)) {
-      for (const std::string& word : words) result_.inputs.push_back({Input::Kind::LinkerFlag, word});
+      for (const std::string& word : words)
+        result_.inputs.push_back({Input::Kind::LinkerFlag, word});
     } else {
       llvm::append_range(result_.flags, words);
     }
@@ -91,8 +97,10 @@ class CompilerFlags {
   }
 
   void addDependencyFlag(const llvm::opt::Option& option, const Arguments& words) {
-    if (option.matches(options::OPT_M) || option.matches(options::OPT_MM)) stopAt(Goal::Dependencies, result_);
-    if (option.matches(options::OPT_MT) || option.matches(options::OPT_MQ)) result_.namesDependencyTarget = true;
+    if (option.matches(options::OPT_M) || option.matches(options::OPT_MM))
+      stopAt(Goal::Dependencies, result_);
+    if (option.matches(options::OPT_MT) || option.matches(options::OPT_MQ))
+      result_.namesDependencyTarget = true;
     llvm::append_range(result_.dependencyFlags, words);
   }
 
@@ -101,7 +109,8 @@ class CompilerFlags {
 };
 
 // Sorts the compiler's flags into the result, and returns the words that are for the app.
-Arguments takeCompilerFlags(llvm::ArrayRef<std::string> arguments, const CLI::App& app, CommandLine& result) {
+Arguments takeCompilerFlags(llvm::ArrayRef<std::string> arguments, const CLI::App& app,
+                            CommandLine& result) {
   std::vector<const char*> pointers;
   for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
   const llvm::opt::InputArgList list(pointers.data(), pointers.data() + pointers.size());
@@ -112,7 +121,8 @@ Arguments takeCompilerFlags(llvm::ArrayRef<std::string> arguments, const CLI::Ap
   for (unsigned next = 0; next < count;) {
     const unsigned first = next;
     const llvm::StringRef word = arguments[first];
-    const CLI::Option* ours = word.starts_with("-") ? app.get_option_no_throw(word.split('=').first.str()) : nullptr;
+    const CLI::Option* ours =
+        word.starts_with("-") ? app.get_option_no_throw(word.split('=').first.str()) : nullptr;
     if (ours != nullptr) {
       next += ours->get_items_expected_min() != 0 && !word.contains('=') ? 2 : 1;
       if (next <= count) llvm::append_range(own, arguments.slice(first, next - first));
@@ -147,17 +157,21 @@ std::optional<CommandLine> parseCommandLine(const Arguments& arguments) {
   app.set_version_flag("--version", versionText());
   app.add_option("--bang-mlu-arch,--bang-arch", architectures,
                  "MLU220, MLU270 (the default), MLU290, mtp_372, mtp_592, or compute_20, _30, _50")
-      ->type_name("CHIP")->allow_extra_args(false);
-  app.add_flag("--bang-device-only", result.target.isDeviceOnly, "Export kernels under the old cncc's symbol names");
+      ->type_name("CHIP")
+      ->allow_extra_args(false);
+  app.add_flag("--bang-device-only", result.target.isDeviceOnly,
+               "Export kernels under the old cncc's symbol names");
   app.add_flag("--bang-wram-align64", has64Lanes, "Lay WRAM out in 64 lanes");
-  app.add_flag_callback("--emit-cpp", [&] { stopAt(Goal::EmitCpp, result); }, "Only translate to C++");
+  app.add_flag_callback(
+      "--emit-cpp", [&] { stopAt(Goal::EmitCpp, result); }, "Only translate to C++");
   app.add_flag("--run", runs, "Build in a temporary folder and run, with the arguments after --");
   // These tell the vendor's toolkit about itself.
   app.add_option("--neuware-path")->group("");
   app.add_flag("--no-neuware-version-check,--bang-stack-on-ldram")->group("");
 
   const auto ownEnd = llvm::find(arguments, "--");
-  Arguments own = takeCompilerFlags(llvm::ArrayRef(arguments).take_front(ownEnd - arguments.begin()), app, result);
+  Arguments own = takeCompilerFlags(
+      llvm::ArrayRef(arguments).take_front(ownEnd - arguments.begin()), app, result);
   try {
     std::ranges::reverse(own);  // as CLI11 wants them
     app.parse(own);

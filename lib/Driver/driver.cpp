@@ -16,9 +16,11 @@ namespace {
 Arguments expandResponseFiles(const Arguments& arguments) {
   const auto ownEnd = llvm::find(arguments, "--");
   llvm::SmallVector<const char*> words;
-  for (const std::string& argument : llvm::make_range(arguments.begin(), ownEnd)) words.push_back(argument.c_str());
+  for (const std::string& argument : llvm::make_range(arguments.begin(), ownEnd))
+    words.push_back(argument.c_str());
   llvm::BumpPtrAllocator storage;
-  if (llvm::Error error = llvm::cl::ExpansionContext(storage, llvm::cl::TokenizeGNUCommandLine).expandResponseFiles(words)) {
+  if (llvm::Error error = llvm::cl::ExpansionContext(storage, llvm::cl::TokenizeGNUCommandLine)
+                              .expandResponseFiles(words)) {
     throw DriverError(llvm::toString(std::move(error)));
   }
   Arguments expanded(words.begin(), words.end());

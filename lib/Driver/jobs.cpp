@@ -29,7 +29,9 @@ void writeFile(const std::string& path, const std::string& text) {
   if (error) throw DriverError(fmt::format("cannot write {}", llvm::toString(std::move(error))));
 }
 
-bool isSource(const Input& input) { return input.kind == Input::Kind::Bang || input.kind == Input::Kind::Host; }
+bool isSource(const Input& input) {
+  return input.kind == Input::Kind::Bang || input.kind == Input::Kind::Host;
+}
 
 class Build {
  public:
@@ -42,15 +44,18 @@ class Build {
       if (isSource(input)) {
         linkInputs.push_back(compile(input));
       } else {
-        linkInputs.push_back(input.kind == Input::Kind::LinkerFile ? asOperand(input.text) : input.text);
+        linkInputs.push_back(input.kind == Input::Kind::LinkerFile ? asOperand(input.text)
+                                                                   : input.text);
       }
     }
     if (!links()) return 0;
 
-    const std::string program = line_.goal == Goal::Run ? temporary_.newFile("program") : finalOutput();
+    const std::string program =
+        line_.goal == Goal::Run ? temporary_.newFile("program") : finalOutput();
     const std::string libraries = installPrefix() / "lib64";
     runTool(compiler() + linkInputs +
-                Arguments{"-o", asOperand(program), "-L" + libraries, "-lcnrt", "-Xlinker", "-rpath", "-Xlinker", libraries},
+                Arguments{"-o", asOperand(program), "-L" + libraries, "-lcnrt", "-Xlinker",
+                          "-rpath", "-Xlinker", libraries},
             line_.isVerbose);
     return line_.goal == Goal::Run ? runProgram(Arguments{program} + line_.programArguments) : 0;
   }
@@ -64,14 +69,17 @@ class Build {
     for (const Input& input : line_.inputs) {
       if (input.kind == Input::Kind::LinkerFlag) continue;
       ++files;
-      if (const std::error_code error = llvm::sys::fs::access(input.text, llvm::sys::fs::AccessMode::Exist)) {
+      if (const std::error_code error =
+              llvm::sys::fs::access(input.text, llvm::sys::fs::AccessMode::Exist)) {
         throw DriverError(fmt::format("cannot read '{}': {}", input.text, error.message()));
       }
       if (!links() && !isSource(input)) {
-        throw DriverError(fmt::format("'{}' is not a source file, and nothing is being linked", input.text));
+        throw DriverError(
+            fmt::format("'{}' is not a source file, and nothing is being linked", input.text));
       }
       if (line_.goal == Goal::EmitCpp && input.kind != Input::Kind::Bang) {
-        throw DriverError(fmt::format("--emit-cpp translates .mlu files, and '{}' is not one", input.text));
+        throw DriverError(
+            fmt::format("--emit-cpp translates .mlu files, and '{}' is not one", input.text));
       }
       protectInput(input.text, links() ? finalOutput() : outputOf(input));
       protectInput(input.text, line_.dependencyFile);
@@ -87,7 +95,9 @@ class Build {
   }
 
   Arguments compiler() const {
-    return Arguments{compilerPath(), "-Qunused-arguments", "-O2", "-isystem", installPrefix() / "include"} + line_.flags;
+    return Arguments{compilerPath(), "-Qunused-arguments", "-O2", "-isystem",
+                     installPrefix() / "include"} +
+           line_.flags;
   }
 
   // When not linking.
@@ -108,7 +118,8 @@ class Build {
     if (line_.dependencyFlags.empty() || line_.goal == Goal::Run) return "";
     if (!line_.dependencyFile.empty()) return line_.dependencyFile;
     if (line_.goal == Goal::Dependencies) return outputOf(input);
-    return fs::path(line_.output.empty() ? fs::path(input.text).filename().string() : line_.output).replace_extension(".d");
+    return fs::path(line_.output.empty() ? fs::path(input.text).filename().string() : line_.output)
+        .replace_extension(".d");
   }
 
   Arguments dependencyFlags(const Input& input) const {
@@ -117,11 +128,13 @@ class Build {
     const Arguments flags = line_.dependencyFlags + Arguments{"-MF", asOperand(file)};
     if (line_.namesDependencyTarget) return flags;
     const bool namesOutput = !line_.output.empty() && line_.goal != Goal::Dependencies;
-    return flags + Arguments{"-MQ", namesOutput ? line_.output : fs::path(input.text).stem().string() + ".o"};
+    return flags + Arguments{"-MQ", namesOutput ? line_.output
+                                                : fs::path(input.text).stem().string() + ".o"};
   }
 
   std::string compile(const Input& input) {
-    const std::string output = links() ? temporary_.newFile(fs::path(input.text).stem().string() + ".o") : outputOf(input);
+    const std::string output =
+        links() ? temporary_.newFile(fs::path(input.text).stem().string() + ".o") : outputOf(input);
     const std::string dependencies = dependencyFile(input);
     const bool isFile = !dependencies.empty() && dependencies != "-";
     llvm::FileRemover unlessDone(dependencies, isFile);
@@ -137,14 +150,16 @@ class Build {
   void compileHost(const Input& input, const std::string& output) const {
     Arguments command = compiler() + line_.sourceFlags + dependencyFlags(input) + stepFlags(output);
     if (input.language == "c++") command.push_back("-std=" + line_.standard);
-    for (const MacroSetting& macro : line_.macros) command.push_back((macro.isDefinition ? "-D" : "-U") + macro.text);
+    for (const MacroSetting& macro : line_.macros)
+      command.push_back((macro.isDefinition ? "-D" : "-U") + macro.text);
     runTool(command + Arguments{"-x", input.language, asOperand(input.text)}, line_.isVerbose);
   }
 
   void compileBang(const Input& input, const std::string& output) {
     const Arguments cxx = compiler() + Arguments{"-std=" + line_.standard};
     const std::optional<std::string> translated =
-        translate({asOperand(input.text), line_.target, line_.macros, cxx + line_.sourceFlags + dependencyFlags(input)});
+        translate({asOperand(input.text), line_.target, line_.macros,
+                   cxx + line_.sourceFlags + dependencyFlags(input)});
     if (!translated) throw DriverError("");
     if (line_.goal <= Goal::Check) return;
     if (line_.goal == Goal::EmitCpp) {
@@ -157,8 +172,9 @@ class Build {
     const std::string file = temporary_.newFile("translated.cpp");
     writeFile(file, *translated);
     runTool(cxx + stepFlags(output) +
-                Arguments{"-w", "-fno-strict-aliasing", "-ffp-contract=off", "-Xclang", "-main-file-name", "-Xclang",
-                          asOperand(fs::path(input.text).filename()), "-x", "c++", "-"},
+                Arguments{"-w", "-fno-strict-aliasing", "-ffp-contract=off", "-Xclang",
+                          "-main-file-name", "-Xclang", asOperand(fs::path(input.text).filename()),
+                          "-x", "c++", "-"},
             line_.isVerbose, file);
   }
 

@@ -9,7 +9,8 @@
 namespace bangcc {
 
 const std::filesystem::path& installPrefix() {
-  static const std::filesystem::path prefix = std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
+  static const std::filesystem::path prefix =
+      std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
   return prefix;
 }
 
@@ -20,7 +21,8 @@ int runProgram(const Arguments& command, const std::string& input) {
   std::vector<std::optional<llvm::StringRef>> redirects;
   if (!input.empty()) redirects = {input, std::nullopt, std::nullopt};
   std::string failure;
-  const int status = llvm::sys::ExecuteAndWait(command.front(), words, std::nullopt, redirects, 0, 0, &failure);
+  const int status =
+      llvm::sys::ExecuteAndWait(command.front(), words, std::nullopt, redirects, 0, 0, &failure);
   if (status < 0) throw DriverError(fmt::format("{}: {}", command.front(), failure));
   return status;
 }

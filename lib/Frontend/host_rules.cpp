@@ -31,8 +31,10 @@ void checkHostCode(const Program& program) {
     const std::string name = use->getDecl()->getNameAsString();
     if (const std::optional<Space> space = onChipSpace(*use->getDecl())) {
       reportError(diagnostics, use->getLocation(),
-                  fmt::format("'{}' is in {}, which only device code can use [bang-wrong-space]", name, nameOf(*space)));
-    } else if (!isOutsideFunctions && callee != nullptr && (isIntrinsic(*callee) || isDeviceOnlyFunction(*callee))) {
+                  fmt::format("'{}' is in {}, which only device code can use [bang-wrong-space]",
+                              name, nameOf(*space)));
+    } else if (!isOutsideFunctions && callee != nullptr &&
+               (isIntrinsic(*callee) || isDeviceOnlyFunction(*callee))) {
       reportUnsupported(diagnostics, use->getLocation(),
                         fmt::format("'{}' runs on the device, but '{}' is a host function", name,
                                     statement.function->getNameAsString()));

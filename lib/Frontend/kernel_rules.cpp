@@ -21,9 +21,12 @@ using namespace clang;
 constexpr std::size_t mostBuffersListed = 8;
 
 const FunctionDecl* functionNamedBy(const Stmt& statement) {
-  if (const auto* name = dyn_cast<DeclRefExpr>(&statement)) return dyn_cast<FunctionDecl>(name->getDecl());
-  if (const auto* member = dyn_cast<MemberExpr>(&statement)) return dyn_cast<FunctionDecl>(member->getMemberDecl());
-  if (const auto* construction = dyn_cast<CXXConstructExpr>(&statement)) return construction->getConstructor();
+  if (const auto* name = dyn_cast<DeclRefExpr>(&statement))
+    return dyn_cast<FunctionDecl>(name->getDecl());
+  if (const auto* member = dyn_cast<MemberExpr>(&statement))
+    return dyn_cast<FunctionDecl>(member->getMemberDecl());
+  if (const auto* construction = dyn_cast<CXXConstructExpr>(&statement))
+    return construction->getConstructor();
   return nullptr;
 }
 
@@ -32,9 +35,12 @@ std::optional<int> requiredArch(const Stmt* body) {
   if (body == nullptr) return std::nullopt;
   if (const FunctionDecl* callee = functionNamedBy(*body)) {
     if (callee->getIdentifier() != nullptr && callee->getName() == "requireArch") {
-      return static_cast<int>(callee->getTemplateSpecializationArgs()->get(0).getAsIntegral().getExtValue());
+      return static_cast<int>(
+          callee->getTemplateSpecializationArgs()->get(0).getAsIntegral().getExtValue());
     }
-    return callee->isTemplateInstantiation() && !callee->isConstexpr() ? requiredArch(callee->getBody()) : std::nullopt;
+    return callee->isTemplateInstantiation() && !callee->isConstexpr()
+               ? requiredArch(callee->getBody())
+               : std::nullopt;
   }
   for (const Stmt* child : body->children()) {
     if (const std::optional<int> arch = requiredArch(child)) return arch;
@@ -48,7 +54,8 @@ std::string describeCall(const FunctionDecl& intrinsic) {
   if (const TemplateArgumentList* types = intrinsic.getTemplateSpecializationArgs()) {
     const char* separator = " on ";
     for (const TemplateArgument& type : types->asArray()) {
-      text += std::exchange(separator, ", ") + type.getAsType().getAsString(intrinsic.getASTContext().getPrintingPolicy());
+      text += std::exchange(separator, ", ") +
+              type.getAsType().getAsString(intrinsic.getASTContext().getPrintingPolicy());
     }
   }
   return text;
@@ -57,10 +64,15 @@ std::string describeCall(const FunctionDecl& intrinsic) {
 // Everything that one kernel can reach.
 class Reach {
  public:
-  Reach(const Program& program, const FunctionDecl& kernel, llvm::DenseSet<SourceLocation>& reported)
-      : context_(program.context), chip_(*program.target.chip), kernel_(kernel), reported_(reported) {
+  Reach(const Program& program, const FunctionDecl& kernel,
+        llvm::DenseSet<SourceLocation>& reported)
+      : context_(program.context),
+        chip_(*program.target.chip),
+        kernel_(kernel),
+        reported_(reported) {
     functions_.insert(&kernel);
-    for (std::size_t next = 0; next < functions_.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
+    for (std::size_t next = 0; next < functions_.size();
+         ++next) {  // NOLINT(modernize-loop-convert): it grows
       walk(*functions_[next]);
     }
   }
@@ -76,15 +88,19 @@ class Reach {
     if (total <= chip_.capacity(space)) return;
 
     DiagnosticsEngine& diagnostics = context_.getDiagnostics();
-    reportError(diagnostics, kernel_.getLocation(),
-                fmt::format("'{}' needs {} bytes of {}, but {} has {} [bang-capacity]", kernelName(), total,
-                            nameOf(space), chip_.name(), chip_.capacity(space)));
+    reportError(
+        diagnostics, kernel_.getLocation(),
+        fmt::format("'{}' needs {} bytes of {}, but {} has {} [bang-capacity]", kernelName(), total,
+                    nameOf(space), chip_.name(), chip_.capacity(space)));
     for (const auto& [size, buffer] : buffers | std::views::take(mostBuffersListed)) {
-      reportNote(diagnostics, buffer->getLocation(), fmt::format("'{}' is {} bytes", buffer->getName().str(), size));
+      reportNote(diagnostics, buffer->getLocation(),
+                 fmt::format("'{}' is {} bytes", buffer->getName().str(), size));
     }
-    const Chip* roomier = llvm::find_if(chips, [&](const Chip& chip) { return total <= chip.capacity(space); });
+    const Chip* roomier =
+        llvm::find_if(chips, [&](const Chip& chip) { return total <= chip.capacity(space); });
     if (roomier != std::end(chips)) {
-      reportNote(diagnostics, {}, fmt::format("it would fit with --bang-mlu-arch={}", roomier->name()));
+      reportNote(diagnostics, {},
+                 fmt::format("it would fit with --bang-mlu-arch={}", roomier->name()));
     }
   }
 
@@ -102,7 +118,8 @@ class Reach {
 
   void walk(const FunctionDecl& function) {
     if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function)) {
-      for (const CXXCtorInitializer* initialiser : constructor->inits()) walk(initialiser->getInit());
+      for (const CXXCtorInitializer* initialiser : constructor->inits())
+        walk(initialiser->getInit());
       if (const CXXDestructorDecl* destructor = constructor->getParent()->getDestructor()) {
         reach(*destructor, function.getLocation());
       }
@@ -125,7 +142,8 @@ class Reach {
     }
     visit(*statement);
     // A lambda's body is reached by calling it, perhaps from within the standard library.
-    if (const auto* lambda = dyn_cast<LambdaExpr>(statement); lambda != nullptr && lambda->isGenericLambda()) {
+    if (const auto* lambda = dyn_cast<LambdaExpr>(statement);
+        lambda != nullptr && lambda->isGenericLambda()) {
       for (const Expr* capture : lambda->capture_inits()) walk(capture);
       for (const FunctionDecl* instance : lambda->getDependentCallOperator()->specializations()) {
         reach(*instance, lambda->getBeginLoc());
@@ -144,7 +162,8 @@ class Reach {
       for (const Decl* declaration : declarations->decls()) reach(declaration);
     } else if (const auto* argument = dyn_cast<CXXDefaultArgExpr>(&statement)) {
       walk(argument->getExpr());
-    } else if (const auto* assembly = dyn_cast<GCCAsmStmt>(&statement); assembly != nullptr && !meaningOf(*assembly)) {
+    } else if (const auto* assembly = dyn_cast<GCCAsmStmt>(&statement);
+               assembly != nullptr && !meaningOf(*assembly)) {
       reject(assembly->getAsmLoc(), "bangcc does not implement this assembly");
     }
   }
@@ -155,22 +174,26 @@ class Reach {
     if (const VarDecl* definition = variable->getDefinition()) {
       variables_.insert(definition);
     } else {
-      reject(variable->getLocation(), fmt::format("on-chip variables belong to one file, and '{}' is not defined in this one",
-                                                  variable->getName().str()));
+      reject(
+          variable->getLocation(),
+          fmt::format("on-chip variables belong to one file, and '{}' is not defined in this one",
+                      variable->getName().str()));
     }
   }
 
   void reach(const FunctionDecl& function, SourceLocation where) {
     if (isUnimplemented(function)) {
       const std::string similar = similarIntrinsic(function);
-      reject(where, fmt::format("bangcc does not implement '{}'{}", function.getName().str(),
-                                similar.empty() ? "" : fmt::format("; did you mean '{}'?", similar)));
+      reject(where,
+             fmt::format("bangcc does not implement '{}'{}", function.getName().str(),
+                         similar.empty() ? "" : fmt::format("; did you mean '{}'?", similar)));
     } else if (isIntrinsic(function)) {
       checkAvailability(function, where);
     } else if (isKernel(function)) {
       reject(where, "a kernel cannot launch a kernel");
     } else if (const FunctionDecl* definition = function.getDefinition()) {
-      if (!context_.getSourceManager().isInSystemHeader(definition->getLocation())) functions_.insert(definition);
+      if (!context_.getSourceManager().isInSystemHeader(definition->getLocation()))
+        functions_.insert(definition);
     }
   }
 
@@ -189,7 +212,8 @@ class Reach {
   void reject(SourceLocation where, const std::string& text) {
     if (!reported_.insert(where).second) return;
     reportUnsupported(context_.getDiagnostics(), where, text);
-    reportNote(context_.getDiagnostics(), kernel_.getLocation(), fmt::format("reached from kernel '{}'", kernelName()));
+    reportNote(context_.getDiagnostics(), kernel_.getLocation(),
+               fmt::format("reached from kernel '{}'", kernelName()));
   }
 
   ASTContext& context_;
@@ -203,8 +227,9 @@ class Reach {
 void checkParameters(const FunctionDecl& kernel) {
   for (const ParmVarDecl* parameter : kernel.parameters()) {
     if (parameter->getType()->isReferenceType()) {
-      reportUnsupported(kernel.getASTContext().getDiagnostics(), parameter->getLocation(),
-                        "a kernel cannot take a reference: the device cannot reach the host's memory");
+      reportUnsupported(
+          kernel.getASTContext().getDiagnostics(), parameter->getLocation(),
+          "a kernel cannot take a reference: the device cannot reach the host's memory");
     }
   }
 }
@@ -214,7 +239,8 @@ void checkParameters(const FunctionDecl& kernel) {
 void checkKernels(const Program& program) {
   llvm::DenseSet<SourceLocation> reported;
   for (const FunctionDecl* kernel : program.functions) {
-    if (!isKernel(*kernel) || !kernel->doesThisDeclarationHaveABody() || kernel->isTemplated()) continue;
+    if (!isKernel(*kernel) || !kernel->doesThisDeclarationHaveABody() || kernel->isTemplated())
+      continue;
     checkParameters(*kernel);
     Reach reach(program, *kernel, reported);
     for (const Space space : {Space::Nram, Space::Wram, Space::Sram}) reach.checkCapacity(space);

@@ -25,7 +25,8 @@ class WalignPragma final : public PragmaHandler {
  public:
   explicit WalignPragma(Target& target) : PragmaHandler("walign"), target_(target) {}
 
-  void HandlePragma(Preprocessor& preprocessor, PragmaIntroducer /*introducer*/, Token& name) override {
+  void HandlePragma(Preprocessor& preprocessor, PragmaIntroducer /*introducer*/,
+                    Token& name) override {
     std::string operand;
     Token token = name;
     for (preprocessor.Lex(token); token.isNot(tok::eod); preprocessor.Lex(token)) {
@@ -69,14 +70,20 @@ class Consumer final : public SemaConsumer {
  private:
   const Target& target_;
   llvm::function_ref<void(const Program&)> consume_;
-  IntrusiveRefCntPtr<UnimplementedIntrinsics> unimplemented_ = llvm::makeIntrusiveRefCnt<UnimplementedIntrinsics>();
+  IntrusiveRefCntPtr<UnimplementedIntrinsics> unimplemented_ =
+      llvm::makeIntrusiveRefCnt<UnimplementedIntrinsics>();
 };
 
 class Action final : public ASTFrontendAction {
  public:
   Action(const Source& source, std::vector<std::string> forcedIncludes,
-         llvm::function_ref<void(Preprocessor&)> watch, llvm::function_ref<void(const Program&)> consume)
-      : source_(source), target_(source.target), forcedIncludes_(std::move(forcedIncludes)), watch_(watch), consume_(consume) {}
+         llvm::function_ref<void(Preprocessor&)> watch,
+         llvm::function_ref<void(const Program&)> consume)
+      : source_(source),
+        target_(source.target),
+        forcedIncludes_(std::move(forcedIncludes)),
+        watch_(watch),
+        consume_(consume) {}
 
  private:
   // The preprocessor has its macros and keywords by now, so the user's code sees no sign of CUDA
@@ -88,8 +95,10 @@ class Action final : public ASTFrontendAction {
     language.Half = 1;       // 3.14h
 
     Preprocessor& preprocessor = compiler.getPreprocessor();
-    std::string predefines = preprocessor.getPredefines() + "#define __BANGCC_PARSE__\n" + prelude(source_);
-    for (const std::string& path : forcedIncludes_) predefines += fmt::format("#include \"{}\"\n", path);
+    std::string predefines =
+        preprocessor.getPredefines() + "#define __BANGCC_PARSE__\n" + prelude(source_);
+    for (const std::string& path : forcedIncludes_)
+      predefines += fmt::format("#include \"{}\"\n", path);
     preprocessor.setPredefines(std::move(predefines));
     preprocessor.AddPragmaHandler("bang", std::make_unique<WalignPragma>(target_).release());
     return true;
@@ -98,7 +107,8 @@ class Action final : public ASTFrontendAction {
   // Or the count of errors would speak of compiling for the host.
   void EndSourceFileAction() override { getCompilerInstance().getLangOpts().CUDA = 0; }
 
-  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler, StringRef /*file*/) override {
+  std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler,
+                                                 StringRef /*file*/) override {
     watch_(compiler.getPreprocessor());
     return std::make_unique<Consumer>(target_, consume_);
   }
@@ -118,8 +128,9 @@ bool parse(const Source& source, llvm::function_ref<void(Preprocessor&)> watch,
   std::vector<const char*> command;
   command.reserve(source.clangCommand.size());
   for (const std::string& argument : source.clangCommand) command.push_back(argument.c_str());
-  command.insert(command.end(), {"-fsyntax-only", "-Xclang", "-fnative-half-type", "-Xclang",
-                                 "-fnative-half-arguments-and-returns", "-x", "c++", source.path.c_str()});
+  command.insert(command.end(),
+                 {"-fsyntax-only", "-Xclang", "-fnative-half-type", "-Xclang",
+                  "-fnative-half-arguments-and-returns", "-x", "c++", source.path.c_str()});
   CreateInvocationOptions options;
   options.Diags = CompilerInstance::createDiagnostics(CreateAndPopulateDiagOpts(command).release());
   const std::shared_ptr<CompilerInvocation> invocation = createInvocation(command, options);
@@ -127,7 +138,8 @@ bool parse(const Source& source, llvm::function_ref<void(Preprocessor&)> watch,
   invocation->getFrontendOpts().DisableFree = false;
 
   // They must come after bang.h.
-  Action action(source, std::exchange(invocation->getPreprocessorOpts().Includes, {}), watch, consume);
+  Action action(source, std::exchange(invocation->getPreprocessorOpts().Includes, {}), watch,
+                consume);
   CompilerInstance compiler;
   compiler.setInvocation(invocation);
   compiler.createDiagnostics();

@@ -8,7 +8,8 @@ namespace {
 
 std::string directiveFor(const MacroSetting& setting) {
   // Like a compiler, ignore what follows a line break.
-  const llvm::StringRef text = llvm::StringRef(setting.text).take_until([](char c) { return c == '\n' || c == '\r'; });
+  const llvm::StringRef text =
+      llvm::StringRef(setting.text).take_until([](char c) { return c == '\n' || c == '\r'; });
   if (!setting.isDefinition) return fmt::format("#undef {}\n", text.str());
   const auto [name, value] = text.split('=');
   // The empty line is for a value that ends in a backslash.

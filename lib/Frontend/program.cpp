@@ -19,10 +19,12 @@ class Collector : public RecursiveASTVisitor<Collector> {
 
   bool TraverseDecl(Decl* declaration) {
     if (declaration == nullptr) return true;
-    if (program_.context.getSourceManager().isInSystemHeader(declaration->getLocation())) return true;
+    if (program_.context.getSourceManager().isInSystemHeader(declaration->getLocation()))
+      return true;
 
     const auto* function = dyn_cast<FunctionDecl>(declaration);
-    if (const auto* variable = dyn_cast<VarDecl>(declaration)) program_.variables.push_back(variable);
+    if (const auto* variable = dyn_cast<VarDecl>(declaration))
+      program_.variables.push_back(variable);
     if (function == nullptr) return RecursiveASTVisitor::TraverseDecl(declaration);
 
     program_.functions.push_back(function);
@@ -34,7 +36,8 @@ class Collector : public RecursiveASTVisitor<Collector> {
   bool TraverseLambdaExpr(LambdaExpr* lambda) {
     const llvm::SaveAndRestore outerLambda(isInLambda_, true);
     if (const FunctionTemplateDecl* generic = lambda->getDependentCallOperator()) {
-      for (const FunctionDecl* instance : generic->specializations()) TraverseStmt(instance->getBody());
+      for (const FunctionDecl* instance : generic->specializations())
+        TraverseStmt(instance->getBody());
     }
     return RecursiveASTVisitor::TraverseLambdaExpr(lambda);
   }

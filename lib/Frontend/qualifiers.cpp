@@ -25,8 +25,9 @@ constexpr const char* staticMark = "bangcc_implicitly_static";
 constexpr std::array spaceMarks = {"bangcc_nram", "bangcc_wram", "bangcc_sram", "bangcc_ldram"};
 
 bool hasMark(const Decl& declaration, StringRef mark) {
-  return llvm::any_of(declaration.specific_attrs<AnnotateAttr>(),
-                      [&](const AnnotateAttr* attribute) { return attribute->getAnnotation() == mark; });
+  return llvm::any_of(
+      declaration.specific_attrs<AnnotateAttr>(),
+      [&](const AnnotateAttr* attribute) { return attribute->getAnnotation() == mark; });
 }
 
 // A later declaration inherits the marks of all earlier ones.
@@ -42,9 +43,10 @@ void addMark(Decl& declaration, StringRef mark, SourceRange where) {
 bool placeOnChip(Sema& sema, Decl& declaration, SourceRange where) {
   // On what only refers to memory, the qualifier is a remark about the target.
   const auto* value = dyn_cast<ValueDecl>(&declaration);
-  const bool isRemark = isa<ParmVarDecl, FunctionDecl>(declaration) ||
-                        (value != nullptr && (value->getType()->isReferenceType() ||
-                                              (isa<FieldDecl>(value) && value->getType()->isPointerType())));
+  const bool isRemark =
+      isa<ParmVarDecl, FunctionDecl>(declaration) ||
+      (value != nullptr && (value->getType()->isReferenceType() ||
+                            (isa<FieldDecl>(value) && value->getType()->isPointerType())));
   if (isRemark) return false;
 
   auto* variable = dyn_cast<VarDecl>(&declaration);
@@ -66,17 +68,25 @@ class Qualifier final : public ParsedAttrInfo {
  public:
   Qualifier() {
     static constexpr auto gnu = AttributeCommonInfo::AS_GNU;
-    static constexpr std::array<Spelling, 8> spellings = {
-        {{gnu, kernelMark}, {gnu, deviceMark}, {gnu, inlineMark}, {gnu, hostMark},
-         {gnu, spaceMarks[0]}, {gnu, spaceMarks[1]}, {gnu, spaceMarks[2]}, {gnu, spaceMarks[3]}}};
+    static constexpr std::array<Spelling, 8> spellings = {{{gnu, kernelMark},
+                                                           {gnu, deviceMark},
+                                                           {gnu, inlineMark},
+                                                           {gnu, hostMark},
+                                                           {gnu, spaceMarks[0]},
+                                                           {gnu, spaceMarks[1]},
+                                                           {gnu, spaceMarks[2]},
+                                                           {gnu, spaceMarks[3]}}};
     Spellings = spellings;
   }
 
-  AttrHandling handleDeclAttribute(Sema& sema, Decl* declaration, const ParsedAttr& attribute) const override {
+  AttrHandling handleDeclAttribute(Sema& sema, Decl* declaration,
+                                   const ParsedAttr& attribute) const override {
     const StringRef mark = attribute.getAttrName()->getName();
     const bool isSpace = llvm::is_contained(spaceMarks, mark);
-    if (isSpace && !placeOnChip(sema, *declaration, attribute.getRange())) return AttributeNotApplied;
-    if ((isSpace || mark == kernelMark) && sema.getSourceManager().isInSystemHeader(declaration->getLocation())) {
+    if (isSpace && !placeOnChip(sema, *declaration, attribute.getRange()))
+      return AttributeNotApplied;
+    if ((isSpace || mark == kernelMark) &&
+        sema.getSourceManager().isInSystemHeader(declaration->getLocation())) {
       reportUnsupported(sema.getDiagnostics(), declaration->getLocation(),
                         "kernels and on-chip variables in a system header are not translated; "
                         "name its folder with -I instead of -isystem");
@@ -94,10 +104,13 @@ void registerQualifiers() {
 
 bool isKernel(const FunctionDecl& function) { return functionHasMark(function, kernelMark); }
 
-bool isDeviceCode(const FunctionDecl& function) { return isKernel(function) || functionHasMark(function, deviceMark); }
+bool isDeviceCode(const FunctionDecl& function) {
+  return isKernel(function) || functionHasMark(function, deviceMark);
+}
 
 bool isDeviceOnlyFunction(const FunctionDecl& function) {
-  return functionHasMark(function, deviceMark) && !functionHasMark(function, hostMark) && !isKernel(function);
+  return functionHasMark(function, deviceMark) && !functionHasMark(function, hostMark) &&
+         !isKernel(function);
 }
 
 bool isForcedInline(const FunctionDecl& function) { return functionHasMark(function, inlineMark); }
@@ -110,8 +123,8 @@ std::optional<Space> onChipSpace(const Decl& variable) {
 }
 
 bool isGdramVariable(const VarDecl& variable) {
-  return variable.isFileVarDecl() && !variable.isStaticDataMember() && hasMark(variable, deviceMark) &&
-         !onChipSpace(variable);
+  return variable.isFileVarDecl() && !variable.isStaticDataMember() &&
+         hasMark(variable, deviceMark) && !onChipSpace(variable);
 }
 
 bool isImplicitlyStatic(const VarDecl& variable) { return hasMark(variable, staticMark); }

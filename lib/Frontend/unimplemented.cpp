@@ -36,14 +36,15 @@ bool UnimplementedIntrinsics::LookupUnqualified(LookupResult& result, Scope* /*s
     return false;
   }
   const FunctionDecl* caller = sema.getCurFunctionDecl();
-  if (caller == nullptr || !isDeviceCode(*caller) || !isCalled(sema, result.getNameLoc())) return false;
+  if (caller == nullptr || !isDeviceCode(*caller) || !isCalled(sema, result.getNameLoc()))
+    return false;
 
   ASTContext& context = sema.getASTContext();
   FunctionProtoType::ExtProtoInfo anyArguments;
   anyArguments.Variadic = true;
   const QualType type = context.getFunctionType(context.IntTy, {}, anyArguments);
-  auto* function = FunctionDecl::Create(context, context.getTranslationUnitDecl(), result.getNameLoc(),
-                                        result.getNameLoc(), name, type,
+  auto* function = FunctionDecl::Create(context, context.getTranslationUnitDecl(),
+                                        result.getNameLoc(), result.getNameLoc(), name, type,
                                         context.getTrivialTypeSourceInfo(type), SC_None);
   function->setImplicit();
   function->addAttr(AnnotateAttr::CreateImplicit(context, unimplementedMark, nullptr, 0));

@@ -23,13 +23,16 @@ bool canBeMadeStatic(const FunctionDecl& first) {
 // Each file's device code is its own. The linker must not swap in another file's copy of a
 // function, which would use that file's on-chip variables.
 void keepLocal(const FunctionDecl& function, Edits& edits) {
-  if (!isDeviceOnlyFunction(function) || function.isTemplateInstantiation() || function.isImplicit()) return;
+  if (!isDeviceOnlyFunction(function) || function.isTemplateInstantiation() ||
+      function.isImplicit())
+    return;
   const FunctionDecl& first = *function.getFirstDecl();
   if (canBeMadeStatic(first)) {
     if (&function == &first) edits.insertBefore(function.getInnerLocStart(), "static ");
   } else if (isForcedInline(function) && function.doesThisDeclarationHaveABody()) {
     if (!function.isInlined()) edits.insertBefore(function.getInnerLocStart(), "inline ");
-    if (isa<CXXMethodDecl>(function)) edits.insertBefore(function.getInnerLocStart(), "__attribute__((always_inline)) ");
+    if (isa<CXXMethodDecl>(function))
+      edits.insertBefore(function.getInnerLocStart(), "__attribute__((always_inline)) ");
   }
 }
 

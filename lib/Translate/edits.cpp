@@ -21,7 +21,8 @@ int nestingStep(tok::TokenKind kind) {
 void append(std::string& text, const std::string& token, bool followsSpace) {
   if (token.empty()) return;
   const auto isSeparator = [](char c) { return StringRef("()[]{},; ").contains(c); };
-  if (!text.empty() && text.back() != ' ' && (followsSpace || !(isSeparator(text.back()) || isSeparator(token.front())))) {
+  if (!text.empty() && text.back() != ' ' &&
+      (followsSpace || !(isSeparator(text.back()) || isSeparator(token.front())))) {
     text += ' ';
   }
   text += token;
@@ -31,7 +32,8 @@ bool hasBalancedParentheses(const std::string& text, const LangOptions& language
   Lexer lexer({}, language, text.data(), text.data(), text.data() + text.size());
   int depth = 0;
   Token token{};
-  for (lexer.LexFromRawLexer(token); token.isNot(tok::eof) && depth >= 0; lexer.LexFromRawLexer(token)) {
+  for (lexer.LexFromRawLexer(token); token.isNot(tok::eof) && depth >= 0;
+       lexer.LexFromRawLexer(token)) {
     if (token.isOneOf(tok::l_paren, tok::r_paren)) depth += nestingStep(token.getKind());
   }
   return depth == 0;
@@ -41,12 +43,14 @@ bool hasBalancedParentheses(const std::string& text, const LangOptions& language
 std::string commentsIn(const ASTContext& context, FileID file, unsigned begin, unsigned end) {
   const SourceManager& sources = context.getSourceManager();
   const StringRef text = sources.getBufferData(file);
-  Lexer lexer(sources.getLocForStartOfFile(file), context.getLangOpts(), text.begin(), text.begin() + begin, text.end());
+  Lexer lexer(sources.getLocForStartOfFile(file), context.getLangOpts(), text.begin(),
+              text.begin() + begin, text.end());
   lexer.SetCommentRetentionState(true);
   std::string comments;
   unsigned line = sources.getLineNumber(file, begin);
   Token token{};
-  for (lexer.LexFromRawLexer(token); sources.getFileOffset(token.getLocation()) < end; lexer.LexFromRawLexer(token)) {
+  for (lexer.LexFromRawLexer(token); sources.getFileOffset(token.getLocation()) < end;
+       lexer.LexFromRawLexer(token)) {
     if (token.isNot(tok::comment)) continue;
     const unsigned offset = sources.getFileOffset(token.getLocation());
     comments.append(sources.getLineNumber(file, offset) - line, '\n');
@@ -85,7 +89,8 @@ void Edits::replace(Span span, const std::string& text, SourceLocation where) {
     std::optional<std::string>& replacement = changes_[index].replacement;
     const std::string wanted = index == span.first ? text : "";
     if (replacement.value_or(wanted) != wanted) {
-      reportUnsupported(context_.getDiagnostics(), where, "this needs translating in two different ways");
+      reportUnsupported(context_.getDiagnostics(), where,
+                        "this needs translating in two different ways");
       return;
     }
     replacement = wanted;
@@ -111,7 +116,8 @@ std::string Edits::cutUpTo(SourceRange range) {
   return text;
 }
 
-void Edits::wrapDeclaration(SourceRange range, const std::string& before, const std::string& after) {
+void Edits::wrapDeclaration(SourceRange range, const std::string& before,
+                            const std::string& after) {
   std::optional<Span> span = admit(range);
   if (!span) return;
   const std::vector<SourceRecord::Token>& tokens = record_.tokens();
@@ -137,7 +143,8 @@ Edits::Span Edits::writtenTogether(std::size_t index) const {
   const SourceLocation start = tokens[index].written.getBegin();
   Span span = {index, index};
   while (span.first > 0 && tokens[span.first - 1].written.getBegin() == start) --span.first;
-  while (span.last + 1 < tokens.size() && tokens[span.last + 1].written.getBegin() == start) ++span.last;
+  while (span.last + 1 < tokens.size() && tokens[span.last + 1].written.getBegin() == start)
+    ++span.last;
   return span;
 }
 
@@ -158,11 +165,12 @@ std::string Edits::textAfter(std::size_t index) const {
 }
 
 bool Edits::changesInside(Span span) const {
-  return std::any_of(changes_.lower_bound(span.first), changes_.upper_bound(span.last), [&](const auto& entry) {
-    const auto& [index, change] = entry;
-    return change.replacement || (index != span.first && !change.before.empty()) ||
-           (index != span.last && !change.after.empty());
-  });
+  return std::any_of(
+      changes_.lower_bound(span.first), changes_.upper_bound(span.last), [&](const auto& entry) {
+        const auto& [index, change] = entry;
+        return change.replacement || (index != span.first && !change.before.empty()) ||
+               (index != span.last && !change.after.empty());
+      });
 }
 
 // The edited tokens, without what goes before the first and after the last.
@@ -172,18 +180,26 @@ std::string Edits::writeOut(Span span) const {
   for (std::size_t index = span.first; index <= span.last; ++index) {
     const SourceRecord::Token& token = record_.tokens()[index];
     const auto change = changes_.find(index);
-    const std::string own = change == changes_.end() ? token.spelling : change->second.replacement.value_or(token.spelling);
-    append(text, (index == span.first ? "" : textBefore(index)) + own + (index == span.last ? "" : textAfter(index)),
+    const std::string own = change == changes_.end()
+                                ? token.spelling
+                                : change->second.replacement.value_or(token.spelling);
+    append(text,
+           (index == span.first ? "" : textBefore(index)) + own +
+               (index == span.last ? "" : textAfter(index)),
            token.followsSpace);
     if (token.namesMacro) selfNamed.insert(token.spelling);
   }
   // Compilers spare what comes from a macro some warnings, such as for extra parentheses.
-  if (span.first != span.last && hasBalancedParentheses(text, context_.getLangOpts())) text = fmt::format("BANGCC_EXPANDED({})", text);
+  if (span.first != span.last && hasBalancedParentheses(text, context_.getLangOpts()))
+    text = fmt::format("BANGCC_EXPANDED({})", text);
 
   // A macro that names itself must not be expanded a second time.
-  const std::string line = lineDirective(context_.getSourceManager(), record_.tokens()[span.first].written.getBegin());
+  const std::string line =
+      lineDirective(context_.getSourceManager(), record_.tokens()[span.first].written.getBegin());
   for (const std::string& name : selfNamed) {
-    text = fmt::format("\n#pragma push_macro(\"{0}\")\n#undef {0}\n{1}{2}\n#pragma pop_macro(\"{0}\")\n{1}", name, line, text);
+    text = fmt::format(
+        "\n#pragma push_macro(\"{0}\")\n#undef {0}\n{1}{2}\n#pragma pop_macro(\"{0}\")\n{1}", name,
+        line, text);
   }
   return text;
 }
@@ -194,12 +210,14 @@ void Edits::addSplices(llvm::DenseMap<FileID, std::vector<Splice>>& splices) con
     const Span span = writtenTogether(change->first);
     change = changes_.upper_bound(span.last);
 
-    const auto [file, begin] = sources.getDecomposedLoc(record_.tokens()[span.first].written.getBegin());
+    const auto [file, begin] =
+        sources.getDecomposedLoc(record_.tokens()[span.first].written.getBegin());
     const unsigned end = sources.getFileOffset(Lexer::getLocForEndOfToken(
         record_.tokens()[span.last].written.getEnd(), 0, sources, context_.getLangOpts()));
     std::vector<Splice>& inFile = splices[file];
     inFile.push_back({begin, begin, textBefore(span.first)});
-    if (changesInside(span)) inFile.push_back({begin, end, writeOut(span) + commentsIn(context_, file, begin, end)});
+    if (changesInside(span))
+      inFile.push_back({begin, end, writeOut(span) + commentsIn(context_, file, begin, end)});
     inFile.push_back({end, end, textAfter(span.last)});
   }
 }

@@ -31,7 +31,8 @@ std::string listNames(const Parameters& parameters, const char* prefix, Edits& e
 void rewriteDefinition(const FunctionDecl& kernel, Edits& edits) {
   std::string self = fullName(kernel);
   if (const FunctionTemplateDecl* generic = kernel.getDescribedFunctionTemplate()) {
-    self += fmt::format("<{}>", listNames(*generic->getTemplateParameters(), "BangccParameter", edits));
+    self +=
+        fmt::format("<{}>", listNames(*generic->getTemplateParameters(), "BangccParameter", edits));
   }
   edits.insertAfter(kernel.getBody()->getBeginLoc(),
                     fmt::format(" BANGCC_KERNEL({}, ({}), {});", quote(kernel.getName()),
@@ -60,16 +61,21 @@ std::string fullName(const NamedDecl& declaration) {
 
 void rewriteKernels(const Program& program, Edits& edits) {
   for (const FunctionDecl* function : program.functions) {
-    if (isKernel(*function) && function->doesThisDeclarationHaveABody() && !function->isTemplateInstantiation()) {
+    if (isKernel(*function) && function->doesThisDeclarationHaveABody() &&
+        !function->isTemplateInstantiation()) {
       rewriteDefinition(*function, edits);
     }
   }
   for (const Program::Statement& statement : program.statements) {
-    if (const auto* launch = dyn_cast<CUDAKernelCallExpr>(statement.node)) rewriteLaunch(*launch, edits);
+    if (const auto* launch = dyn_cast<CUDAKernelCallExpr>(statement.node))
+      rewriteLaunch(*launch, edits);
 
     const auto* exit = dyn_cast<ReturnStmt>(statement.node);
-    if (exit != nullptr && !statement.isInLambda && statement.function != nullptr && isKernel(*statement.function)) {
-      edits.insertAfter(exit->getReturnLoc(), exit->getRetValue() == nullptr ? " ::bangcc::returning()" : " ::bangcc::returning(),");
+    if (exit != nullptr && !statement.isInLambda && statement.function != nullptr &&
+        isKernel(*statement.function)) {
+      edits.insertAfter(exit->getReturnLoc(), exit->getRetValue() == nullptr
+                                                  ? " ::bangcc::returning()"
+                                                  : " ::bangcc::returning(),");
     }
   }
 }

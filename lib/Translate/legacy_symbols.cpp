@@ -20,7 +20,8 @@ QualType withoutHalf(const ASTContext& context, QualType type) {
   const SplitQualType parts = type.getCanonicalType().split();
   QualType plain(parts.Ty, 0);
   if (plain->isHalfType()) plain = context.UnsignedShortTy;
-  if (plain->isPointerType()) plain = context.getPointerType(withoutHalf(context, plain->getPointeeType()));
+  if (plain->isPointerType())
+    plain = context.getPointerType(withoutHalf(context, plain->getPointeeType()));
   return context.getQualifiedType(plain, parts.Quals);
 }
 
@@ -31,24 +32,28 @@ std::string hostMangledName(const FunctionDecl& kernel) {
     types.push_back(withoutHalf(context, type));
   }
   auto* scope = const_cast<DeclContext*>(kernel.getDeclContext()->getRedeclContext());
-  auto* declaration = FunctionDecl::Create(context, scope, {}, {}, kernel.getDeclName(),
-                                           context.getFunctionType(context.VoidTy, types, {}), nullptr, SC_None);
+  auto* declaration =
+      FunctionDecl::Create(context, scope, {}, {}, kernel.getDeclName(),
+                           context.getFunctionType(context.VoidTy, types, {}), nullptr, SC_None);
   std::vector<ParmVarDecl*> parameters;
   parameters.reserve(types.size());
   for (const QualType type : types) {
-    parameters.push_back(ParmVarDecl::Create(context, declaration, {}, {}, nullptr, type, nullptr, SC_None, nullptr));
+    parameters.push_back(ParmVarDecl::Create(context, declaration, {}, {}, nullptr, type, nullptr,
+                                             SC_None, nullptr));
   }
   declaration->setParams(parameters);
 
   std::string name;
   llvm::raw_string_ostream stream(name);
-  std::unique_ptr<MangleContext>(context.createMangleContext())->mangleCXXName(GlobalDecl(declaration), stream);
+  std::unique_ptr<MangleContext>(context.createMangleContext())
+      ->mangleCXXName(GlobalDecl(declaration), stream);
   return name;
 }
 
 bool mentionsHalf(const FunctionDecl& kernel) {
   return llvm::any_of(kernel.parameters(), [&](const ParmVarDecl* parameter) {
-    return withoutHalf(kernel.getASTContext(), parameter->getType()) != parameter->getType().getCanonicalType();
+    return withoutHalf(kernel.getASTContext(), parameter->getType()) !=
+           parameter->getType().getCanonicalType();
   });
 }
 
@@ -66,7 +71,8 @@ std::vector<std::string> symbolsOf(const FunctionDecl& kernel) {
   }
   std::vector<std::string> symbols;
   const std::string plain = kernel.getName().str();
-  if (!kernel.isExternC() && scope.isTranslationUnit() && !isInCLibrary(plain)) symbols.push_back(plain);
+  if (!kernel.isExternC() && scope.isTranslationUnit() && !isInCLibrary(plain))
+    symbols.push_back(plain);
   if (kernel.isExternC() || mentionsHalf(kernel)) symbols.push_back(hostMangledName(kernel));
   return symbols;
 }
@@ -84,11 +90,13 @@ std::string legacySymbols(const Program& program) {
     std::vector<std::string> arguments;
     for (unsigned index = 0; index < kernel->getNumParams(); ++index) {
       arguments.push_back(fmt::format("bangcc{}", index));
-      parameters.push_back(fmt::format("BANGCC_PARAMETER({}, {}) {}", name, index, arguments.back()));
+      parameters.push_back(
+          fmt::format("BANGCC_PARAMETER({}, {}) {}", name, index, arguments.back()));
     }
     for (const std::string& symbol : symbolsOf(*kernel)) {
-      text += fmt::format("BANGCC_KERNEL_SYMBOL({}, bangccSymbol{}, {}, ({}), ({}));\n", quote(symbol), count++, name,
-                          fmt::join(parameters, ", "), fmt::join(arguments, ", "));
+      text +=
+          fmt::format("BANGCC_KERNEL_SYMBOL({}, bangccSymbol{}, {}, ({}), ({}));\n", quote(symbol),
+                      count++, name, fmt::join(parameters, ", "), fmt::join(arguments, ", "));
     }
   }
   return text;

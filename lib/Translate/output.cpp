@@ -16,7 +16,8 @@ using namespace clang;
 // Makes every line end a line feed, and keeps new text from fusing with the token before it.
 void append(std::string& output, StringRef text) {
   if (!output.empty() && !text.empty() &&
-      ((isAsciiIdentifierContinue(output.back()) && (isAsciiIdentifierContinue(text.front()) || text.starts_with("::"))) ||
+      ((isAsciiIdentifierContinue(output.back()) &&
+        (isAsciiIdentifierContinue(text.front()) || text.starts_with("::"))) ||
        (output.back() == ':' && text.front() == ':'))) {
     output += ' ';
   }
@@ -65,10 +66,12 @@ std::string assemble(const SourceManager& sources, FileID file,
     const std::size_t start = output.size();
     if (splice.inlined.isValid()) output += assemble(sources, splice.inlined, splices);
     append(output, splice.text);
-    const unsigned lines = sources.getLineNumber(file, splice.end) - sources.getLineNumber(file, splice.begin);
+    const unsigned lines =
+        sources.getLineNumber(file, splice.end) - sources.getLineNumber(file, splice.begin);
     const StringRef added = StringRef(output).substr(start);
     if (splice.inlined.isValid() || added.contains("\n#line ")) {
-      output += (added.ends_with("\n") ? "" : "\n") + lineDirective(sources, sources.getComposedLoc(file, splice.end));
+      output += (added.ends_with("\n") ? "" : "\n") +
+                lineDirective(sources, sources.getComposedLoc(file, splice.end));
     } else {
       output.append(lines - std::min<std::size_t>(lines, added.count('\n')), '\n');
     }

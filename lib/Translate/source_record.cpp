@@ -13,12 +13,15 @@ using namespace clang;
 class SourceRecord::Callbacks final : public PPCallbacks {
  public:
   explicit Callbacks(SourceRecord& record)
-      : record_(record), preprocessor_(*record.preprocessor_), sources_(preprocessor_.getSourceManager()) {}
+      : record_(record),
+        preprocessor_(*record.preprocessor_),
+        sources_(preprocessor_.getSourceManager()) {}
 
   void InclusionDirective(SourceLocation hash, const clang::Token& /*keyword*/, StringRef name,
-                          bool /*isAngled*/, CharSourceRange /*nameRange*/, OptionalFileEntryRef file,
-                          StringRef /*searchPath*/, StringRef /*relativePath*/, const Module* /*module*/,
-                          bool /*isImported*/, SrcMgr::CharacteristicKind kind) override {
+                          bool /*isAngled*/, CharSourceRange /*nameRange*/,
+                          OptionalFileEntryRef file, StringRef /*searchPath*/,
+                          StringRef /*relativePath*/, const Module* /*module*/, bool /*isImported*/,
+                          SrcMgr::CharacteristicKind kind) override {
     entering_ = nullptr;
     const bool isForced = sources_.getFileID(hash) == preprocessor_.getPredefinesFileID();
     if (!file || (!isForced && !isInUserFile(hash))) return;
@@ -29,11 +32,13 @@ class SourceRecord::Callbacks final : public PPCallbacks {
       return;
     }
     // It stays empty if an include guard keeps the file out.
-    entering_ = isForced ? &record_.forcedIncludes_.emplace_back() : &add(hash, readDirective(hash).end);
+    entering_ =
+        isForced ? &record_.forcedIncludes_.emplace_back() : &add(hash, readDirective(hash).end);
   }
 
-  void LexedFileChanged(FileID file, LexedFileChangeReason reason, SrcMgr::CharacteristicKind /*kind*/,
-                        FileID /*previous*/, SourceLocation /*where*/) override {
+  void LexedFileChanged(FileID file, LexedFileChangeReason reason,
+                        SrcMgr::CharacteristicKind /*kind*/, FileID /*previous*/,
+                        SourceLocation /*where*/) override {
     if (reason != LexedFileChangeReason::EnterFile) return;
     if (entering_ != nullptr) entering_->inlined = file;
     if (entering_ != nullptr || file == sources_.getMainFileID()) record_.userFiles_.insert(file);
@@ -49,15 +54,16 @@ class SourceRecord::Callbacks final : public PPCallbacks {
   void PragmaDirective(SourceLocation hash, PragmaIntroducerKind introducer) override {
     if (introducer != PIK_HashPragma || !isInUserFile(hash)) return;
     const Directive pragma = readDirective(hash);
-    for (const char* start : {"once ", "unroll ", "nounroll ", "bang ", "clang loop ", "GCC system_header ",
-                              "clang system_header "}) {
-      if (StringRef(pragma.words).starts_with(std::string("# pragma ") + start)) add(hash, pragma.end);
+    for (const char* start : {"once ", "unroll ", "nounroll ", "bang ", "clang loop ",
+                              "GCC system_header ", "clang system_header "}) {
+      if (StringRef(pragma.words).starts_with(std::string("# pragma ") + start))
+        add(hash, pragma.end);
     }
   }
 
   // The emitted file is in another folder, where a header may be found or missed differently.
-  void HasInclude(SourceLocation /*where*/, StringRef /*name*/, bool /*isAngled*/, OptionalFileEntryRef /*file*/,
-                  SrcMgr::CharacteristicKind /*kind*/) override {
+  void HasInclude(SourceLocation /*where*/, StringRef /*name*/, bool /*isAngled*/,
+                  OptionalFileEntryRef /*file*/, SrcMgr::CharacteristicKind /*kind*/) override {
     askedForHeader_ = true;
   }
   void If(SourceLocation keyword, SourceRange /*condition*/, ConditionValueKind value) override {
@@ -68,8 +74,8 @@ class SourceRecord::Callbacks final : public PPCallbacks {
     freeze(keyword, "elif", value);
   }
 
-  void MacroExpands(const clang::Token& name, const MacroDefinition& definition, SourceRange /*range*/,
-                    const MacroArgs* /*arguments*/) override {
+  void MacroExpands(const clang::Token& name, const MacroDefinition& definition,
+                    SourceRange /*range*/, const MacroArgs* /*arguments*/) override {
     const MacroInfo& macro = *definition.getMacroInfo();
     if (macro.isFunctionLike() || macro.isBuiltinMacro() || macro.tokens_empty() ||
         !isInUserFile(name.getLocation()) || !sources_.isInSystemHeader(macro.getDefinitionLoc())) {
@@ -101,7 +107,8 @@ class SourceRecord::Callbacks final : public PPCallbacks {
     lexer.setParsingPreprocessorDirective(true);
     Directive directive;
     clang::Token token{};
-    for (lexer.LexFromRawLexer(token); !token.isOneOf(tok::eod, tok::eof); lexer.LexFromRawLexer(token)) {
+    for (lexer.LexFromRawLexer(token); !token.isOneOf(tok::eod, tok::eof);
+         lexer.LexFromRawLexer(token)) {
       directive.words += Lexer::getSpelling(token, sources_, preprocessor_.getLangOpts()) + " ";
       directive.end = token.getEndLoc();
     }
@@ -115,7 +122,8 @@ class SourceRecord::Callbacks final : public PPCallbacks {
 
   void freeze(SourceLocation keyword, const char* spelling, ConditionValueKind value) {
     if (std::exchange(askedForHeader_, false) && isInUserFile(keyword)) {
-      add(keyword, readDirective(keyword).end).text = fmt::format("{} {}", spelling, value == CVK_True ? 1 : 0);
+      add(keyword, readDirective(keyword).end).text =
+          fmt::format("{} {}", spelling, value == CVK_True ? 1 : 0);
     }
   }
 
@@ -154,12 +162,14 @@ void SourceRecord::record(const clang::Token& token) {
   lastSystemMacro_ = macro;
   if (!continuesMacro) {
     const IdentifierInfo* identifier = token.getIdentifierInfo();
-    tokens_.push_back({.spelling = macro.isValid() ? systemMacroUses_.lookup(macro).str() : preprocessor_->getSpelling(token),
-                       .kind = macro.isValid() ? tok::identifier : token.getKind(),
-                       .written = sources.getExpansionRange(location),
-                       .isFromMacro = (macro.isValid() ? macro : location).isMacroID(),
-                       .followsSpace = token.hasLeadingSpace() || token.isAtStartOfLine(),
-                       .namesMacro = macro.isInvalid() && identifier != nullptr && token.isExpandDisabled()});
+    tokens_.push_back(
+        {.spelling = macro.isValid() ? systemMacroUses_.lookup(macro).str()
+                                     : preprocessor_->getSpelling(token),
+         .kind = macro.isValid() ? tok::identifier : token.getKind(),
+         .written = sources.getExpansionRange(location),
+         .isFromMacro = (macro.isValid() ? macro : location).isMacroID(),
+         .followsSpace = token.hasLeadingSpace() || token.isAtStartOfLine(),
+         .namesMacro = macro.isInvalid() && identifier != nullptr && token.isExpandDisabled()});
   }
   indices_[location] = tokens_.size() - 1;
 }
@@ -173,7 +183,8 @@ std::size_t SourceRecord::indexOf(SourceLocation location) const {
   }
   for (int into = 0; into < 3 && location.isValid(); ++into) {
     const auto found = indices_.find(location.getLocWithOffset(-into));
-    if (found != indices_.end() && (into == 0 || tokens_[found->second].spelling.starts_with(">>"))) {
+    if (found != indices_.end() &&
+        (into == 0 || tokens_[found->second].spelling.starts_with(">>"))) {
       return found->second;
     }
   }

@@ -17,16 +17,22 @@ std::string heading(const Source& source, const Program& program) {
   if (llvm::sys::fs::current_path(directory)) directory.clear();
   std::string text = fmt::format(
       "// Translated by bangcc for {}, with the macros below. Build it as C++17 with\n"
-      "//   -fno-strict-aliasing -ffp-contract=off -I$NEUWARE_HOME/include -L$NEUWARE_HOME/lib64 -lcnrt\n"
+      "//   -fno-strict-aliasing -ffp-contract=off -I$NEUWARE_HOME/include -L$NEUWARE_HOME/lib64 "
+      "-lcnrt\n"
       "{}"
-      "__attribute__((unused)) static const ::bangcc::Module bangccModule = {{{}, {}, {}}};\n",
-      program.target.chip->name(), prelude(source), program.target.chip->arch, program.target.wramLanes,
-      quote(directory));
-  for (const std::string& name : program.unimplemented) text += fmt::format("BANGCC_UNIMPLEMENTED({})\n", name);
+      "__attribute__((unused)) static const ::bangcc::Module bangccModule = {{{}, {}, {}}};\n"
+      "// Compilers spare headers these warnings, but the headers are now part of this file.\n"
+      "#pragma GCC diagnostic ignored \"-Wunused-function\"\n"
+      "#pragma GCC diagnostic ignored \"-Wunused-variable\"\n",
+      program.target.chip->name(), prelude(source), program.target.chip->arch,
+      program.target.wramLanes, quote(directory));
+  for (const std::string& name : program.unimplemented)
+    text += fmt::format("BANGCC_UNIMPLEMENTED({})\n", name);
   return text;
 }
 
-std::string translateProgram(const Source& source, const Program& program, const SourceRecord& record) {
+std::string translateProgram(const Source& source, const Program& program,
+                             const SourceRecord& record) {
   // From the innermost wraps to the outermost.
   Edits edits(record, program.context);
   rewriteVariables(program, edits);
@@ -39,7 +45,8 @@ std::string translateProgram(const Source& source, const Program& program, const
   const clang::SourceManager& sources = program.context.getSourceManager();
   std::string output = heading(source, program);
   for (const Splice& include : record.forcedIncludes()) {
-    output += include.inlined.isValid() ? assemble(sources, include.inlined, splices) : include.text;
+    output +=
+        include.inlined.isValid() ? assemble(sources, include.inlined, splices) : include.text;
   }
   return output + assemble(sources, sources.getMainFileID(), splices) + legacySymbols(program);
 }

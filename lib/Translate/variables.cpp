@@ -36,12 +36,16 @@ bool isConstant(const VarDecl* variable) {
 std::string describe(const VarDecl& variable, bool startsInitialised) {
   constexpr const char* spaces[] = {"Nram", "Wram", "Sram", "Ldram"};
   const std::string name = variable.getName().str();
-  return fmt::format("BANGCC_VARIABLE({}, {}, {}, {});", spaces[static_cast<int>(onChipSpace(variable).value_or(Space::Nram))], name,
-                     variable.getASTContext().getSourceManager().getPresumedLineNumber(variable.getLocation()),
-                     startsInitialised && hasInitialValue(variable) ? "&" + name : "nullptr");
+  return fmt::format(
+      "BANGCC_VARIABLE({}, {}, {}, {});",
+      spaces[static_cast<int>(onChipSpace(variable).value_or(Space::Nram))], name,
+      variable.getASTContext().getSourceManager().getPresumedLineNumber(variable.getLocation()),
+      startsInitialised && hasInitialValue(variable) ? "&" + name : "nullptr");
 }
 
-SourceRange rangeOf(const Group& group) { return {group.front()->getOuterLocStart(), group.front()->getLocation()}; }
+SourceRange rangeOf(const Group& group) {
+  return {group.front()->getOuterLocStart(), group.front()->getLocation()};
+}
 
 // In an unnamed namespace, because many files of one library define the same name.
 void declareAtFileScope(const Group& group, Edits& edits) {
@@ -52,7 +56,8 @@ void declareAtFileScope(const Group& group, Edits& edits) {
                  ? " " + describe(*variable, true)
                  : fmt::format(" BANGCC_FORWARD({});", variable->getName().str());
   }
-  edits.wrapDeclaration(rangeOf(group), needsLinkage ? R"(extern "C++" { namespace { )" : "namespace { ",
+  edits.wrapDeclaration(rangeOf(group),
+                        needsLinkage ? R"(extern "C++" { namespace { )" : "namespace { ",
                         after + (needsLinkage ? " } }" : " }"));
 }
 
@@ -68,7 +73,8 @@ void declareInFunction(const DeclStmt& statement, const Group& group, Edits& edi
   std::string after;
   for (const VarDecl* variable : group) {
     after += " static " + describe(*variable, isFixed);
-    if (runsAgain && hasInitialValue(*variable)) after += fmt::format(" BANGCC_INITIALISE({});", variable->getName().str());
+    if (runsAgain && hasInitialValue(*variable))
+      after += fmt::format(" BANGCC_INITIALISE({});", variable->getName().str());
   }
   edits.insertAfter(statement.getEndLoc(), after);
 }
@@ -82,8 +88,11 @@ class Rewriter {
     for (const VarDecl* variable : program_.variables) {
       if (!variable->isFileVarDecl()) continue;
       if (onChipSpace(*variable)) onChip[variable->getOuterLocStart()].push_back(variable);
-      if (isGdramVariable(*variable) && variable->isThisDeclarationADefinition() == VarDecl::Definition) {
-        edits_.wrapDeclaration(rangeOf({variable}), "", fmt::format(" BANGCC_GDRAM_VARIABLE({});", variable->getName().str()));
+      if (isGdramVariable(*variable) &&
+          variable->isThisDeclarationADefinition() == VarDecl::Definition) {
+        edits_.wrapDeclaration(
+            rangeOf({variable}), "",
+            fmt::format(" BANGCC_GDRAM_VARIABLE({});", variable->getName().str()));
       }
     }
     for (const auto& [start, group] : onChip) declareAtFileScope(group, edits_);
@@ -95,7 +104,8 @@ class Rewriter {
       const Stmt* node = statement.node;
       if (isa<CompoundStmt, SwitchCase, LabelStmt>(node)) {
         standalone_.insert(node->child_begin(), node->child_end());
-      } else if (const auto* address = dyn_cast<UnaryOperator>(node); address != nullptr && address->getOpcode() == UO_AddrOf) {
+      } else if (const auto* address = dyn_cast<UnaryOperator>(node);
+                 address != nullptr && address->getOpcode() == UO_AddrOf) {
         addressTaken_.insert(address->getSubExpr()->IgnoreParens());
       } else if (const auto* declaration = dyn_cast<DeclStmt>(node)) {
         rewriteDeclaration(*declaration);
@@ -129,17 +139,21 @@ class Rewriter {
     if (!onChipSpace(*use.getDecl()) || use.isNonOdrUse() != NOUR_None) return;
     const auto& variable = cast<VarDecl>(*use.getDecl());
     const SourceLocation end = declarationEnds_.lookup(&variable);
-    if (end.isValid() && program_.context.getSourceManager().isBeforeInTranslationUnit(use.getLocation(), end)) {
+    if (end.isValid() &&
+        program_.context.getSourceManager().isBeforeInTranslationUnit(use.getLocation(), end)) {
       // Until its statement ends a variable has a value, but no place.
-      if (!hasInitialValue(variable) || !variable.getType()->isScalarType() || addressTaken_.contains(&use)) {
+      if (!hasInitialValue(variable) || !variable.getType()->isScalarType() ||
+          addressTaken_.contains(&use)) {
         reportUnsupported(program_.context.getDiagnostics(), use.getLocation(),
-                          fmt::format("declare '{}' in an earlier statement than this use", variable.getName().str()));
+                          fmt::format("declare '{}' in an earlier statement than this use",
+                                      variable.getName().str()));
       }
       return;
     }
     const bool isByOwnName = !use.hasQualifier() && use.getFoundDecl() == use.getDecl();
-    edits_.replace(use.getSourceRange(),
-                   fmt::format("BANGCC_AT({})", isByOwnName ? variable.getName().str() : fullName(variable)));
+    edits_.replace(
+        use.getSourceRange(),
+        fmt::format("BANGCC_AT({})", isByOwnName ? variable.getName().str() : fullName(variable)));
   }
 
   const Program& program_;

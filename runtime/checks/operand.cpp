@@ -87,7 +87,8 @@ Report explainMisplaced(const Call& call, const Operand& operand, const Region* 
                             region->laneStride != 0 ? "a lane of " : "", nameOf(*region))};
   report.isWarning = operand.access == Access::Read && startsInside;
   report.notes.push_back(describe(*region));
-  if (!startsInside) report.notes.push_back(fmt::format("the {} starts at byte {}", operand.role, start));
+  if (!startsInside)
+    report.notes.push_back(fmt::format("the {} starts at byte {}", operand.role, start));
   return report;
 }
 
@@ -113,9 +114,11 @@ std::string describe(const Region& region) {
     text += fmt::format(" ({} lanes of {})", region.lanes, region.laneSize());
   }
   if (region.site.file != nullptr) {
-    text += fmt::format(", {} at {}", region.name != nullptr ? "declared" : "made", describe(region.site));
+    text += fmt::format(", {} at {}", region.name != nullptr ? "declared" : "made",
+                        describe(region.site));
   }
-  if (region.freedAt.file != nullptr) text += fmt::format(", freed at {}", describe(region.freedAt));
+  if (region.freedAt.file != nullptr)
+    text += fmt::format(", freed at {}", describe(region.freedAt));
   return text;
 }
 

@@ -64,10 +64,11 @@ void summarise(int status, void* /*unused*/) {
   for (const auto& [key, count] : log.repeats) {
     const auto& [place, check, isWarning] = key;
     if (count == 0) continue;
-    std::fputs(fmt::format("{}: note: this {} came {} more time{} [{}]\n", place,
-                           isWarning ? "warning" : "error", count, count == 1 ? "" : "s", nameOf(check))
-                   .c_str(),
-               stderr);
+    std::fputs(
+        fmt::format("{}: note: this {} came {} more time{} [{}]\n", place,
+                    isWarning ? "warning" : "error", count, count == 1 ? "" : "s", nameOf(check))
+            .c_str(),
+        stderr);
   }
   // Many hosts ignore a failed sync. The C library goes on with the handlers that are left.
   if (status == 0 && log.hasErrors && settings().exitCode != 0) {
@@ -95,8 +96,9 @@ void emit(const Report& report) {
     ++entry->second;
     return;
   }
-  std::string text = fmt::format("{}: {}: {} [{}]\n{}", place, report.isWarning ? "warning" : "error",
-                                 report.message, nameOf(report.check), quoteSource(report));
+  std::string text =
+      fmt::format("{}: {}: {} [{}]\n{}", place, report.isWarning ? "warning" : "error",
+                  report.message, nameOf(report.check), quoteSource(report));
   for (const std::string& note : report.notes) text += fmt::format("note: {}\n", note);
   std::fputs(text.c_str(), stderr);
 }

@@ -52,7 +52,9 @@ constexpr Codec plainCodec = {
     [](std::byte* to, Number value, Rounding mode) {
       using Limits = std::numeric_limits<T>;
       if (std::is_integral_v<T>) {
-        value = std::isnan(value) ? 0 : std::clamp<Number>(roundToWhole(value, mode), Limits::lowest(), Limits::max());
+        value = std::isnan(value) ? 0
+                                  : std::clamp<Number>(roundToWhole(value, mode), Limits::lowest(),
+                                                       Limits::max());
       }
       const auto stored = static_cast<T>(value);
       std::memcpy(to, &stored, sizeof stored);
@@ -69,7 +71,9 @@ constexpr Codec narrowCodec = {
 
 constexpr Codec booleanCodec = {
     1, true, [](const std::byte* from) { return static_cast<Number>(*from != std::byte{0}); },
-    [](std::byte* to, Number value, Rounding /*mode*/) { *to = static_cast<std::byte>(value != 0); }};
+    [](std::byte* to, Number value, Rounding /*mode*/) {
+      *to = static_cast<std::byte>(value != 0);
+    }};
 
 struct TypeRow {
   cnrtDataType_t oldType;
@@ -110,10 +114,12 @@ cnrtRet_t cast(const void* src, const Codec* from, void* dst, const Codec* to, i
   // Nothing says which side a quantization describes unless just one is an integer.
   if (quantization && from->isInteger == to->isInteger) return failWith(cnrtErrorNotSupport);
 
-  const Number factor = quantization ? std::ldexp(Number{quantization->scale}, -quantization->position) : 1;
+  const Number factor =
+      quantization ? std::ldexp(Number{quantization->scale}, -quantization->position) : 1;
   for (std::size_t index = 0; index < static_cast<std::size_t>(count); ++index) {
     const Number value = from->read(static_cast<const std::byte*>(src) + (index * from->size));
-    to->write(static_cast<std::byte*>(dst) + (index * to->size), to->isInteger ? value * factor : value / factor, mode);
+    to->write(static_cast<std::byte*>(dst) + (index * to->size),
+              to->isInteger ? value * factor : value / factor, mode);
   }
   return cnrtSuccess;
 }
@@ -121,15 +127,19 @@ cnrtRet_t cast(const void* src, const Codec* from, void* dst, const Codec* to, i
 }  // namespace
 
 cnrtRet_t cnrtConvertFloatToHalf(uint16_t* result, float value) {
-  return give(result, narrow<Rounding::NearestEven>(value), CNRT_RET_ERR_INVALID); 
+  return give(result, narrow<Rounding::NearestEven>(value)[0], CNRT_RET_ERR_INVALID);
 }
 
 cnrtRet_t cnrtConvertDoubleToHalf(uint16_t* result, double value) {
-  return give(result, narrowInSoftware(value, Rounding::NearestEven), CNRT_RET_ERR_INVALID); 
+  return give(result, narrowInSoftware(value, Rounding::NearestEven)[0], CNRT_RET_ERR_INVALID);
 }
 
-cnrtRet_t cnrtConvertHalfToFloat(float* result, uint16_t value) { return give(result, widen(value), CNRT_RET_ERR_INVALID); }
-cnrtRet_t cnrtConvertHalfToDouble(double* result, uint16_t value) { return give(result, widen(value), CNRT_RET_ERR_INVALID); }
+cnrtRet_t cnrtConvertHalfToFloat(float* result, uint16_t value) {
+  return give(result, widen(value), CNRT_RET_ERR_INVALID);
+}
+cnrtRet_t cnrtConvertHalfToDouble(double* result, uint16_t value) {
+  return give(result, widen(value), CNRT_RET_ERR_INVALID);
+}
 
 int cnrtDataTypeSize(cnrtDataType_t type) {
   const Codec* codec = codecOf(type, &TypeRow::oldType);
@@ -137,7 +147,8 @@ int cnrtDataTypeSize(cnrtDataType_t type) {
 }
 
 // The vendor does not say how an offset enters the formula.
-cnrtRet_t cnrtCreateQuantizedParam(cnrtQuantizedParam_t* param, int position, float scale, int offset) {
+cnrtRet_t cnrtCreateQuantizedParam(cnrtQuantizedParam_t* param, int position, float scale,
+                                   int offset) {
   if (offset != 0) return failWith(cnrtErrorNotSupport);
   return immortal<Quantizations>().create(param, cnrtErrorArgsInvalid, {position, scale});
 }
@@ -146,19 +157,21 @@ cnrtRet_t cnrtDestroyQuantizedParam(cnrtQuantizedParam_t param) {
   return immortal<Quantizations>().destroy(param, cnrtErrorArgsInvalid);
 }
 
-cnrtRet_t cnrtCastDataType(const void* src, cnrtDataType_t srcType, void* dst, cnrtDataType_t dstType,
-                           int count, cnrtQuantizedParam_t param) {
+cnrtRet_t cnrtCastDataType(const void* src, cnrtDataType_t srcType, void* dst,
+                           cnrtDataType_t dstType, int count, cnrtQuantizedParam_t param) {
   const Codec* to = codecOf(dstType, &TypeRow::oldType);
   return cast(src, codecOf(srcType, &TypeRow::oldType), dst, to, count, param,
               to != nullptr && to->isInteger ? Rounding::NearestAway : Rounding::NearestEven);
 }
 
-cnrtRet_t cnrtCastDataType_V2(const void* src, cnrtDataType_V2_t srcType, void* dst, cnrtDataType_V2_t dstType,
-                              int count, cnrtQuantizedParam_t param, cnrtRoundingMode_t rounding) {
+cnrtRet_t cnrtCastDataType_V2(const void* src, cnrtDataType_V2_t srcType, void* dst,
+                              cnrtDataType_V2_t dstType, int count, cnrtQuantizedParam_t param,
+                              cnrtRoundingMode_t rounding) {
   // In the order of cnrtRoundingMode_t.
-  constexpr Rounding modes[] = {Rounding::NearestEven, Rounding::TowardZero,   Rounding::Down,
-                                Rounding::Up,          Rounding::AwayFromZero, Rounding::NearestAway};
+  constexpr Rounding modes[] = {Rounding::NearestEven,  Rounding::TowardZero,
+                                Rounding::Down,         Rounding::Up,
+                                Rounding::AwayFromZero, Rounding::NearestAway};
   if (static_cast<std::size_t>(rounding) >= std::size(modes)) return failWith(cnrtErrorArgsInvalid);
-  return cast(src, codecOf(srcType, &TypeRow::newType), dst, codecOf(dstType, &TypeRow::newType), count,
-              param, modes[rounding]);
+  return cast(src, codecOf(srcType, &TypeRow::newType), dst, codecOf(dstType, &TypeRow::newType),
+              count, param, modes[rounding]);
 }

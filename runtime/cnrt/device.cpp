@@ -61,12 +61,15 @@ std::optional<cnrtCoreVersion_t> coreVersionOf(const Chip& chip) {
 
 }  // namespace
 
-cnrtRet_t cnrtInit(unsigned flags) { return flags == 0 ? cnrtSuccess : failWith(CNRT_RET_ERR_UNSUPPORTED); }
+cnrtRet_t cnrtInit(unsigned flags) {
+  return flags == 0 ? cnrtSuccess : failWith(CNRT_RET_ERR_UNSUPPORTED);
+}
 
 void cnrtDestroy() { cnrtDeviceReset(); }
 
 cnrtRet_t cnrtGetLibVersion(int* major, int* minor, int* patch) {
-  if (major == nullptr || minor == nullptr || patch == nullptr) return failWith(cnrtErrorArgsInvalid);
+  if (major == nullptr || minor == nullptr || patch == nullptr)
+    return failWith(cnrtErrorArgsInvalid);
   *major = CNRT_MAJOR_VERSION;
   *minor = CNRT_MINOR_VERSION;
   *patch = CNRT_PATCH_VERSION;
@@ -83,12 +86,15 @@ cnrtRet_t cnrtSetCurrentDevice(cnrtDev_t device) {
   return device == deviceHandle ? cnrtSuccess : failWith(CNRT_RET_ERR_INVALID);
 }
 
-cnrtRet_t cnrtGetCurrentDevice(cnrtDev_t* device) { return give(device, deviceHandle, CNRT_RET_ERR_INVALID); }
+cnrtRet_t cnrtGetCurrentDevice(cnrtDev_t* device) {
+  return give(device, deviceHandle, CNRT_RET_ERR_INVALID);
+}
 
 // The channel decides where memory lies on the card, which no program can observe.
 cnrtRet_t cnrtSetCurrentChannel(cnrtChannelType_t channel) {
-  return channel >= CNRT_CHANNEL_TYPE_DUPLICATE && channel <= CNRT_CHANNEL_TYPE_3 ? cnrtSuccess
-                                                                                  : failWith(CNRT_RET_ERR_INVALID);
+  return channel >= CNRT_CHANNEL_TYPE_DUPLICATE && channel <= CNRT_CHANNEL_TYPE_3
+             ? cnrtSuccess
+             : failWith(CNRT_RET_ERR_INVALID);
 }
 
 cnrtRet_t cnrtGetDeviceInfo(cnrtDeviceInfo_t* info, int ordinal) {
@@ -101,7 +107,9 @@ cnrtRet_t cnrtGetDeviceInfo(cnrtDeviceInfo_t* info, int ordinal) {
   return give(info, result, CNRT_RET_ERR_INVALID);
 }
 
-cnrtRet_t cnrtSetDevice(int ordinal) { return ordinal == 0 ? cnrtSuccess : failWith(cnrtErrorDeviceInvalid); }
+cnrtRet_t cnrtSetDevice(int ordinal) {
+  return ordinal == 0 ? cnrtSuccess : failWith(cnrtErrorDeviceInvalid);
+}
 
 cnrtRet_t cnrtGetDevice(int* ordinal) { return give(ordinal, 0, cnrtErrorArgsInvalid); }
 

@@ -10,8 +10,8 @@
 
 namespace bangcc {
 
-// The live objects of one kind. A handle is a number that is never used again, so a stale or made-up
-// one is an error code and not a crash.
+// The live objects of one kind. A handle is a number that is never used again, so a stale or
+// made-up one is an error code and not a crash.
 template <class Handle, class T>
 class Handles {
  public:

@@ -24,13 +24,15 @@ std::string faultIn(const LaunchRequest& request, const Chip& chip) {
   const cnrtDim3_t dim = request.dim;
   const double tasks = static_cast<double>(dim.x) * dim.y * dim.z;
   if (tasks == 0 || tasks > mostTasks) {
-    return fmt::format("with dimensions {{{}, {}, {}}}, but each must be at least 1 and their product at most {}",
-                       dim.x, dim.y, dim.z, mostTasks);
+    return fmt::format(
+        "with dimensions {{{}, {}, {}}}, but each must be at least 1 and their product at most {}",
+        dim.x, dim.y, dim.z, mostTasks);
   }
   const auto cores = std::bit_cast<unsigned>(request.type);
   if (cores == CNRT_FUNC_TYPE_BLOCK || cores == CNRT_FUNC_TYPE_BLOCK1) return "";
   if (!std::has_single_bit(cores) || cores > CNRT_FUNC_TYPE_UNION16) {
-    return fmt::format("with task type {}, which is neither BLOCK nor a UNION", static_cast<int>(cores));
+    return fmt::format("with task type {}, which is neither BLOCK nor a UNION",
+                       static_cast<int>(cores));
   }
   const int clusters = static_cast<int>(cores) / coresPerCluster;
   if (clusters > widestUnion(chip)) {
@@ -38,7 +40,8 @@ std::string faultIn(const LaunchRequest& request, const Chip& chip) {
                        clusters, chip.name(), chip.clusters, chip.clusters == 1 ? "" : "s");
   }
   if (dim.x % cores != 0) {
-    return fmt::format("as UNION{} with dim.x = {}, which must be a multiple of {}", clusters, dim.x, cores);
+    return fmt::format("as UNION{} with dim.x = {}, which must be a multiple of {}", clusters,
+                       dim.x, cores);
   }
   return "";
 }
@@ -60,7 +63,9 @@ cnrtRet_t LaunchRequest::submit(const Kernel& kernel, void* const* arguments) co
   const std::string fault = faultIn(*this, *findChip(kernel.source.module->arch));
   if (!fault.empty()) return reject(fmt::format("{} is launched {}", name, fault));
   const std::shared_ptr<Queue> target = findQueue(queue);
-  if (!target) return reject(fmt::format("{} is launched on a queue that was never created, or was destroyed", name));
+  if (!target)
+    return reject(
+        fmt::format("{} is launched on a queue that was never created, or was destroyed", name));
   for (std::size_t index = 0; index < kernel.parameterCount; ++index) {
     if (arguments == nullptr || arguments[index] == nullptr) {
       return reject(fmt::format("{} is launched without argument {}", name, index + 1));
@@ -87,8 +92,9 @@ void Launch::enqueue(const Kernel& kernel, void* const* arguments) {
     failWith(cnrtErrorArgsInvalid,
              {.check = Check::BadLaunch,
               .site = kernel.source.site,
-              .message = fmt::format("{} is called like a function; launch it with <<<>>> or cnrtInvokeKernel",
-                                     kernel.source.name),
+              .message = fmt::format(
+                  "{} is called like a function; launch it with <<<>>> or cnrtInvokeKernel",
+                  kernel.source.name),
               .directory = kernel.source.module->directory});
     return;
   }
@@ -100,13 +106,15 @@ void Launch::enqueue(const Kernel& kernel, void* const* arguments) {
 }  // namespace bangcc
 
 cnrtRet_t bangccInvokeKernel(const char* file, int line, const void* kernel, cnrtDim3_t dim,
-                             cnrtFunctionType_t type, void** arguments, size_t /*reserved*/, cnrtQueue_t queue) {
+                             cnrtFunctionType_t type, void** arguments, size_t /*reserved*/,
+                             cnrtQueue_t queue) {
   const bangcc::LaunchRequest request{{file, line}, dim, type, queue, cnrtErrorArgsInvalid};
   const bangcc::Kernel* found = request.resolve(kernel);
-  return found == nullptr ? bangcc::failWith(cnrtErrorInvalidKernel) : request.submit(*found, arguments);
+  return found == nullptr ? bangcc::failWith(cnrtErrorInvalidKernel)
+                          : request.submit(*found, arguments);
 }
 
-cnrtRet_t cnrtInvokeKernel(const void* kernel, cnrtDim3_t dim, cnrtFunctionType_t type, void** arguments,
-                           size_t reserved, cnrtQueue_t queue) {
+cnrtRet_t cnrtInvokeKernel(const void* kernel, cnrtDim3_t dim, cnrtFunctionType_t type,
+                           void** arguments, size_t reserved, cnrtQueue_t queue) {
   return bangccInvokeKernel(nullptr, 0, kernel, dim, type, arguments, reserved, queue);
 }

@@ -24,7 +24,8 @@ std::size_t gdramCapacity() { return deviceChip().gdramGib << 30; }
 
 Report explainBadFree(const void* pointer, Site site) {
   const std::optional<Region> region = immortal<Gdram>().find(pointer);
-  if (!region) return {Check::WrongSpace, site, "cnrtFree is given memory that is not from cnrtMalloc"};
+  if (!region)
+    return {Check::WrongSpace, site, "cnrtFree is given memory that is not from cnrtMalloc"};
   return {Check::WrongSpace,
           site,
           region->freed ? "cnrtFree is given memory that was already freed"
@@ -36,7 +37,8 @@ Report explainBadFree(const void* pointer, Site site) {
 
 cnrtRet_t bangccMalloc(const char* file, int line, void** pointer, size_t bytes) {
   if (pointer == nullptr) return failWith(cnrtErrorArgsInvalid);
-  *pointer = bytes == 0 ? nullptr : immortal<Gdram>().allocate(bytes, gdramCapacity(), {file, line});
+  *pointer =
+      bytes == 0 ? nullptr : immortal<Gdram>().allocate(bytes, gdramCapacity(), {file, line});
   return *pointer != nullptr || bytes == 0 ? cnrtSuccess : failWith(cnrtErrorNoMem);
 }
 
@@ -48,7 +50,9 @@ cnrtRet_t bangccFree(const char* file, int line, void* pointer) {
   return failWith(cnrtErrorArgsInvalid, explainBadFree(pointer, {file, line}));
 }
 
-cnrtRet_t cnrtMalloc(void** pointer, size_t bytes) { return bangccMalloc(nullptr, 0, pointer, bytes); }
+cnrtRet_t cnrtMalloc(void** pointer, size_t bytes) {
+  return bangccMalloc(nullptr, 0, pointer, bytes);
+}
 cnrtRet_t cnrtFree(void* pointer) { return bangccFree(nullptr, 0, pointer); }
 
 cnrtRet_t cnrtHostMalloc(void** pointer, size_t bytes) {

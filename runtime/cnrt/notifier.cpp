@@ -29,7 +29,8 @@ std::optional<Notifier> snapshot(cnrtNotifier_t handle) {
 cnrtRet_t statusOf(cnrtNotifier_t handle, Scheduler::Status (Scheduler::*ask)(const Mark&)) {
   const std::optional<Notifier> notifier = snapshot(handle);
   if (!notifier) return failWith(newCodes.invalid);
-  return notifier->mark ? codeOf((immortal<Scheduler>().*ask)(*notifier->mark), newCodes) : cnrtSuccess;
+  return notifier->mark ? codeOf((immortal<Scheduler>().*ask)(*notifier->mark), newCodes)
+                        : cnrtSuccess;
 }
 
 template <class Unit>
@@ -43,7 +44,8 @@ cnrtRet_t timeBetween(cnrtNotifier_t startHandle, cnrtNotifier_t endHandle, floa
     const cnrtRet_t code = codeOf(immortal<Scheduler>().wait(*notifier.mark), newCodes);
     if (code != cnrtSuccess) return code;
   }
-  *result = std::chrono::duration<float, Unit>(end->mark->reachedAt - start->mark->reachedAt).count();
+  *result =
+      std::chrono::duration<float, Unit>(end->mark->reachedAt - start->mark->reachedAt).count();
   return cnrtSuccess;
 }
 
@@ -81,7 +83,9 @@ cnrtRet_t cnrtPlaceNotifier(cnrtNotifier_t notifier, cnrtQueue_t queue) {
 }
 
 cnrtRet_t cnrtWaitNotifier(cnrtNotifier_t notifier) { return statusOf(notifier, &Scheduler::wait); }
-cnrtRet_t cnrtQueryNotifier(cnrtNotifier_t notifier) { return statusOf(notifier, &Scheduler::status); }
+cnrtRet_t cnrtQueryNotifier(cnrtNotifier_t notifier) {
+  return statusOf(notifier, &Scheduler::status);
+}
 
 cnrtRet_t cnrtQueueWaitNotifier(cnrtNotifier_t notifier, cnrtQueue_t queue, unsigned /*flags*/) {
   const std::optional<Notifier> found = snapshot(notifier);

@@ -29,7 +29,8 @@ cnrtRet_t cnrtGetKernelParamsBuffer(cnrtKernelParamsBuffer_t* params) {
   return immortal<ParamsBuffers>().create(params, invalid);
 }
 
-cnrtRet_t cnrtKernelParamsBufferAddParam(cnrtKernelParamsBuffer_t params, const void* data, size_t bytes) {
+cnrtRet_t cnrtKernelParamsBufferAddParam(cnrtKernelParamsBuffer_t params, const void* data,
+                                         size_t bytes) {
   const auto slots = immortal<ParamsBuffers>().find(params);
   if (!slots || data == nullptr || bytes > sizeof(Slot)) return failWith(invalid);
   std::memcpy(&slots->emplace_back(), data, bytes);
@@ -64,15 +65,16 @@ cnrtRet_t cnrtDestroyKernelInitParamAndMemory(cnrtKernelInitParam_t init) {
 }
 
 cnrtRet_t bangccInvokeKernel_V2(const char* file, int line, const void* kernel, cnrtDim3_t dim,
-                                cnrtKernelParamsBuffer_t params, cnrtFunctionType_t type, cnrtQueue_t queue) {
+                                cnrtKernelParamsBuffer_t params, cnrtFunctionType_t type,
+                                cnrtQueue_t queue) {
   const LaunchRequest request{{file, line}, dim, type, queue, invalid};
   const Kernel* found = request.resolve(kernel);
   if (found == nullptr) return invalid;
   const char* name = found->source.name;
   const auto slots = immortal<ParamsBuffers>().find(params);
   if (!slots) {
-    return request.reject(
-        fmt::format("{} is launched with a parameter buffer that was never created, or was destroyed", name));
+    return request.reject(fmt::format(
+        "{} is launched with a parameter buffer that was never created, or was destroyed", name));
   }
   if (slots->size() < found->parameterCount) {
     return request.reject(fmt::format("{} takes {} parameters, but the buffer holds {}", name,
@@ -82,8 +84,9 @@ cnrtRet_t bangccInvokeKernel_V2(const char* file, int line, const void* kernel, 
   std::vector<void*> arguments;
   for (std::size_t index = 0; index < found->parameterCount; ++index) {
     if (found->parameters[index].size > sizeof(Slot)) {
-      return request.reject(fmt::format("parameter {} of {} is {} bytes, but a parameter buffer holds {} for each",
-                                        index + 1, name, found->parameters[index].size, sizeof(Slot)));
+      return request.reject(
+          fmt::format("parameter {} of {} is {} bytes, but a parameter buffer holds {} for each",
+                      index + 1, name, found->parameters[index].size, sizeof(Slot)));
     }
     arguments.push_back(&(*slots)[index]);
   }
@@ -91,13 +94,15 @@ cnrtRet_t bangccInvokeKernel_V2(const char* file, int line, const void* kernel, 
 }
 
 // Extra can only ask for particular clusters, which no program can tell apart.
-cnrtRet_t bangccInvokeKernel_V3(const char* file, int line, const void* kernel, cnrtKernelInitParam_t init,
-                                cnrtDim3_t dim, cnrtKernelParamsBuffer_t params, cnrtFunctionType_t type,
+cnrtRet_t bangccInvokeKernel_V3(const char* file, int line, const void* kernel,
+                                cnrtKernelInitParam_t init, cnrtDim3_t dim,
+                                cnrtKernelParamsBuffer_t params, cnrtFunctionType_t type,
                                 cnrtQueue_t queue, void* /*extra*/) {
   const auto param = immortal<InitParams>().find(init);
   if (findKernel(kernel) != nullptr && (!param || param->kernel != kernel)) {
     return failWith(param && param->kernel == nullptr ? CNRT_RET_ERR_INIT : invalid,
-                    {Check::BadLaunch, {file, line},
+                    {Check::BadLaunch,
+                     {file, line},
                      "the init parameter was not given to cnrtInitKernelMemory with this kernel"});
   }
   return bangccInvokeKernel_V2(file, line, kernel, dim, params, type, queue);
@@ -109,7 +114,7 @@ cnrtRet_t cnrtInvokeKernel_V2(const void* kernel, cnrtDim3_t dim, cnrtKernelPara
 }
 
 cnrtRet_t cnrtInvokeKernel_V3(const void* kernel, cnrtKernelInitParam_t init, cnrtDim3_t dim,
-                              cnrtKernelParamsBuffer_t params, cnrtFunctionType_t type, cnrtQueue_t queue,
-                              void* extra) {
+                              cnrtKernelParamsBuffer_t params, cnrtFunctionType_t type,
+                              cnrtQueue_t queue, void* extra) {
   return bangccInvokeKernel_V3(nullptr, 0, kernel, init, dim, params, type, queue, extra);
 }

@@ -47,10 +47,18 @@ cnrtRet_t codeOf(Scheduler::Status status, const StatusCodes& codes) {
 
 using namespace bangcc;
 
-cnrtRet_t cnrtQueueCreate(cnrtQueue_t* queue) { return immortal<Queues>().create(queue, newCodes.invalid); }
-cnrtRet_t cnrtCreateQueue(cnrtQueue_t* queue) { return immortal<Queues>().create(queue, oldCodes.invalid); }
-cnrtRet_t cnrtQueueDestroy(cnrtQueue_t queue) { return immortal<Queues>().destroy(queue, newCodes.invalid); }
-cnrtRet_t cnrtDestroyQueue(cnrtQueue_t queue) { return immortal<Queues>().destroy(queue, oldCodes.invalid); }
+cnrtRet_t cnrtQueueCreate(cnrtQueue_t* queue) {
+  return immortal<Queues>().create(queue, newCodes.invalid);
+}
+cnrtRet_t cnrtCreateQueue(cnrtQueue_t* queue) {
+  return immortal<Queues>().create(queue, oldCodes.invalid);
+}
+cnrtRet_t cnrtQueueDestroy(cnrtQueue_t queue) {
+  return immortal<Queues>().destroy(queue, newCodes.invalid);
+}
+cnrtRet_t cnrtDestroyQueue(cnrtQueue_t queue) {
+  return immortal<Queues>().destroy(queue, oldCodes.invalid);
+}
 cnrtRet_t cnrtQueueSync(cnrtQueue_t queue) { return sync(queue, newCodes); }
 cnrtRet_t cnrtSyncQueue(cnrtQueue_t queue) { return sync(queue, oldCodes); }
 cnrtRet_t cnrtQueueQuery(cnrtQueue_t queue) { return query(queue, newCodes); }
@@ -62,7 +70,8 @@ cnrtRet_t cnrtSyncDevice() {
   std::vector<std::shared_ptr<Queue>> queues = immortal<Queues>().all();
   queues.push_back(findQueue(nullptr));
   for (const std::shared_ptr<Queue>& queue : queues) {
-    if (scheduler.status(scheduler.end(queue)) == Scheduler::Status::Failed) return failWith(newCodes.failed);
+    if (scheduler.status(scheduler.end(queue)) == Scheduler::Status::Failed)
+      return failWith(newCodes.failed);
   }
   return cnrtSuccess;
 }

@@ -20,7 +20,9 @@ constexpr ErrorRow errorRows[] = {
 
 const ErrorRow& rowOf(cnrtRet_t error) {
   const ErrorRow* row = std::ranges::find(errorRows, error, &ErrorRow::code);
-  return row != std::end(errorRows) ? *row : *std::ranges::find(errorRows, cnrtErrorUnknown, &ErrorRow::code);
+  return row != std::end(errorRows)
+             ? *row
+             : *std::ranges::find(errorRows, cnrtErrorUnknown, &ErrorRow::code);
 }
 
 thread_local cnrtRet_t lastError = cnrtSuccess;

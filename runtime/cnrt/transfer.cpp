@@ -20,22 +20,26 @@ using Transfer = std::function<void()>;
 enum class Side : std::uint8_t { Host, Device, Either };
 
 // How many of the bytes exist: fewer only for a read that runs over, which draws a warning.
-std::size_t checkSide(const Call& call, Side side, Access access, const void* address, std::size_t bytes) {
+std::size_t checkSide(const Call& call, Side side, Access access, const void* address,
+                      std::size_t bytes) {
   const char* role = access == Access::Write ? "destination" : "source";
   if (bytes > static_cast<std::size_t>(std::numeric_limits<std::ptrdiff_t>::max()) / 2) {
-    throw Report{Check::BadSize, call.site,
-                 fmt::format("the size of {} is {}", call.name, static_cast<std::ptrdiff_t>(bytes))};
+    throw Report{
+        Check::BadSize, call.site,
+        fmt::format("the size of {} is {}", call.name, static_cast<std::ptrdiff_t>(bytes))};
   }
   const std::optional<Region> region = immortal<Gdram>().find(address);
   if (side == Side::Host && region) {
-    throw Report{Check::WrongSpace,
-                 call.site,
-                 fmt::format("the {} of {} must be in host memory, but is in GDRAM", role, call.name),
-                 {describe(*region)}};
+    throw Report{
+        Check::WrongSpace,
+        call.site,
+        fmt::format("the {} of {} must be in host memory, but is in GDRAM", role, call.name),
+        {describe(*region)}};
   }
   if (side != Side::Device && !region) {
     if (address != nullptr) return bytes;
-    throw Report{Check::WrongSpace, call.site, fmt::format("the {} of {} is a null pointer", role, call.name)};
+    throw Report{Check::WrongSpace, call.site,
+                 fmt::format("the {} of {} is a null pointer", role, call.name)};
   }
 
   const Operand operand{role, access, Space::Gdram, asBytes(address), bytes};
@@ -47,7 +51,8 @@ std::size_t checkSide(const Call& call, Side side, Access access, const void* ad
   return found->size - static_cast<std::size_t>(found->offsetOf(address));
 }
 
-Transfer planCopy(const Call& call, void* dst, const void* src, std::size_t bytes, cnrtMemTransDir_t direction) {
+Transfer planCopy(const Call& call, void* dst, const void* src, std::size_t bytes,
+                  cnrtMemTransDir_t direction) {
   const auto sideOf = [&](cnrtMemTransDir_t ifHost) {
     if (direction == cnrtMemcpyNoDirection) return Side::Either;
     return direction == ifHost || direction == cnrtMemcpyHostToHost ? Side::Host : Side::Device;
@@ -58,7 +63,8 @@ Transfer planCopy(const Call& call, void* dst, const void* src, std::size_t byte
                              static_cast<int>(direction))};
   }
   checkSide(call, sideOf(cnrtMemcpyDevToHost), Access::Write, dst, bytes);
-  const std::size_t readable = checkSide(call, sideOf(cnrtMemcpyHostToDev), Access::Read, src, bytes);
+  const std::size_t readable =
+      checkSide(call, sideOf(cnrtMemcpyHostToDev), Access::Read, src, bytes);
   return [=] {
     std::memmove(dst, src, readable);
     std::memset(static_cast<std::byte*>(dst) + readable, undefinedByte, bytes - readable);
@@ -92,14 +98,16 @@ cnrtRet_t transfer(std::size_t bytes, std::optional<cnrtQueue_t> handle, Plan pl
 
 cnrtRet_t bangccMemcpy(const char* file, int line, void* dst, const void* src, size_t bytes,
                        cnrtMemTransDir_t direction) {
-  return transfer(bytes, std::nullopt,
-                  [&] { return planCopy({"cnrtMemcpy", {file, line}}, dst, src, bytes, direction); });
+  return transfer(bytes, std::nullopt, [&] {
+    return planCopy({"cnrtMemcpy", {file, line}}, dst, src, bytes, direction);
+  });
 }
 
 cnrtRet_t bangccMemcpyAsync(const char* file, int line, void* dst, const void* src, size_t bytes,
                             cnrtQueue_t queue, cnrtMemTransDir_t direction) {
-  return transfer(bytes, queue,
-                  [&] { return planCopy({"cnrtMemcpyAsync", {file, line}}, dst, src, bytes, direction); });
+  return transfer(bytes, queue, [&] {
+    return planCopy({"cnrtMemcpyAsync", {file, line}}, dst, src, bytes, direction);
+  });
 }
 
 cnrtRet_t bangccMemset(const char* file, int line, void* pointer, int value, size_t bytes) {
@@ -109,19 +117,23 @@ cnrtRet_t bangccMemset(const char* file, int line, void* pointer, int value, siz
 
 cnrtRet_t bangccMemsetAsync(const char* file, int line, void* pointer, int value, size_t bytes,
                             cnrtQueue_t queue) {
-  return transfer(bytes, queue,
-                  [&] { return planFill({"cnrtMemsetAsync", {file, line}}, pointer, value, bytes); });
+  return transfer(bytes, queue, [&] {
+    return planFill({"cnrtMemsetAsync", {file, line}}, pointer, value, bytes);
+  });
 }
 
 cnrtRet_t cnrtMemcpy(void* dst, const void* src, size_t bytes, cnrtMemTransDir_t direction) {
   return bangccMemcpy(nullptr, 0, dst, src, bytes, direction);
 }
 
-cnrtRet_t cnrtMemcpyAsync(void* dst, const void* src, size_t bytes, cnrtQueue_t queue, cnrtMemTransDir_t direction) {
+cnrtRet_t cnrtMemcpyAsync(void* dst, const void* src, size_t bytes, cnrtQueue_t queue,
+                          cnrtMemTransDir_t direction) {
   return bangccMemcpyAsync(nullptr, 0, dst, src, bytes, queue, direction);
 }
 
-cnrtRet_t cnrtMemset(void* pointer, int value, size_t bytes) { return bangccMemset(nullptr, 0, pointer, value, bytes); }
+cnrtRet_t cnrtMemset(void* pointer, int value, size_t bytes) {
+  return bangccMemset(nullptr, 0, pointer, value, bytes);
+}
 
 cnrtRet_t cnrtMemsetAsync(void* pointer, int value, size_t bytes, cnrtQueue_t queue) {
   return bangccMemsetAsync(nullptr, 0, pointer, value, bytes, queue);

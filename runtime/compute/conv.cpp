@@ -59,7 +59,8 @@ class Product {
         // Then one conversion to float is the only rounding, or is exact.
         isDirect_(task.bias == nullptr && sizeof(Src) + sizeof(Weight) == 2 &&
                   (std::is_same_v<Dst, float> || depth_ <= 1024)),
-        staging_(workspace((((panels_ * planes) + 1) * panelWidth * steps_) + (blockRows_ * (steps_ + 1)))),
+        staging_(workspace((((panels_ * planes) + 1) * panelWidth * steps_) +
+                           (blockRows_ * (steps_ + 1)))),
         weights_(staging_ + (panelWidth * steps_)),
         inputs_(weights_ + (panels_ * planes * panelWidth * steps_)),
         starts_(inputs_ + (blockRows_ * steps_)) {}
@@ -71,10 +72,12 @@ class Product {
       layOutInputs(first, rows);
       for (std::size_t panel = 0; panel < panels_; ++panel) {
         // With one block a panel is used once, and all can share a place in the nearest cache.
-        std::int32_t* weights = weights_ + (pixels > blockRows_ ? panel * planes * panelWidth * steps_ : 0);
+        std::int32_t* weights =
+            weights_ + (pixels > blockRows_ ? panel * planes * panelWidth * steps_ : 0);
         if (first == 0) layOutPanel(panel, weights);
         std::size_t row = 0;
-        for (; row + tileRows <= rows; row += tileRows) produce<tileRows>(first, row, panel, weights);
+        for (; row + tileRows <= rows; row += tileRows)
+          produce<tileRows>(first, row, panel, weights);
         for (; row < rows; ++row) produce<1>(first, row, panel, weights);
       }
     }
@@ -86,7 +89,8 @@ class Product {
   // To keep 32-bit sums exact, 16-bit weights for 16-bit inputs are split into their low and high
   // bytes, and sums with a 16-bit side are moved to doubles after 256 terms.
   static constexpr std::size_t planes = sizeof(Src) == 2 && sizeof(Weight) == 2 ? 2 : 1;
-  static constexpr std::size_t mostSteps = (sizeof(Src) + sizeof(Weight) == 2 ? 65536 : 256) / groupSize;
+  static constexpr std::size_t mostSteps =
+      (sizeof(Src) + sizeof(Weight) == 2 ? 65536 : 256) / groupSize;
 
   void layOutInputs(std::size_t first, std::size_t rows) {
     const Window window = window_;
@@ -98,7 +102,8 @@ class Product {
     for (std::size_t row = 0; row < rows; ++row) {
       for (std::size_t y = 0; y < window.kernelHeight; ++y) {
         for (std::size_t x = 0; x < window.kernelWidth; ++x, out += padded) {
-          const Src* in = reinterpret_cast<const Src*>(task_.src) + inputOffset(window, outputRow, outputColumn, y, x);
+          const Src* in = reinterpret_cast<const Src*>(task_.src) +
+                          inputOffset(window, outputRow, outputColumn, y, x);
           std::fill(std::copy_n(in, window.channels, out), out + padded, 0);
         }
       }
@@ -129,15 +134,19 @@ class Product {
             reinterpret_cast<const Weight*>(task_.weights.filter((panel * panelWidth) + channel));
         auto* HWY_RESTRICT out = reinterpret_cast<Element*>(staging_) + (channel * depth);
         for (std::size_t i = 0; i < depth; ++i) {
-          out[i] = static_cast<Element>(planes == 1 ? in[i] + Dot::weightOffset : plane == 0 ? in[i] & 0xff : in[i] >> 8);
+          out[i] = static_cast<Element>(planes == 1  ? in[i] + Dot::weightOffset
+                                        : plane == 0 ? in[i] & 0xff
+                                                     : in[i] >> 8);
         }
       }
-      transpose(sizeof(std::int32_t), weights + (plane * panelWidth * steps_), staging_, panelWidth, steps_);
+      transpose(sizeof(std::int32_t), weights + (plane * panelWidth * steps_), staging_, panelWidth,
+                steps_);
     }
   }
 
   template <std::size_t Rows>
-  HWY_INLINE void produce(std::size_t first, std::size_t row, std::size_t panel, const std::int32_t* weights) const {
+  HWY_INLINE void produce(std::size_t first, std::size_t row, std::size_t panel,
+                          const std::int32_t* weights) const {
     const Floats d;
     const std::int32_t* inputs = inputs_ + (row * steps_);
     HWY_ALIGN std::int32_t tile[Rows * panelWidth];
@@ -156,16 +165,19 @@ class Product {
       const auto scale = hn::Set(wide, plane == 0 ? scale_ : scale_ * 256);
       for (std::size_t step = 0; step < steps_; step += mostSteps) {
         multiplyTile<Dot, Rows>(tile, starts_ + row, inputs + step, steps_,
-                                weights + (((plane * steps_) + step) * panelWidth), std::min(mostSteps, steps_ - step));
+                                weights + (((plane * steps_) + step) * panelWidth),
+                                std::min(mostSteps, steps_ - step));
         for (std::size_t at = 0; at < Rows * panelWidth; at += hn::Lanes(wide)) {
-          const auto sums = hn::PromoteTo(wide, hn::Load(hn::Rebind<std::int32_t, decltype(wide)>(), tile + at));
+          const auto sums =
+              hn::PromoteTo(wide, hn::Load(hn::Rebind<std::int32_t, decltype(wide)>(), tile + at));
           hn::Store(hn::Add(hn::Mul(sums, scale), hn::Load(wide, exact + at)), wide, exact + at);
         }
       }
     }
     HWY_ALIGN float rounded[Rows * panelWidth];
     addBiasAndRound<Rows>(rounded, exact, panel);
-    write<Rows>(first + row, panel, [&](std::size_t at) BANGCC_LAMBDA { return hn::Load(d, rounded + at); });
+    write<Rows>(first + row, panel,
+                [&](std::size_t at) BANGCC_LAMBDA { return hn::Load(d, rounded + at); });
   }
 
   std::size_t channelsOf(std::size_t panel) const {
@@ -185,7 +197,8 @@ class Product {
     const hn::ScalableTag<double> wide;
     const hn::Rebind<float, decltype(wide)> narrow;
     for (std::size_t at = 0; at < Rows * panelWidth; at += hn::Lanes(wide)) {
-      auto sum = hn::Add(hn::Load(wide, exact + at), hn::PromoteTo(wide, hn::Load(narrow, bias + (at % panelWidth))));
+      auto sum = hn::Add(hn::Load(wide, exact + at),
+                         hn::PromoteTo(wide, hn::Load(narrow, bias + (at % panelWidth))));
       if constexpr (std::is_same_v<Dst, half>) sum = roundToOddFloat(wide, sum);
       hn::Store(hn::DemoteTo(narrow, sum), narrow, rounded + at);
     }

@@ -29,8 +29,8 @@ struct WordDot {
     const Sums d;
     const hn::Repartition<Element, Sums> words;
     SumVector odd = hn::Zero(d);
-    const SumVector even = hn::ReorderWidenMulAccumulate(d, hn::BitCast(words, inputs),
-                                                         hn::BitCast(words, weights), hn::Zero(d), odd);
+    const SumVector even = hn::ReorderWidenMulAccumulate(
+        d, hn::BitCast(words, inputs), hn::BitCast(words, weights), hn::Zero(d), odd);
     return hn::Add(sums, hn::RearrangeToOddPlusEven(even, odd));
   }
 };
@@ -74,7 +74,8 @@ HWY_NOINLINE void multiplyTile(std::int32_t* tile, const std::int32_t* starts,
   for (std::size_t step = 0; step < steps; ++step, panel += panelWidth) {
     std::array<SumVector, panelVectors> weights;
 #pragma GCC unroll 4
-    for (std::size_t i = 0; i < panelVectors; ++i) weights[i] = hn::Load(d, panel + (i * floatLanes));
+    for (std::size_t i = 0; i < panelVectors; ++i)
+      weights[i] = hn::Load(d, panel + (i * floatLanes));
 #pragma GCC unroll 6
     for (std::size_t row = 0; row < Rows; ++row) {
       const SumVector group = hn::Set(d, inputs[(row * rowStride) + step]);

@@ -30,7 +30,8 @@ void map(BinaryForm form, T* dst, const T* a, const T* b, std::size_t count, Op 
 void binary(BinaryForm form, void* dst, const void* a, const void* b, std::size_t count) {
   withFloatType(form.type, [&]<class T>(T) BANGCC_LAMBDA {
     const auto run = [&](auto op) BANGCC_LAMBDA {
-      map(form, static_cast<T*>(dst), static_cast<const T*>(a), static_cast<const T*>(b), count, op);
+      map(form, static_cast<T*>(dst), static_cast<const T*>(a), static_cast<const T*>(b), count,
+          op);
     };
     switch (form.op) {
       case BinaryOp::Add: return run([](auto x, auto y) BANGCC_LAMBDA { return hn::Add(x, y); });

@@ -40,7 +40,8 @@ HWY_INLINE void copyStreaming(std::uint8_t* dst, const std::uint8_t* src, std::s
   const std::size_t head = std::min(size, -reinterpret_cast<std::uintptr_t>(dst) % cacheLine);
   const std::size_t end = head + ((size - head) / cacheLine * cacheLine);
   copyCached(dst, src, head);
-  for (std::size_t at = head; at < end; at += vectorBytes) hn::Stream(hn::LoadU(d, src + at), d, dst + at);
+  for (std::size_t at = head; at < end; at += vectorBytes)
+    hn::Stream(hn::LoadU(d, src + at), d, dst + at);
   copyCached(dst + end, src + end, size - end);
 }
 
@@ -106,7 +107,8 @@ void transposeAs(void* to, const void* from, std::size_t height, std::size_t wid
   }
 }
 
-void transpose(std::size_t elementSize, void* dst, const void* src, std::size_t height, std::size_t width) {
+void transpose(std::size_t elementSize, void* dst, const void* src, std::size_t height,
+               std::size_t width) {
   if (height == 1 || width == 1) {
     std::memcpy(dst, src, height * width * elementSize);
   } else if (elementSize == 1) {
@@ -132,7 +134,8 @@ void copy(Strided dst, Strided src, std::size_t size, std::size_t count, bool st
   HWY_DYNAMIC_DISPATCH(copy)(dst, src, size, count, streams);
 }
 
-void transpose(std::size_t elementSize, void* dst, const void* src, std::size_t height, std::size_t width) {
+void transpose(std::size_t elementSize, void* dst, const void* src, std::size_t height,
+               std::size_t width) {
   HWY_DYNAMIC_DISPATCH(transpose)(elementSize, dst, src, height, width);
 }
 

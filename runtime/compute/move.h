@@ -13,6 +13,7 @@ struct Strided {
 // Streaming stores bypass the cache, and need a fence before another thread reads them.
 void copy(Strided dst, Strided src, std::size_t size, std::size_t count, bool streams);
 
-void transpose(std::size_t elementSize, void* dst, const void* src, std::size_t height, std::size_t width);
+void transpose(std::size_t elementSize, void* dst, const void* src, std::size_t height,
+               std::size_t width);
 
 }  // namespace bangcc::compute

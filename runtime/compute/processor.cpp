@@ -7,18 +7,12 @@
 #include <cpuid.h>
 #endif
 
-#include "bangcc/half_bits.h"
+#include "bangcc/registers.h"
 #include "device/settings.h"
 
 namespace bangcc {
 
 bool hasHalfInstructions = false;
-
-float widenInSoftware(std::uint16_t bits) noexcept { return HalfFormat::decode(bits); }
-
-std::uint16_t narrowInSoftware(double value, Rounding mode) noexcept {
-  return static_cast<std::uint16_t>(HalfFormat::encode(value, mode));
-}
 
 namespace compute {
 namespace {
@@ -36,8 +30,10 @@ Processor chooseInstructions() {
   unsigned ebx = 0;
   unsigned ecx = 0;
   unsigned edx = 0;
-  const bool has512 = __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) != 0 && (ecx & bit_AVX512VNNI) != 0;
-  const bool has256 = __get_cpuid_count(7, 1, &eax, &ebx, &ecx, &edx) != 0 && (eax & bit_AVXVNNI) != 0;
+  const bool has512 =
+      __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) != 0 && (ecx & bit_AVX512VNNI) != 0;
+  const bool has256 =
+      __get_cpuid_count(7, 1, &eax, &ebx, &ecx, &edx) != 0 && (eax & bit_AVXVNNI) != 0;
   return {has256 && most > InstructionSet::Avx2, has512};
 #else
   return {};

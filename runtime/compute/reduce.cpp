@@ -23,7 +23,8 @@ constexpr std::size_t chains = 4;
 template <ReduceOp Op>
 HWY_INLINE FloatVector combine(FloatVector sofar, FloatVector next) {
   if constexpr (Op == ReduceOp::Sum) return hn::Add(sofar, next);
-  return hn::IfThenElse(Op == ReduceOp::Max ? hn::Gt(next, sofar) : hn::Lt(next, sofar), next, sofar);
+  return hn::IfThenElse(Op == ReduceOp::Max ? hn::Gt(next, sofar) : hn::Lt(next, sofar), next,
+                        sofar);
 }
 
 template <class Function>
@@ -49,11 +50,13 @@ std::uint32_t searchFor(const T* src, std::size_t count) {
   });
   for (std::size_t i = 1; i < chains; ++i) best[0] = combine<Op>(best[0], best[i]);
 
-  const FloatVector wanted = Op == ReduceOp::Max ? hn::MaxOfLanes(d, best[0]) : hn::MinOfLanes(d, best[0]);
+  const FloatVector wanted =
+      Op == ReduceOp::Max ? hn::MaxOfLanes(d, best[0]) : hn::MinOfLanes(d, best[0]);
   for (std::size_t at = 0; at < count; at += floatLanes) {
     const auto matches = hn::Eq(load(d, src + at, std::min(floatLanes, count - at)), wanted);
     if (!hn::AllFalse(d, matches)) {
-      return static_cast<std::uint32_t>(at + static_cast<std::size_t>(hn::FindFirstTrue(d, matches)));
+      return static_cast<std::uint32_t>(at +
+                                        static_cast<std::size_t>(hn::FindFirstTrue(d, matches)));
     }
   }
   return 0;
@@ -123,9 +126,10 @@ void poolAll(const Generation generation, const Window window, T* dst, const T* 
       for (; done + (chains * floatLanes) <= window.channels; done += chains * floatLanes) {
         poolChannels<Op, chains>(generation, window, dst + done, corner + done, floatLanes);
       }
-      forEachVector(Floats(), window.channels - done, [&](std::size_t at, std::size_t lanes) BANGCC_LAMBDA {
-        poolChannels<Op, 1>(generation, window, dst + done + at, corner + done + at, lanes);
-      });
+      forEachVector(
+          Floats(), window.channels - done, [&](std::size_t at, std::size_t lanes) BANGCC_LAMBDA {
+            poolChannels<Op, 1>(generation, window, dst + done + at, corner + done + at, lanes);
+          });
     }
   }
 }

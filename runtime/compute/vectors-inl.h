@@ -12,8 +12,8 @@
 #include <cstring>
 #include <limits>
 
-#include "bangcc/half.h"
 #include "bangcc/element_type.h"
+#include "bangcc/half.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bangcc::compute::HWY_NAMESPACE {
@@ -34,7 +34,8 @@ HWY_INLINE hn::Vec<D> load(D d, const float* from) {
 template <class D>
 HWY_INLINE hn::Vec<D> load(D d, const half* from) {
   if constexpr (convertsHalf) {
-    return hn::PromoteTo(d, hn::LoadU(hn::Rebind<hwy::float16_t, D>(), reinterpret_cast<const hwy::float16_t*>(from)));
+    return hn::PromoteTo(d, hn::LoadU(hn::Rebind<hwy::float16_t, D>(),
+                                      reinterpret_cast<const hwy::float16_t*>(from)));
   } else {
     std::array<float, hn::MaxLanes(D())> wide;
     for (float& value : wide) value = HalfFormat::decode(from++->bits);

@@ -45,8 +45,11 @@ void* Gdram::allocate(std::size_t size, std::size_t capacity, Site site) {
     bytesInUse_ -= size;
     return nullptr;
   }
-  const Region region{
-      .begin = block + leastGap, .size = size, .site = site, .gapBefore = leastGap, .gapAfter = gapAfter};
+  const Region region{.begin = block + leastGap,
+                      .size = size,
+                      .site = site,
+                      .gapBefore = leastGap,
+                      .gapAfter = gapAfter};
   adviseWholePages(region, MADV_HUGEPAGE);
   std::memset(region.begin, undefinedByte, std::min(size, mostFilled));
   add(region);
@@ -56,7 +59,8 @@ void* Gdram::allocate(std::size_t size, std::size_t capacity, Site site) {
 bool Gdram::free(const void* address, Site site) {
   const std::unique_lock lock(mutex_);
   const auto found = regions_.find(static_cast<const std::byte*>(address) - leastGap);
-  if (found == regions_.end() || found->second.begin != address || found->second.freed) return false;
+  if (found == regions_.end() || found->second.begin != address || found->second.freed)
+    return false;
 
   Region& region = found->second;
   region.freed = true;
@@ -88,14 +92,18 @@ void Gdram::remove(const void* variable) {
 std::optional<Region> Gdram::find(const void* address) const {
   const std::shared_lock lock(mutex_);
   const auto after = regions_.upper_bound(static_cast<const std::byte*>(address));
-  if (after == regions_.begin() || !std::prev(after)->second.accountsFor(address)) return std::nullopt;
+  if (after == regions_.begin() || !std::prev(after)->second.accountsFor(address))
+    return std::nullopt;
   return std::prev(after)->second;
 }
 
-GdramVariable::GdramVariable(const volatile void* address, std::size_t size, const char* name, Site site)
+GdramVariable::GdramVariable(const volatile void* address, std::size_t size, const char* name,
+                             Site site)
     : address_(address) {
-  immortal<Gdram>().add(
-      {.begin = static_cast<std::byte*>(const_cast<void*>(address)), .size = size, .name = name, .site = site});
+  immortal<Gdram>().add({.begin = static_cast<std::byte*>(const_cast<void*>(address)),
+                         .size = size,
+                         .name = name,
+                         .site = site});
 }
 
 GdramVariable::~GdramVariable() { immortal<Gdram>().remove(const_cast<const void*>(address_)); }

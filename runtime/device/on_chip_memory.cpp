@@ -26,7 +26,8 @@ const Region* OnChipMemory::place(const Variable& variable, const Module& module
     if (placed.variable == &variable) return &placed.region;
   }
 
-  const std::size_t offset = roundUp(used_ + gapBefore, std::max(variable.alignment, onChipAlignment));
+  const std::size_t offset =
+      roundUp(used_ + gapBefore, std::max(variable.alignment, onChipAlignment));
   Region region{.space = variable.space,
                 .begin = mapping_.begin() + offset,
                 .size = variable.size,

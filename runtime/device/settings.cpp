@@ -18,7 +18,8 @@ std::string_view environment(const char* name) {
 }
 
 [[noreturn]] void reject(const char* name, std::string_view expected) {
-  fmt::print(stderr, "bangcc: error: {} is '{}', but must be {}\n", name, environment(name), expected);
+  fmt::print(stderr, "bangcc: error: {} is '{}', but must be {}\n", name, environment(name),
+             expected);
   std::_Exit(EXIT_FAILURE);
 }
 

@@ -8,8 +8,8 @@ namespace bangcc {
 enum class InstructionSet : std::uint8_t { Baseline, Avx2, Avx512 };
 
 struct Settings {
-  unsigned workers;              // BANGCC_THREADS
-  int exitCode;                  // BANGCC_EXITCODE
+  unsigned workers;               // BANGCC_THREADS
+  int exitCode;                   // BANGCC_EXITCODE
   InstructionSet instructionSet;  // BANGCC_ISA, an upper limit
 };
 

@@ -9,9 +9,9 @@ namespace bangcc {
 
 void operations::barrier(const Call& call, BarrierKind kind) {
   Core& core = Core::current(call);
-  const bool takesPart = core.isMemoryCore()
-                             ? kind != BarrierKind::ClusterCompute && kind != BarrierKind::JobCompute
-                             : kind != BarrierKind::JobMemory;
+  const bool takesPart =
+      core.isMemoryCore() ? kind != BarrierKind::ClusterCompute && kind != BarrierKind::JobCompute
+                          : kind != BarrierKind::JobMemory;
   if (takesPart && !core.grid().isBlock) {
     core.waitAt(kind, call);
   } else {

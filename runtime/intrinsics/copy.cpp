@@ -55,12 +55,14 @@ void describeSegments(Operation& operation, const Segments& segments, Operand& d
   if (segments.repeats == 0) return;
 
   if (segments.dstStride < dst.size || static_cast<int>(segments.dstStride) < 0) {
-    operation.reject(Check::BadSize,
-                     fmt::format("the destination stride of {} is {}, but must be at least the size, {}",
-                                 name, static_cast<int>(segments.dstStride), dst.size));
+    operation.reject(
+        Check::BadSize,
+        fmt::format("the destination stride of {} is {}, but must be at least the size, {}", name,
+                    static_cast<int>(segments.dstStride), dst.size));
   }
   if (dst.space == Space::Wram || src.space == Space::Wram) {
-    operation.requireMultiple("destination stride", segments.dstStride, "bytes", wramAddressMultiple);
+    operation.requireMultiple("destination stride", segments.dstStride, "bytes",
+                              wramAddressMultiple);
   }
   dst.count = src.count = segments.repeats + 1;
   dst.stride = segments.dstStride;
@@ -68,8 +70,10 @@ void describeSegments(Operation& operation, const Segments& segments, Operand& d
   operation.setHint(explainSegmentCount);
 }
 
-Operand describeSide(const char* role, Access access, Space space, const void* data, unsigned size) {
-  return {role, access, space, asBytes(data), size, 1, 0, space == Space::Wram ? wramAddressMultiple : 1};
+Operand describeSide(const char* role, Access access, Space space, const void* data,
+                     unsigned size) {
+  return {role, access, space, asBytes(data),
+          size, 1,      0,     space == Space::Wram ? wramAddressMultiple : 1};
 }
 
 }  // namespace
@@ -82,8 +86,9 @@ void operations::copy(const Call& call, void* dstData, const void* srcData, unsi
     const auto to = static_cast<Space>(direction % 8);
     if (direction < 0 || direction > GDRAM2GDRAM || to > Space::Gdram ||
         (from == Space::Wram && to == Space::Wram)) {
-      operation.reject(Check::WrongSpace, fmt::format("the direction of {} is {}, which names no pair of spaces",
-                                                      call.name, static_cast<int>(direction)));
+      operation.reject(Check::WrongSpace,
+                       fmt::format("the direction of {} is {}, which names no pair of spaces",
+                                   call.name, static_cast<int>(direction)));
     }
     if (isMemoryCoreCopy(from, to) && core.grid().isBlock) {
       operation.reject(Check::BadLaunch,

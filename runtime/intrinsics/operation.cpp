@@ -9,9 +9,11 @@ namespace {
 
 // A kernel written for a newer chip ends up here when it is built without a target.
 void nameChipWithout(unsigned Generation::* rule, Report& report) {
-  const Chip* chip = std::ranges::find(chips, 1U, [&](const Chip& each) { return each.generation.*rule; });
+  const Chip* chip =
+      std::ranges::find(chips, 1U, [&](const Chip& each) { return each.generation.*rule; });
   if (chip == std::end(chips)) return;
-  report.notes.push_back(fmt::format("{0} has no such rule; --bang-mlu-arch={0} builds for it", chip->name()));
+  report.notes.push_back(
+      fmt::format("{0} has no such rule; --bang-mlu-arch={0} builds for it", chip->name()));
 }
 
 }  // namespace
@@ -22,22 +24,22 @@ void Operation::reject(Check check, std::string message) const {
 
 void Operation::rejectCount(const char* what, unsigned value, unsigned most) const {
   const auto asInt = static_cast<int>(value);
-  reject(Check::BadSize,
-         fmt::format("the {} of {} is {}, but must be {}", what, call_.name, asInt,
-                     asInt > 0 ? fmt::format("at most {}", most) : "above zero"));
+  reject(Check::BadSize, fmt::format("the {} of {} is {}, but must be {}", what, call_.name, asInt,
+                                     asInt > 0 ? fmt::format("at most {}", most) : "above zero"));
 }
 
 void Operation::rejectMultiple(const char* what, std::size_t value, const char* unit,
-std::size_t multiple, unsigned Generation::* rule) const {
+                               std::size_t multiple, unsigned Generation::* rule) const {
   Report report{Check::Misaligned, call_.site,
-         fmt::format("the {} of {} comes to {} {}, but {} needs a multiple of {}", what, call_.name,
-                     value, unit, core_.grid().chip.name(), multiple)};
+                fmt::format("the {} of {} comes to {} {}, but {} needs a multiple of {}", what,
+                            call_.name, value, unit, core_.grid().chip.name(), multiple)};
   if (rule != nullptr) nameChipWithout(rule, report);
   throw std::move(report);
 }
 
 std::size_t Operation::tensorBytes(std::initializer_list<unsigned> sides, ElementType type) const {
-  const std::size_t capacity = core_.grid().chip.capacity(Space::Nram) + core_.grid().chip.capacity(Space::Wram);
+  const std::size_t capacity =
+      core_.grid().chip.capacity(Space::Nram) + core_.grid().chip.capacity(Space::Wram);
   std::size_t bytes = sizeOf(type);
   for (const unsigned side : sides) {
     bytes *= side;
@@ -53,16 +55,17 @@ void Operation::handleMisplaced(Operand& operand, const Region* region) {
   Report report{};
   if (!isInPlace(operand, region)) {
     report = explainMisplaced(call_, operand, region);
-    if (hint_ != nullptr && report.check == Check::OutOfBounds) report.notes.push_back(hint_(operand));
+    if (hint_ != nullptr && report.check == Check::OutOfBounds)
+      report.notes.push_back(hint_(operand));
     if (!report.isWarning) throw std::move(report);
   }
   if (reinterpret_cast<std::uintptr_t>(operand.data) % operand.addressMultiple != 0) {
     report = {Check::Misaligned,
-                 call_.site,
-                 fmt::format("the {} of {} starts at byte {} of '{}', but {} needs a multiple of {}",
-                             operand.role, call_.name, region->offsetOf(operand.data), region->name,
-                             core_.grid().chip.name(), operand.addressMultiple),
-                 {describe(*region)}};
+              call_.site,
+              fmt::format("the {} of {} starts at byte {} of '{}', but {} needs a multiple of {}",
+                          operand.role, call_.name, region->offsetOf(operand.data), region->name,
+                          core_.grid().chip.name(), operand.addressMultiple),
+              {describe(*region)}};
     if (operand.space == Space::Nram) nameChipWithout(&Generation::vectorAddressMultiple, report);
     throw std::move(report);
   }

@@ -37,7 +37,8 @@ class Operation {
   // For a rule that differs between generations.
   void requireMultiple(const char* what, std::size_t value, const char* unit,
                        unsigned Generation::* rule) const {
-    if ((value & (generation_.*rule - 1)) != 0) rejectMultiple(what, value, unit, generation_.*rule, rule);
+    if ((value & (generation_.*rule - 1)) != 0)
+      rejectMultiple(what, value, unit, generation_.*rule, rule);
   }
   // The bytes of a vector whose length obeys the target's rules.
   std::size_t vectorBytes(const char* what, unsigned count, ElementType type) const {
@@ -50,12 +51,20 @@ class Operation {
   std::size_t tensorBytes(std::initializer_list<unsigned> sides, ElementType type) const;
 
   Operand writes(void* vector, std::size_t bytes) const {
-    return {"destination", Access::Write, Space::Nram, asBytes(vector), bytes, 1, 0,
+    return {"destination",
+            Access::Write,
+            Space::Nram,
+            asBytes(vector),
+            bytes,
+            1,
+            0,
             generation_.vectorAddressMultiple};
   }
   Operand reads(const char* role, const void* vector, std::size_t bytes) const {
-    return {role, Access::Read, Space::Nram, asBytes(vector), bytes, 1, 0,
-            generation_.vectorAddressMultiple};
+    return {role,        Access::Read,
+            Space::Nram, asBytes(vector),
+            bytes,       1,
+            0,           generation_.vectorAddressMultiple};
   }
 
   // Afterwards the operands are safe to compute on. A source may have been moved to a copy.
@@ -94,7 +103,8 @@ class Operation {
   void moveToCopy(Operand& source, const Region& region);
   [[noreturn]] void rejectCount(const char* what, unsigned value, unsigned most) const;
   [[noreturn]] void rejectMultiple(const char* what, std::size_t value, const char* unit,
-                                   std::size_t multiple, unsigned Generation::* rule = nullptr) const;
+                                   std::size_t multiple,
+                                   unsigned Generation::* rule = nullptr) const;
 
   Core& core_;
   const Call& call_;

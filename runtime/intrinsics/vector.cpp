@@ -25,7 +25,8 @@ void operations::binary(const Call& call, BinaryOp op, ElementType type, void* d
     Operand a = operation.reads("first source", aData, bytes);
     Operand b = operation.reads("second source", bData, bytes);
     operation.check(Overlap::Elementwise, dst, a, b);
-    compute::binary({op, type, operation.generation().saturates, false}, dst.data, a.data, b.data, count);
+    compute::binary({op, type, operation.generation().saturates, false}, dst.data, a.data, b.data,
+                    count);
   });
 }
 
@@ -36,7 +37,8 @@ void operations::binaryWithScalar(const Call& call, BinaryOp op, ElementType typ
     Operand dst = operation.writes(dstData, bytes);
     Operand a = operation.reads("source", aData, bytes);
     operation.check(Overlap::Elementwise, dst, a);
-    compute::binary({op, type, operation.generation().saturates, true}, dst.data, a.data, scalar, count);
+    compute::binary({op, type, operation.generation().saturates, true}, dst.data, a.data, scalar,
+                    count);
   });
 }
 
@@ -45,8 +47,9 @@ void operations::search(const Call& call, ReduceOp op, ElementType type, void* d
   perform(call, [&](Operation& operation) {
     Operand src = operation.reads("source", srcData, operation.vectorBytes("length", count, type));
     // The value, then its index; but where vectors have a least length, so has this one.
-    Operand dst = operation.writes(dstData, std::max<std::size_t>(sizeOf(type) + sizeof(std::uint32_t),
-                                                                  operation.generation().vectorLengthMultiple));
+    Operand dst = operation.writes(
+        dstData, std::max<std::size_t>(sizeOf(type) + sizeof(std::uint32_t),
+                                       operation.generation().vectorLengthMultiple));
     operation.check(Overlap::Elementwise, dst, src);
     const std::uint32_t index = compute::search(op, type, operation.generation(), src.data, count);
     std::memmove(dst.data, src.data + (index * sizeOf(type)), sizeOf(type));
@@ -62,7 +65,8 @@ void operations::sumBlocks(const Call& call, ElementType type, void* dstData, co
     Operand dst = operation.writes(dstData, bytes);
     Operand src = operation.reads("source", srcData, bytes);
     operation.check(Overlap::Elementwise, dst, src);
-    compute::sumBlocks(type, operation.generation(), dst.data, src.data, bytes / compute::sumBlockBytes);
+    compute::sumBlocks(type, operation.generation(), dst.data, src.data,
+                       bytes / compute::sumBlockBytes);
   });
 }
 
@@ -71,7 +75,8 @@ void operations::transpose(const Call& call, ElementType type, void* dstData, co
   perform(call, [&](Operation& operation) {
     for (const auto& [what, side] : {std::pair("height", height), std::pair("width", width)}) {
       operation.requireCount(what, side);
-      operation.requireMultiple(what, side * sizeOf(type), "bytes", &Generation::matrixSideMultiple);
+      operation.requireMultiple(what, side * sizeOf(type), "bytes",
+                                &Generation::matrixSideMultiple);
     }
     const std::size_t bytes = operation.tensorBytes({height, width}, type);
     Operand dst = operation.writes(dstData, bytes);

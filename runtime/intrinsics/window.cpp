@@ -24,17 +24,20 @@ void checkWindow(const Operation& operation, const Window& window, unsigned most
   operation.requireCount("vertical stride", window.strideHeight, mostStep);
   operation.requireCount("horizontal dilation", window.dilationWidth, mostStep);
   operation.requireCount("vertical dilation", window.dilationHeight, mostStep);
-  operation.requireCount("window height", window.kernelHeight, ((window.height - 1) / window.dilationHeight) + 1);
-  operation.requireCount("window width", window.kernelWidth, ((window.width - 1) / window.dilationWidth) + 1);
+  operation.requireCount("window height", window.kernelHeight,
+                         ((window.height - 1) / window.dilationHeight) + 1);
+  operation.requireCount("window width", window.kernelWidth,
+                         ((window.width - 1) / window.dilationWidth) + 1);
 }
 
-Operand readsInput(const Operation& operation, const void* data, const Window& window, ElementType type) {
-  return operation.reads("source", data,
-                         operation.tensorBytes({window.height, window.width, window.channels}, type));
+Operand readsInput(const Operation& operation, const void* data, const Window& window,
+                   ElementType type) {
+  return operation.reads(
+      "source", data, operation.tensorBytes({window.height, window.width, window.channels}, type));
 }
 
-Operand writesOutput(const Operation& operation, void* data, const Window& window, unsigned channels,
-                     ElementType type) {
+Operand writesOutput(const Operation& operation, void* data, const Window& window,
+                     unsigned channels, ElementType type) {
   return operation.writes(
       data, operation.tensorBytes({outputHeight(window), outputWidth(window), channels}, type));
 }
@@ -46,7 +49,9 @@ compute::WeightLayout layOutWeights(const Operation& operation, const Convolutio
       roundUp(window.channels, 64 / std::max(sizeOf(shape.srcType), sizeOf(shape.weightType))));
   const std::size_t filterBytes =
       operation.tensorBytes({window.kernelHeight, window.kernelWidth, channels}, shape.weightType);
-  return {.lanes = lanes, .channels = channels, .filterBytes = roundUp(filterBytes, lanes == 64 ? 64 : 32)};
+  return {.lanes = lanes,
+          .channels = channels,
+          .filterBytes = roundUp(filterBytes, lanes == 64 ? 64 : 32)};
 }
 
 }  // namespace
@@ -67,7 +72,8 @@ void operations::pool(const Call& call, ReduceOp op, ElementType type, void* dst
 }
 
 void operations::convolve(const Call& call, const Convolution& shape, void* dstData,
-                          const void* srcData, const void* weightData, const void* const* biasData) {
+                          const void* srcData, const void* weightData,
+                          const void* const* biasData) {
   perform(call, [&](Operation& operation) {
     const Generation& generation = operation.generation();
     checkWindow(operation, shape.window, mostConvStep);
@@ -77,25 +83,34 @@ void operations::convolve(const Call& call, const Convolution& shape, void* dstD
     operation.requireMultiple("output channel count", shape.outputChannels, "channels",
                               &Generation::convOutputChannelMultiple);
     if (shape.position < -mostPosition || shape.position > mostPosition) {
-      operation.reject(Check::BadSize, fmt::format("the position of {} is {}, but must be from -{} to {}",
-                                                   call.name, shape.position, mostPosition, mostPosition));
+      operation.reject(Check::BadSize,
+                       fmt::format("the position of {} is {}, but must be from -{} to {}",
+                                   call.name, shape.position, mostPosition, mostPosition));
     }
 
     Operand src = readsInput(operation, srcData, shape.window, shape.srcType);
-    Operand dst = writesOutput(operation, dstData, shape.window, shape.outputChannels, shape.dstType);
+    Operand dst =
+        writesOutput(operation, dstData, shape.window, shape.outputChannels, shape.dstType);
     compute::WeightLayout layout = layOutWeights(operation, shape);
-    const auto filters = static_cast<unsigned>(roundUp(shape.outputChannels, compute::filtersPerRound));
-    const std::size_t weightBytes =
-        operation.tensorBytes({filters, static_cast<unsigned>(layout.filterBytes)}, ElementType::Int8);
-    Operand weights{"filter", Access::Read, Space::Wram, asBytes(weightData), weightBytes / layout.lanes,
+    const auto filters =
+        static_cast<unsigned>(roundUp(shape.outputChannels, compute::filtersPerRound));
+    const std::size_t weightBytes = operation.tensorBytes(
+        {filters, static_cast<unsigned>(layout.filterBytes)}, ElementType::Int8);
+    Operand weights{"filter",
+                    Access::Read,
+                    Space::Wram,
+                    asBytes(weightData),
+                    weightBytes / layout.lanes,
                     layout.lanes,
-                    static_cast<std::ptrdiff_t>(operation.core().grid().chip.capacity(Space::Wram) / layout.lanes),
+                    static_cast<std::ptrdiff_t>(operation.core().grid().chip.capacity(Space::Wram) /
+                                                layout.lanes),
                     weightAddressMultiple};
     const std::byte* bias = nullptr;
     if (biasData == nullptr) {
       operation.check(Overlap::Forbidden, dst, src, weights);
     } else {
-      Operand biases = operation.reads("bias", *biasData, shape.outputChannels * sizeOf(shape.dstType));
+      Operand biases =
+          operation.reads("bias", *biasData, shape.outputChannels * sizeOf(shape.dstType));
       operation.check(Overlap::Forbidden, dst, src, weights, biases);
       bias = biases.data;
     }

@@ -45,8 +45,9 @@ void Core::assign(Job& job, std::size_t cluster, int id) {
 
 bool Core::isWaiting() const {
   const std::uint64_t state = state_.load();
-  return state < returned && job_->barrier(static_cast<BarrierKind>(state >> 32), cluster_).round() ==
-                                 static_cast<std::uint32_t>(state);
+  return state < returned &&
+         job_->barrier(static_cast<BarrierKind>(state >> 32), cluster_).round() ==
+             static_cast<std::uint32_t>(state);
 }
 
 // Between barriers the memory core goes first: it shares core 0's taskId, so a store that a kernel
@@ -137,7 +138,8 @@ void Core::pauseForGood(Pause reason) {
 std::string Core::name() const {
   if (grid_->isBlock) return fmt::format("task {}", registers_[TaskId]);
   if (isMemoryCore()) return fmt::format("the memory core of cluster {}", cluster_);
-  return fmt::format("task {} (cluster {}, core {})", registers_[TaskId], cluster_, registers_[CoreId]);
+  return fmt::format("task {} (cluster {}, core {})", registers_[TaskId], cluster_,
+                     registers_[CoreId]);
 }
 
 void Core::addContext(Report& report) const {

@@ -28,7 +28,8 @@ struct Grid {
   std::size_t groupsPerJob() const { return clustersPerJob * groupsPerCluster; }
   // How many the chip runs at once.
   std::size_t groupsOnChip() const {
-    return static_cast<std::size_t>(chip.clusters) * coresPerCluster / tasksPerCluster * groupsPerCluster;
+    return static_cast<std::size_t>(chip.clusters) * coresPerCluster / tasksPerCluster *
+           groupsPerCluster;
   }
 
   const Kernel& kernel;

@@ -10,7 +10,8 @@ namespace {
 
 std::string whereabouts(const Core& core) {
   const Call& call = core.lastCall();
-  if (!core.hasReturned()) return fmt::format("waiting in {} at {}", call.name, describe(call.site));
+  if (!core.hasReturned())
+    return fmt::format("waiting in {} at {}", call.name, describe(call.site));
   if (call.site.file == nullptr) return "returned at the end of the kernel";
   return fmt::format("returned at {}", describe(call.site));
 }
@@ -36,8 +37,10 @@ std::span<Core> Job::group(std::size_t index) {
   const std::size_t tasks = grid_.tasksPerCluster / grid_.groupsPerCluster;
   const std::size_t part = index % grid_.groupsPerCluster;
   const std::size_t memoryCores = grid_.coresInCluster() - grid_.tasksPerCluster;
-  const std::span cluster = std::span(cores_).subspan(index / grid_.groupsPerCluster * grid_.coresInCluster());
-  return part == 0 ? cluster.first(memoryCores + tasks) : cluster.subspan(memoryCores + (part * tasks), tasks);
+  const std::span cluster =
+      std::span(cores_).subspan(index / grid_.groupsPerCluster * grid_.coresInCluster());
+  return part == 0 ? cluster.first(memoryCores + tasks)
+                   : cluster.subspan(memoryCores + (part * tasks), tasks);
 }
 
 std::size_t Job::partySize(BarrierKind kind) const {
@@ -69,9 +72,10 @@ std::optional<Report> Job::findDeadlock() const {
   const auto waiter = std::ranges::find_if(cores_, &Core::isWaiting);
   if (waiter == cores_.end()) return std::nullopt;
 
-  Report report{Check::Barrier, waiter->lastCall().site,
-                fmt::format("{} can never complete: some of its cores have returned or wait elsewhere",
-                            waiter->lastCall().name)};
+  Report report{
+      Check::Barrier, waiter->lastCall().site,
+      fmt::format("{} can never complete: some of its cores have returned or wait elsewhere",
+                  waiter->lastCall().name)};
   report.directory = grid_.kernel.source.module->directory;
   for (const Core& core : cores_) {
     report.notes.push_back(fmt::format("{}: {}", core.name(), whereabouts(core)));

@@ -23,12 +23,15 @@ class Job {
 
   // The cores of a group, counted within this job. A memory core comes first in its group.
   std::span<Core> group(std::size_t index);
-  const Core& memoryCore(std::size_t cluster) const { return cores_[cluster * grid_.coresInCluster()]; }
+  const Core& memoryCore(std::size_t cluster) const {
+    return cores_[cluster * grid_.coresInCluster()];
+  }
   Sram& sram(std::size_t cluster) { return clusters_[cluster].sram; }
 
   Barrier& barrier(BarrierKind kind, std::size_t cluster) {
     const auto index = static_cast<std::size_t>(kind);
-    return kind < BarrierKind::Job ? clusters_[cluster].barriers[index] : barriers_[index - kindsPerCluster];
+    return kind < BarrierKind::Job ? clusters_[cluster].barriers[index]
+                                   : barriers_[index - kindsPerCluster];
   }
   std::size_t partySize(BarrierKind kind) const;
 

@@ -69,7 +69,8 @@ Mark Scheduler::end(const std::shared_ptr<Queue>& queue) {
 
 Scheduler::Status Scheduler::statusOf(const Mark& mark) {
   if (mark.queue->completed_ < mark.position) return Status::Pending;
-  return mark.queue->failedAt_.value_or(mark.position) < mark.position ? Status::Failed : Status::Done;
+  return mark.queue->failedAt_.value_or(mark.position) < mark.position ? Status::Failed
+                                                                       : Status::Done;
 }
 
 Scheduler::Status Scheduler::status(const Mark& mark) {
@@ -174,7 +175,8 @@ void Scheduler::serve() {
   Lock lock(mutex_);
   --threadsWaiting_;
   while (true) {
-    const auto found = std::ranges::find_if(busy_, [&](const auto& queue) { return wantsWorker(*queue); });
+    const auto found =
+        std::ranges::find_if(busy_, [&](const auto& queue) { return wantsWorker(*queue); });
     if (found != busy_.end()) {
       // To the back, so that a queue that is never empty does not starve the others.
       std::rotate(found, found + 1, busy_.end());

@@ -24,7 +24,9 @@ class Worker {
     spare_.pop_back();
     return resources;
   }
-  void takeBack(std::unique_ptr<CoreResources> resources) { spare_.push_back(std::move(resources)); }
+  void takeBack(std::unique_ptr<CoreResources> resources) {
+    spare_.push_back(std::move(resources));
+  }
 
  private:
   std::vector<std::unique_ptr<CoreResources>> spare_;

@@ -31,7 +31,8 @@ double bestTime(const std::function<void()>& run) {
 }
 
 std::size_t hashOf(const std::vector<uint16_t>& halves) {
-  return std::hash<std::string_view>()({reinterpret_cast<const char*>(halves.data()), 2 * halves.size()});
+  return std::hash<std::string_view>()(
+      {reinterpret_cast<const char*>(halves.data()), 2 * halves.size()});
 }
 
 double timeOpenBlas(int m, int k, int n) {
@@ -39,7 +40,8 @@ double timeOpenBlas(int m, int k, int n) {
   const auto b = sample::randomValues<float>(static_cast<std::size_t>(n) * k, 1, 2);
   std::vector<float> c(static_cast<std::size_t>(m) * n);
   return bestTime([&] {
-    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, m, n, k, 1, a.data(), k, b.data(), k, 0, c.data(), n);
+    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, m, n, k, 1, a.data(), k, b.data(), k, 0,
+                c.data(), n);
   });
 }
 
@@ -47,8 +49,10 @@ void compareWithOpenBlas(int m, int k, int n) {
   const double peer = timeOpenBlas(m, k, n);
   fmt::print("m={} k={} n={}\n  OpenBLAS sgemm {:9.3f} ms\n", m, k, n, peer);
 
-  const DeviceArray<int8_t> a(sample::randomValues<int8_t>(static_cast<std::size_t>(m) * k, 127.9F, 1));
-  const DeviceArray<int8_t> b(sample::randomValues<int8_t>(static_cast<std::size_t>(n) * k, 127.9F, 2));
+  const DeviceArray<int8_t> a(
+      sample::randomValues<int8_t>(static_cast<std::size_t>(m) * k, 127.9F, 1));
+  const DeviceArray<int8_t> b(
+      sample::randomValues<int8_t>(static_cast<std::size_t>(n) * k, 127.9F, 2));
   const sample::Queue queue;
   const auto time = [&](const char* name, void (*launch)(const ByteGemm&, cnrtQueue_t)) {
     const DeviceArray<uint16_t> c(static_cast<std::size_t>(m) * n);
@@ -56,7 +60,8 @@ void compareWithOpenBlas(int m, int k, int n) {
       launch({c.get(), a.get(), b.get(), m, k, n, -8}, queue.get());
       queue.sync();
     });
-    fmt::print("  {:14} {:9.3f} ms  {:5.2f}x  result {:016x}\n", name, ours, peer / ours, hashOf(c.read()));
+    fmt::print("  {:14} {:9.3f} ms  {:5.2f}x  result {:016x}\n", name, ours, peer / ours,
+               hashOf(c.read()));
   };
   if (k % 64 == 0 && n % 256 == 0) {
     time("step 3", launchStep3);
@@ -88,12 +93,14 @@ int main(int argc, char** argv) {
   if (argc == 2) {
     const double hardware = std::stod(argv[1]);
     const double software = timeStep2();
-    fmt::print("step 2, 256 cubed: {:.0f} ms, {:.2f} of the {:.0f} ms with software half conversion\n",
-               hardware, hardware / software, software);
+    fmt::print(
+        "step 2, 256 cubed: {:.0f} ms, {:.2f} of the {:.0f} ms with software half conversion\n",
+        hardware, hardware / software, software);
     return 0;
   }
 
-  fmt::print("OpenBLAS kernel {}, {} threads\n", openblas_get_corename(), openblas_get_num_threads());
+  fmt::print("OpenBLAS kernel {}, {} threads\n", openblas_get_corename(),
+             openblas_get_num_threads());
   compareWithOpenBlas(256, 256, 327680);
   compareWithOpenBlas(100, 192, 25600);
   compareWithOpenBlas(250, 250, 150);

@@ -18,7 +18,16 @@ struct DriverError : std::runtime_error {
 };
 
 // The last step to take. Of several, the earliest wins.
-enum class Goal : std::uint8_t { Dependencies, Check, EmitCpp, Preprocess, Assembly, Object, Link, Run };
+enum class Goal : std::uint8_t {
+  Dependencies,
+  Check,
+  EmitCpp,
+  Preprocess,
+  Assembly,
+  Object,
+  Link,
+  Run
+};
 
 struct Input {
   enum class Kind : std::uint8_t { Bang, Host, LinkerFile, LinkerFlag };

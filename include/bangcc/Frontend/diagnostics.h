@@ -8,15 +8,18 @@
 namespace bangcc {
 
 // The text is an argument and not a format, because it holds the user's names.
-inline void reportError(clang::DiagnosticsEngine& engine, clang::SourceLocation where, const std::string& text) {
+inline void reportError(clang::DiagnosticsEngine& engine, clang::SourceLocation where,
+                        const std::string& text) {
   engine.Report(where, engine.getCustomDiagID(clang::DiagnosticsEngine::Error, "%0")) << text;
 }
 
-inline void reportNote(clang::DiagnosticsEngine& engine, clang::SourceLocation where, const std::string& text) {
+inline void reportNote(clang::DiagnosticsEngine& engine, clang::SourceLocation where,
+                       const std::string& text) {
   engine.Report(where, engine.getCustomDiagID(clang::DiagnosticsEngine::Note, "%0")) << text;
 }
 
-inline void reportUnsupported(clang::DiagnosticsEngine& engine, clang::SourceLocation where, const std::string& text) {
+inline void reportUnsupported(clang::DiagnosticsEngine& engine, clang::SourceLocation where,
+                              const std::string& text) {
   reportError(engine, where, text + " [bang-unsupported]");
 }
 

@@ -22,7 +22,8 @@ namespace bangcc {
 // that it made of its arguments. The same edit from another instantiation is made once.
 class Edits {
  public:
-  Edits(const SourceRecord& record, clang::ASTContext& context) : record_(record), context_(context) {}
+  Edits(const SourceRecord& record, clang::ASTContext& context)
+      : record_(record), context_(context) {}
 
   // Of wraps around the same tokens, the later is the outer.
   void wrap(clang::SourceRange range, const std::string& before, const std::string& after);
@@ -32,7 +33,8 @@ class Edits {
   // Replaces the range's tokens up to but not including the last, and returns their text.
   std::string cutUpTo(clang::SourceRange range);
   // Wraps the whole declaration that the range is part of, semicolon included.
-  void wrapDeclaration(clang::SourceRange range, const std::string& before, const std::string& after);
+  void wrapDeclaration(clang::SourceRange range, const std::string& before,
+                       const std::string& after);
 
   std::string spelling(clang::SourceLocation token) const;
 

@@ -32,7 +32,8 @@ class SourceRecord {
   struct Token {
     std::string spelling;
     clang::tok::TokenKind kind;
-    clang::CharSourceRange written;  // itself in the file, or the whole macro call that it came from
+    clang::CharSourceRange
+        written;  // itself in the file, or the whole macro call that it came from
     bool isFromMacro;
     bool followsSpace;
     bool namesMacro;  // one that was not expanded here, because this is its own expansion
@@ -45,7 +46,9 @@ class SourceRecord {
   std::size_t indexOf(clang::SourceLocation location) const;
 
   // Changes to directives, by file: includes to inline, and pragmas that only cncc knows.
-  const llvm::DenseMap<clang::FileID, std::vector<Splice>>& directives() const { return directives_; }
+  const llvm::DenseMap<clang::FileID, std::vector<Splice>>& directives() const {
+    return directives_;
+  }
   // What -include asked for.
   const std::vector<Splice>& forcedIncludes() const { return forcedIncludes_; }
 

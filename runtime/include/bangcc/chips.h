@@ -27,7 +27,7 @@ struct Generation {
   bool saturates;                      // arithmetic gives the largest number, never Inf or NaN
   bool truncatesScalarHalf;            // scalar half operators round toward zero
   bool searchKeepsLeadingNan;          // a maximum or minimum that starts at NaN stays NaN
-  bool zeroesAfterBlockSum;  // __bang_reduce_sum clears the rest of each block
+  bool zeroesAfterBlockSum;            // __bang_reduce_sum clears the rest of each block
 };
 
 constexpr Generation generation2xx = {"compute_20", 64, 128, 64, 64, 64, true, true, true, true};

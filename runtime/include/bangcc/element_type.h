@@ -10,7 +10,17 @@
 
 namespace bangcc {
 
-enum class ElementType : std::uint8_t { Int8, Uint8, Int16, Uint16, Int32, Uint32, Half, Float, Other };
+enum class ElementType : std::uint8_t {
+  Int8,
+  Uint8,
+  Int16,
+  Uint16,
+  Int32,
+  Uint32,
+  Half,
+  Float,
+  Other
+};
 
 constexpr std::size_t elementSizes[] = {1, 1, 2, 2, 4, 4, 2, 4, 0};
 constexpr std::size_t sizeOf(ElementType type) { return elementSizes[static_cast<int>(type)]; }
@@ -22,8 +32,8 @@ constexpr ElementType elementType() {
          : std::is_same<T, float>::value ? ElementType::Float
          : !std::is_integral<T>::value || sizeof(T) > 4
              ? ElementType::Other
-             : static_cast<ElementType>((sizeof(T) & 6) +
-                                        (std::is_unsigned<T>::value && !std::is_same<T, char>::value));
+             : static_cast<ElementType>(
+                   (sizeof(T) & 6) + (std::is_unsigned<T>::value && !std::is_same<T, char>::value));
 }
 
 using TypeSet = unsigned;

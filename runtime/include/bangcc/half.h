@@ -20,11 +20,12 @@ namespace bangcc {
 
 template <class T>
 struct IsWhole
-    : std::integral_constant<bool, std::is_integral<T>::value ||
-                                       (std::is_enum<T>::value && std::is_convertible<T, int>::value)> {
-};
+    : std::integral_constant<bool,
+                             std::is_integral<T>::value ||
+                                 (std::is_enum<T>::value && std::is_convertible<T, int>::value)> {};
 template <class T>
-struct IsNumber : std::integral_constant<bool, IsWhole<T>::value || std::is_floating_point<T>::value> {};
+struct IsNumber
+    : std::integral_constant<bool, IsWhole<T>::value || std::is_floating_point<T>::value> {};
 template <bool Condition, class T = int>
 using If = typename std::enable_if<Condition, T>::type;
 
@@ -62,24 +63,25 @@ constexpr BANGCC_INLINE std::uint16_t convertToHalf(T value) {
   }                                                                 \
   BANGCC_HALF_WITH_NUMBER(op, bool)
 
-#define BANGCC_HALF_ARITHMETIC(op, rounded)                                                \
-  friend constexpr BANGCC_INLINE half operator op(half left, half right) {                 \
-    const float a = left;                                                                  \
-    const float b = right;                                                                 \
-    return __builtin_is_constant_evaluated() ? half(a op b) : half(Bits{bangcc::rounded}); \
-  }                                                                                        \
-  BANGCC_HALF_WITH_NUMBER(op, bangcc::WithHalf<T>)                                         \
-  template <class T>                                                                       \
-  friend constexpr BANGCC_INLINE half& operator op##=(half & a, T b) {                     \
-    return a = a op b;                                                                     \
-  }                                                                                        \
-  template <class T>                                                                       \
-  friend void operator op##=(volatile half & a, T b) {                                     \
-    a = half(a) op b;                                                                      \
-  }                                                                                        \
-  template <class T, bangcc::If<std::is_integral<T>::value> = 0>                           \
-  friend constexpr T& operator op##=(T & a, half b) {                                      \
-    return a = static_cast<T>(a op b);                                                     \
+#define BANGCC_HALF_ARITHMETIC(op, rounded)                                                   \
+  friend constexpr BANGCC_INLINE half operator op(half left, half right) {                    \
+    const float a = left;                                                                     \
+    const float b = right;                                                                    \
+    return __builtin_is_constant_evaluated() ? half(a op b)                                   \
+                                             : half(Bits{bangcc::saturate(bangcc::rounded)}); \
+  }                                                                                           \
+  BANGCC_HALF_WITH_NUMBER(op, bangcc::WithHalf<T>)                                            \
+  template <class T>                                                                          \
+  friend constexpr BANGCC_INLINE half& operator op##=(half & a, T b) {                        \
+    return a = a op b;                                                                        \
+  }                                                                                           \
+  template <class T>                                                                          \
+  friend void operator op##=(volatile half& a, T b) {                                         \
+    a = half(a) op b;                                                                         \
+  }                                                                                           \
+  template <class T, bangcc::If<std::is_integral<T>::value> = 0>                              \
+  friend constexpr T& operator op##=(T & a, half b) {                                         \
+    return a = static_cast<T>(a op b);                                                        \
   }
 
 struct half {
@@ -124,9 +126,9 @@ struct half {
   BANGCC_HALF_COMPARISON(<=)
   BANGCC_HALF_COMPARISON(>)
   BANGCC_HALF_COMPARISON(>=)
-  BANGCC_HALF_ARITHMETIC(+, roundSum(a, b))
-  BANGCC_HALF_ARITHMETIC(-, roundSum(a, -b))
-  BANGCC_HALF_ARITHMETIC(*, roundResult(a * b))
+  BANGCC_HALF_ARITHMETIC(+, roundSum(a, b, left.bits, right.bits))
+  BANGCC_HALF_ARITHMETIC(-, roundSum(a, -b, left.bits, right.bits))
+  BANGCC_HALF_ARITHMETIC(*, roundResult(a* b))
   BANGCC_HALF_ARITHMETIC(/, roundResult(a / b))
 
   friend half& operator++(half& a) { return a += 1; }
@@ -184,7 +186,8 @@ constexpr double vararg(half value) { return value; }
 
 // A literal such as 3.14h.
 constexpr half halfLiteral(double value) {
-  return half(half::Bits{static_cast<std::uint16_t>(HalfFormat::encode(value, Rounding::NearestEven))});
+  return half(
+      half::Bits{static_cast<std::uint16_t>(HalfFormat::encode(value, Rounding::NearestEven))});
 }
 
 }  // namespace bangcc

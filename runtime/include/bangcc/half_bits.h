@@ -12,68 +12,73 @@
 
 namespace bangcc {
 
+// A half in lane 0; the other lanes mean nothing. A chain of operations then stays in the vector
+// registers, which cuts its latency.
+using HalfRegister = std::uint16_t __attribute__((vector_size(16)));
+
 // HalfFormat's conversions, kept out of the user's loops.
-BANGCC_API __attribute__((const)) float widenInSoftware(std::uint16_t bits) noexcept;
-BANGCC_API __attribute__((const)) std::uint16_t narrowInSoftware(double value,
-                                                                 Rounding mode) noexcept;
+BANGCC_API __attribute__((const)) float widenInSoftware(HalfRegister bits) noexcept;
+BANGCC_API __attribute__((const)) HalfRegister narrowInSoftware(double value,
+                                                                Rounding mode) noexcept;
+// The largest number, which stands in for Inf and NaN on some chips.
+BANGCC_API __attribute__((const, cold)) HalfRegister
+largestFor(HalfRegister infinityOrNan) noexcept;
 
 // The instructions are written as assembly because the choice is made at run time: the user's
 // code is not compiled for a processor that has them.
-#ifdef __x86_64__
-using HalfRegister = std::uint16_t __attribute__((vector_size(16)));
-#endif
-
 BANGCC_INLINE float widen(std::uint16_t bits) {
   if (__builtin_constant_p(bits)) return HalfFormat::decode(bits);
+  const HalfRegister first = {bits};
 #ifdef __x86_64__
-  if (!BANGCC_UNLIKELY(!hasHalfInstructions)) {
-    float value;
-    __asm__ volatile("vcvtph2ps %1, %0" : "=x"(value) : "x"(HalfRegister{bits}));
-    return value;
-  }
+  const HalfRegister lanes = __builtin_shufflevector(first, first, 0, -1, -1, -1, -1, -1, -1, -1);
+  if (BANGCC_UNLIKELY(!hasHalfInstructions)) return widenInSoftware(lanes);
+  float value;
+  __asm__ volatile("vcvtph2ps %1, %0" : "=x"(value) : "x"(lanes));
+  return value;
+#else
+  return widenInSoftware(first);
 #endif
-  return widenInSoftware(bits);
 }
 
 template <Rounding Mode>
-BANGCC_INLINE std::uint16_t narrow(float value) {
+BANGCC_INLINE HalfRegister narrow(float value) {
   static_assert(Mode == Rounding::NearestEven || Mode == Rounding::TowardZero, "no instruction");
-  if (__builtin_constant_p(value)) return static_cast<std::uint16_t>(HalfFormat::encode(value, Mode));
+  if (__builtin_constant_p(value))
+    return HalfRegister{static_cast<std::uint16_t>(HalfFormat::encode(value, Mode))};
 #ifdef __x86_64__
   if (!BANGCC_UNLIKELY(!hasHalfInstructions)) {
     HalfRegister bits;
     __asm__ volatile("vcvtps2ph %2, %1, %0"
                      : "=x"(bits)
                      : "x"(value), "i"(Mode == Rounding::TowardZero ? 3 : 0));
-    return bits[0];
+    return bits;
   }
 #endif
   return narrowInSoftware(value, Mode);
 }
 
-// Where the chip has no Inf or NaN, the largest number stands in for them.
-BANGCC_INLINE std::uint16_t saturate(std::uint16_t bits) {
-  if (BANGCC_UNLIKELY((~bits & HalfFormat::infinity) == 0) && read(Saturates) != 0) {
-    const bool minusInfinity = bits == (HalfFormat::signBit | HalfFormat::infinity);
-    return HalfFormat::largest | (minusInfinity ? HalfFormat::signBit : 0);
-  }
-  return bits;
+BANGCC_INLINE std::uint16_t saturate(HalfRegister bits) {
+  if (BANGCC_UNLIKELY((~bits[0] & HalfFormat::infinity) == 0) && read(Saturates) != 0)
+    bits = largestFor(bits);
+  return bits[0];
 }
 
 // Rounding a product or quotient to float first never changes the half that it rounds to.
-BANGCC_INLINE std::uint16_t roundResult(float value) {
-  return saturate(read(TruncatesHalf) != 0 ? narrow<Rounding::TowardZero>(value)
-                                           : narrow<Rounding::NearestEven>(value));
+BANGCC_INLINE HalfRegister roundResult(float value) {
+  return read(TruncatesHalf) != 0 ? narrow<Rounding::TowardZero>(value)
+                                  : narrow<Rounding::NearestEven>(value);
 }
 
-BANGCC_INLINE std::uint16_t roundSum(float a, float b) {
-  const float sum = a + b;
-  // Float can lose a tiny term altogether, yet that term takes a truncated sum one step down.
-  // Only the larger term can do so, and only from 0.5 up.
-  if (BANGCC_UNLIKELY(sum * sum >= 0.25F && (sum == a || sum == b)) && read(TruncatesHalf) != 0) {
-    return saturate(narrowInSoftware(static_cast<double>(a) + b, Rounding::TowardZero));
+// Float can lose a tiny term of a sum altogether, yet that term can take a truncated sum one step
+// down. Only terms whose exponents are far apart are at risk.
+BANGCC_INLINE HalfRegister roundSum(float a, float b, std::uint16_t aBits, std::uint16_t bBits) {
+  constexpr int far = 14 << 10;
+  const int distance = (aBits & 0x7fff) - (bBits & 0x7fff);
+  if (BANGCC_UNLIKELY(static_cast<unsigned>(distance + far) > 2 * far) && a * b < 0 &&
+      read(TruncatesHalf) != 0) {
+    return narrowInSoftware(static_cast<double>(a) + b, Rounding::TowardZero);
   }
-  return roundResult(sum);
+  return roundResult(a + b);
 }
 
 }  // namespace bangcc

@@ -128,25 +128,26 @@ typename Nth<Index, Parameters...>::type parameterOf(void (*)(Parameters...));
 }  // namespace bangcc
 
 // The first statement of a kernel. The last argument is the kernel itself.
-#define BANGCC_KERNEL(name, parameters, ...)                                                      \
-  struct BangccSource {                                                                           \
-    static ::bangcc::KernelSource describe() {                                                    \
-      return {name, {__FILE__, __LINE__}, &::bangccModule};                                       \
-    }                                                                                             \
-  };                                                                                              \
-  if (!::bangcc::onDevice())                                                                      \
-  return ::bangcc::KernelThunk<                                                                   \
-      BangccSource, typename ::std::remove_reference<decltype(::bangcc::signature parameters)>::type, \
+#define BANGCC_KERNEL(name, parameters, ...)                                            \
+  struct BangccSource {                                                                 \
+    static ::bangcc::KernelSource describe() {                                          \
+      return {name, {__FILE__, __LINE__}, &::bangccModule};                             \
+    }                                                                                   \
+  };                                                                                    \
+  if (!::bangcc::onDevice())                                                            \
+  return ::bangcc::KernelThunk<                                                         \
+      BangccSource,                                                                     \
+      typename ::std::remove_reference<decltype(::bangcc::signature parameters)>::type, \
       &__VA_ARGS__>::enqueue parameters
 
 #define BANGCC_PARAMETER(kernel, index) decltype(::bangcc::parameterOf<index>(kernel))
 
 // Exports a kernel under one more symbol. It is weak, so a function of the host's own wins.
-#define BANGCC_KERNEL_SYMBOL(symbol, function, kernel, parameters, arguments)            \
-  __attribute__((weak, visibility("default"))) void function parameters __asm__(symbol); \
-  void function parameters { kernel arguments; }                                         \
-  static const ::bangcc::KernelAddress function##_address(                               \
-      reinterpret_cast<const void*>(function), reinterpret_cast<const void*>(kernel))
+#define BANGCC_KERNEL_SYMBOL(symbol, function, kernel, parameters, arguments)                      \
+  __attribute__((weak, visibility("default"))) void function parameters __asm__(symbol);           \
+  void function parameters { kernel arguments; }                                                   \
+  static const ::bangcc::KernelAddress function##_address(reinterpret_cast<const void*>(function), \
+                                                          reinterpret_cast<const void*>(kernel))
 
 #ifdef __BANGCC_PARSE__
 // Clang checks the operands of <<<>>> against this.

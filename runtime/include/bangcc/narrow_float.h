@@ -37,7 +37,8 @@ struct NarrowFloat {
       const auto payload = static_cast<std::uint32_t>(fraction >> (52 - FractionBits));
       return sign | (fraction == 0 ? infinity : quietNan | payload);
     }
-    if (exponent > bias) return sign | (roundsAway(mode, negative, true, 2, 1) ? infinity : largest);
+    if (exponent > bias)
+      return sign | (roundsAway(mode, negative, true, 2, 1) ? infinity : largest);
 
     const int belowNormal = exponent < 1 - bias ? 1 - bias - exponent : 0;
     const int shift = belowNormal > FractionBits + 2 ? 55 : 52 - FractionBits + belowNormal;

@@ -22,7 +22,8 @@ struct Variable {
 };
 
 // The running core's copy. It never moves during a task, so the compiler may reuse the answer.
-BANGCC_API __attribute__((const, returns_nonnull)) void* addressOf(const Variable& variable) noexcept;
+BANGCC_API __attribute__((const, returns_nonnull)) void* addressOf(
+    const Variable& variable) noexcept;
 
 // Runs each time that control passes a declaration with an initialiser.
 BANGCC_API void initialise(const Variable& variable, const volatile void* value);
@@ -41,10 +42,10 @@ class BANGCC_API GdramVariable {
 
 }  // namespace bangcc
 
-#define BANGCC_VARIABLE(space, name, line, initialValue)                                       \
-  __attribute__((unused)) const ::bangcc::Variable name##_bangcc = {                        \
-      ::bangcc::Space::space, #name, {__FILE__, line}, sizeof(name), __alignof__(name), \
-      initialValue}
+#define BANGCC_VARIABLE(space, name, line, initialValue)                   \
+  __attribute__((unused)) const ::bangcc::Variable name##_bangcc = {       \
+      ::bangcc::Space::space, #name,       {__FILE__, line}, sizeof(name), \
+      __alignof__(name),      initialValue}
 #define BANGCC_FORWARD(name) extern const ::bangcc::Variable name##_bangcc
 #define BANGCC_INITIALISE(name) ::bangcc::initialise(name##_bangcc, __builtin_addressof(name))
 #define BANGCC_AT(name) (*static_cast<decltype(name)*>(::bangcc::addressOf(name##_bangcc)))

@@ -16,10 +16,10 @@ constexpr int direction(Space from, Space to) {
 
 }  // namespace bangcc
 
-#define BANGCC_DIRECTIONS_FROM(NAME, from)                                 \
-  NAME##2GDRAM = ::bangcc::direction(from, ::bangcc::Space::Gdram),        \
-  NAME##2LDRAM = ::bangcc::direction(from, ::bangcc::Space::Ldram),        \
-  NAME##2SRAM = ::bangcc::direction(from, ::bangcc::Space::Sram),          \
+#define BANGCC_DIRECTIONS_FROM(NAME, from)                          \
+  NAME##2GDRAM = ::bangcc::direction(from, ::bangcc::Space::Gdram), \
+  NAME##2LDRAM = ::bangcc::direction(from, ::bangcc::Space::Ldram), \
+  NAME##2SRAM = ::bangcc::direction(from, ::bangcc::Space::Sram),   \
   NAME##2NRAM = ::bangcc::direction(from, ::bangcc::Space::Nram)
 
 enum mluMemcpyDirection_t : int {  // NOLINT(performance-enum-size): an int in the vendor's ABI

@@ -8,13 +8,13 @@
 #include "half.h"
 
 // A half is computed on as a float. Templates, so that no other argument converts to half.
-#define BANGCC_MATH_ON_HALF(name)                                                          \
-  namespace std {                                                                          \
-  template <class T, typename enable_if<is_same<T, half>::value, int>::type = 0>           \
-  auto name(T x) -> decltype(name(0.0F)) {                                                 \
-    return name(static_cast<float>(x));                                                    \
-  }                                                                                        \
-  }                                                                                        \
+#define BANGCC_MATH_ON_HALF(name)                                                \
+  namespace std {                                                                \
+  template <class T, typename enable_if<is_same<T, half>::value, int>::type = 0> \
+  auto name(T x) -> decltype(name(0.0F)) {                                       \
+    return name(static_cast<float>(x));                                          \
+  }                                                                              \
+  }                                                                              \
   using std::name;
 
 // NOLINTBEGIN(cert-dcl58-cpp): programs call these as std::name

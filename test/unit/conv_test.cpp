@@ -1,0 +1,159 @@
+#include <limits>
+
+#include "harness.h"
+#include "oracle.h"
+
+namespace {
+
+using namespace oracle;
+using harness::nram;
+
+template <class Dst, class Src, class Weight>
+struct Problem {
+  int arch;
+  bangcc::Window w;
+  unsigned filters;
+  int position;
+  std::vector<Src> input = {};
+  std::vector<Weight> weights = {};  // [filter][row][column][channel]
+  std::vector<Dst> bias = {};
+
+  unsigned area() const { return w.kernelHeight * w.kernelWidth; }
+
+  std::vector<double> expected() const {
+    std::vector<double> results;
+    for (unsigned top = 0; top + ((w.kernelHeight - 1) * w.dilationHeight) < w.height;
+         top += w.strideHeight) {
+      for (unsigned left = 0; left + ((w.kernelWidth - 1) * w.dilationWidth) < w.width;
+           left += w.strideWidth) {
+        for (unsigned filter = 0; filter < filters; ++filter) {
+          const long double scaled =
+              std::ldexp(static_cast<long double>(dot(top, left, filter)), position);
+          results.push_back(
+              rounded<Dst>(bias.empty() ? scaled : scaled + valueOf(bias[filter]), arch < 300));
+        }
+      }
+    }
+    return results;
+  }
+
+  std::int64_t dot(unsigned top, unsigned left, unsigned filter) const {
+    std::int64_t sum = 0;
+    for (unsigned at = 0; at < area(); ++at) {
+      const unsigned pixel = ((top + (at / w.kernelWidth * w.dilationHeight)) * w.width) + left +
+                             (at % w.kernelWidth * w.dilationWidth);
+      for (unsigned channel = 0; channel < w.channels; ++channel) {
+        sum += std::int64_t{input[(pixel * w.channels) + channel]} *
+               weights[(((filter * area()) + at) * w.channels) + channel];
+      }
+    }
+    return sum;
+  }
+
+  // Each filter goes where the card looks for it, by a strided copy.
+  void loadWeights() const {
+    const std::size_t lanes = arch < 300 ? 64 : 16;
+    const std::size_t laneBytes = bangcc::findChip(arch)->wramKib * 1024 / lanes;
+    const std::size_t multiple = sizeof(Src) + sizeof(Weight) == 2 ? 64 : 32;
+    const std::size_t rowBytes = (w.channels + multiple - 1) / multiple * multiple * sizeof(Weight);
+    const std::size_t filterBytes = (area() * rowBytes + lanes - 1) / lanes * lanes;
+    const auto size = static_cast<unsigned>(w.channels * sizeof(Weight));
+    const std::size_t length = std::size_t{area()} * w.channels;
+    for (std::size_t n = 0; n < filters; ++n) {
+      const std::size_t offset =
+          lanes == 64 ? (n % 64 * laneBytes) + (n / 64 * filterBytes)
+                      : (n % 64 / 4 * laneBytes) + (((4 * (n / 64)) + (n % 4)) * filterBytes);
+      const Weight* filter =
+          nram(3, std::vector(weights.data() + (n * length), weights.data() + ((n + 1) * length)));
+      __memcpy(static_cast<char*>(harness::wram(arch)) + offset, filter, size, NRAM2WRAM,
+               static_cast<unsigned>(rowBytes), static_cast<int>(size), area() - 1);
+    }
+  }
+
+  void check() const {
+    const std::vector<double> results = expected();
+    harness::onCore(arch, [&] {
+      loadWeights();
+      const auto* wram = static_cast<Weight*>(harness::wram(arch));
+      Dst* dst = nram(1, std::vector<Dst>(results.size() + 1, 7));
+#define SHAPE                                                                                  \
+  w.channels, w.height, w.width, w.kernelHeight, w.kernelWidth, w.strideWidth, w.strideHeight, \
+      filters, position, w.dilationWidth, w.dilationHeight
+      bias.empty() ? __bang_conv(dst, nram(0, input), wram, SHAPE)
+                   : __bang_conv(dst, nram(0, input), wram, nram(2, bias), SHAPE);
+      for (std::size_t i = 0; i < results.size(); ++i)
+        ASSERT_EQ(valueOf(dst[i]), results[i]) << "element " << i;
+      EXPECT_EQ(valueOf(dst[results.size()]), 7);
+    });
+  }
+};
+
+template <class P>
+struct Conv : testing::Test {};
+using Problems = testing::Types<
+    Problem<half, std::int8_t, std::int8_t>, Problem<float, std::int8_t, std::int8_t>,
+    Problem<half, std::int16_t, std::int8_t>, Problem<float, std::int8_t, std::int16_t>,
+    Problem<half, std::int16_t, std::int16_t>, Problem<float, std::int16_t, std::int16_t>>;
+TYPED_TEST_SUITE(Conv, Problems);
+
+template <class T>
+void fillRandomly(std::vector<T>& values, std::size_t count, std::mt19937& random) {
+  values = std::is_integral_v<T> ? anyValues<T>(count, random) : tameValues<T>(count, random);
+}
+
+TYPED_TEST(Conv, AnyWindowStrideAndDilation) {
+  std::mt19937 random(9);
+  for (int round = 0; round < 40; ++round) {
+    SCOPED_TRACE(round);
+    const bool isOld = round % 2 == 0;
+    TypeParam problem{isOld ? 270 : 372,
+                      {},
+                      isOld ? 64 * between(1, 2, random) : between(1, 128, random),
+                      -static_cast<int>(between(0, 24, random))};
+    bangcc::Window& w = problem.w;
+    w.channels = isOld ? 64 * between(1, 2, random) : between(1, 100, random);
+    for (unsigned* side : {&w.kernelHeight, &w.kernelWidth, &w.strideWidth, &w.strideHeight,
+                           &w.dilationWidth, &w.dilationHeight}) {
+      *side = between(1, 3, random);
+    }
+    w.height = ((w.kernelHeight - 1) * w.dilationHeight) + between(1, 9, random);
+    w.width = ((w.kernelWidth - 1) * w.dilationWidth) + between(1, 9, random);
+    fillRandomly(problem.input, std::size_t{w.height} * w.width * w.channels, random);
+    fillRandomly(problem.weights, std::size_t{problem.filters} * problem.area() * w.channels,
+                 random);
+    if (round % 4 >= 2) fillRandomly(problem.bias, problem.filters, random);
+    problem.check();
+  }
+}
+
+TYPED_TEST(Conv, ManyLongWindows) {
+  std::mt19937 random(10);
+  TypeParam problem{372, {128, 18, 17, 3, 3, 1, 1, 1, 1}, 70, -20};
+  fillRandomly(problem.input, std::size_t{18} * 17 * 128, random);
+  fillRandomly(problem.weights, std::size_t{70} * 9 * 128, random);
+  problem.check();
+}
+
+TYPED_TEST(Conv, ExtremeInputsStayExact) {
+  TypeParam problem{372, {4096, 2, 1, 1, 1, 1, 1, 1, 1}, 3, -28};
+  using Src = std::numeric_limits<typename decltype(problem.input)::value_type>;
+  using Weight = std::numeric_limits<typename decltype(problem.weights)::value_type>;
+  for (const auto value : {Src::min(), Src::max()})
+    problem.input.insert(problem.input.end(), 4096, value);
+  for (const auto value : {Weight::min(), Weight::max(), decltype(Weight::min()){-1}}) {
+    problem.weights.insert(problem.weights.end(), 4096, value);
+  }
+  problem.check();
+}
+
+// The sum 2^25 + 2^14 + 1 is just above a tie of half, and rounds to that tie as a float.
+TEST(ConvRounding, HappensOnce) {
+  Problem<half, std::int8_t, std::int8_t> problem{372, {2050, 1, 1, 1, 1, 1, 1, 1, 1}, 1, -20};
+  problem.input.assign(2050, -128);
+  problem.input.back() = 1;
+  problem.weights = problem.input;
+  ASSERT_EQ(problem.expected(), std::vector{32.03125});
+  problem.check();
+}
+
+}  // namespace

@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# Installs missing packages, builds, then checks format and lint and runs the tests.
+# shellcheck source=tools/setup.sh
+source "$(dirname "$0")/setup.sh"
+
+install_packages "${build_packages[@]}" clang-format-19 clang-tidy-19 libclang-rt-19-dev \
+  libgtest-dev libopenblas-dev llvm-19-tools make pkgconf python3 shellcheck
+build -DBANGCC_BUILD_TESTS=ON -DBANGCC_WERROR=ON
+
+echo "== format"
+# The .mlu files under test/ are laid out for their line numbers.
+{
+  find include lib runtime samples test tools -name '*.cpp' -print0 -o -name '*.h' -print0
+  find samples -name '*.mlu*' -print0
+} | xargs -0 clang-format-19 --dry-run --Werror
+
+echo "== shellcheck"
+shellcheck .ci/run tools/*.sh
+
+# Debian 12 does not package ruff, and lit's configuration is the only Python.
+echo "== ruff"
+PATH=$PATH:$PWD/build/ruff/bin
+if ! command -v ruff >/dev/null && command -v micromamba >/dev/null; then
+  micromamba create --quiet -y -p "$PWD/build/ruff" -c conda-forge ruff
+fi
+if command -v ruff >/dev/null || [[ -n ${CI:-} ]]; then
+  ruff check --no-cache test
+  ruff format --no-cache --check test
+else
+  echo "skipped: install ruff or micromamba to check test/lit.cfg.py"
+fi
+
+echo "== tests"
+ctest --test-dir build --output-on-failure
+
+echo "== clang-tidy"
+run-clang-tidy-19 -p build -quiet -j "$(nproc)" >build/tidy.log 2>&1 || {
+  grep -v 'warnings generated' build/tidy.log
+  exit 1
+}
+# It cannot parse BANG C, so it gets the samples' kernels as translated.
+mkdir -p build/translated
+for sample in samples/*/*.mlu; do
+  build/bin/bangcc --emit-cpp "$sample" -o "build/translated/$(basename "$sample").cpp"
+done
+find build/translated -name '*.cpp' -print0 | xargs -0 -P "$(nproc)" -I '{}' \
+  clang-tidy-19 --quiet --config-file=.clang-tidy '{}' -- -std=c++17 -isystem build/include
+echo "All checks passed."

@@ -1,0 +1,36 @@
+# shellcheck shell=bash
+# What quickstart.sh and check.sh share. Sourcing it moves to the project's root.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# Installs those of the Debian packages that are missing.
+install_packages() {
+  local missing=() package as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  if ! command -v apt-get >/dev/null; then
+    echo "This script needs Debian's packages. Elsewhere, install the likes of: ${missing[*]}" >&2
+    echo "and then run: cmake -B build && cmake --build build" >&2
+    return 1
+  fi
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get update
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y --no-install-recommends "${missing[@]}"
+}
+
+# build [CMAKE_OPTION...]
+build() {
+  local first_time=()
+  [[ -e build/CMakeCache.txt ]] ||
+    first_time=(-G Ninja -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19)
+  cmake -B build "${first_time[@]}" "$@"
+  cmake --build build --parallel "$(nproc)"
+}
+
+# shellcheck disable=SC2034
+build_packages=(cmake ninja-build g++ clang-19 libclang-19-dev libclang-cpp19-dev llvm-19-dev
+  libboost-context-dev libcli11-dev libfmt-dev libhwy-dev)
