@@ -125,7 +125,7 @@ class Build {
   Arguments dependencyFlags(const Input& input) const {
     const std::string file = dependencyFile(input);
     if (file.empty()) return {};
-    const Arguments flags = line_.dependencyFlags + Arguments{"-MF", asOperand(file)};
+    Arguments flags = line_.dependencyFlags + Arguments{"-MF", asOperand(file)};
     if (line_.namesDependencyTarget) return flags;
     const bool namesOutput = !line_.output.empty() && line_.goal != Goal::Dependencies;
     return flags + Arguments{"-MQ", namesOutput ? line_.output

@@ -71,10 +71,9 @@ class Reach {
         kernel_(kernel),
         reported_(reported) {
     functions_.insert(&kernel);
-    for (std::size_t next = 0; next < functions_.size();
-         ++next) {  // NOLINT(modernize-loop-convert): it grows
-      walk(*functions_[next]);
-    }
+    // The list grows on the way.
+    std::size_t walked = 0;
+    while (walked < functions_.size()) walk(*functions_[walked++]);
   }
 
   void checkCapacity(Space space) {

@@ -11,6 +11,7 @@
 #include <clang/Sema/SemaConsumer.h>
 
 #include "bangcc/Frontend/diagnostics.h"
+#include "bangcc/Frontend/pasted_spaces.h"
 #include "bangcc/Frontend/qualifiers.h"
 #include "bangcc/Frontend/rules.h"
 #include "bangcc/Frontend/unimplemented.h"
@@ -100,6 +101,7 @@ class Action final : public ASTFrontendAction {
     for (const std::string& path : forcedIncludes_)
       predefines += fmt::format("#include \"{}\"\n", path);
     preprocessor.setPredefines(std::move(predefines));
+    acceptPastedSpaces(preprocessor);
     preprocessor.AddPragmaHandler("bang", std::make_unique<WalignPragma>(target_).release());
     return true;
   }

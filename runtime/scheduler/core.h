@@ -73,7 +73,8 @@ class Core {
   static void run(void* self);
   [[noreturn]] static void rejectHostCall(const Call& call);
   void spend(int ticks) {
-    if ((ticksLeft_ -= ticks) <= 0) yield();
+    ticksLeft_ -= ticks;
+    if (ticksLeft_ <= 0) yield();
   }
   void yield();
   void pause(Pause reason);
