@@ -13,7 +13,8 @@ target_include_directories(cnrt
   PRIVATE . include
   INTERFACE "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>" "$<INSTALL_INTERFACE:include>")
 target_compile_definitions(cnrt PRIVATE BANGCC_BUILDING_RUNTIME BANGCC_NO_CALL_SITES)
-target_compile_options(cnrt PRIVATE -fno-strict-aliasing -ffp-contract=off)
+target_compile_options(cnrt PRIVATE -fno-strict-aliasing -ffp-contract=off -fno-math-errno
+  -fno-trapping-math $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
 target_link_libraries(cnrt PRIVATE Boost::context fmt::fmt hwy::hwy Threads::Threads)
 # Worker threads and exit handlers outlive a dlclose.
 target_link_options(cnrt PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)

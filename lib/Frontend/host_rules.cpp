@@ -2,9 +2,9 @@
 #include <clang/AST/Expr.h>
 
 #include "bangcc/Frontend/diagnostics.h"
+#include "bangcc/Frontend/intrinsics.h"
 #include "bangcc/Frontend/qualifiers.h"
 #include "bangcc/Frontend/rules.h"
-#include "bangcc/Frontend/unimplemented.h"
 
 namespace bangcc {
 namespace {
@@ -17,6 +17,13 @@ bool isSurelyHost(const FunctionDecl& function) {
          !function.isTemplateInstantiation();
 }
 
+bool runsOnlyOnDevice(const ValueDecl& callee) {
+  if (const auto* function = dyn_cast<FunctionDecl>(&callee))
+    return isDeviceOnlyFunction(*function);
+  // The vendor ends the names that are for both sides with two underscores.
+  return isIntrinsic(callee) && !callee.getName().ends_with("__");
+}
+
 }  // namespace
 
 void checkHostCode(const Program& program) {
@@ -27,14 +34,12 @@ void checkHostCode(const Program& program) {
 
     const auto* use = dyn_cast<DeclRefExpr>(statement.node);
     if (use == nullptr || use->isNonOdrUse() != NOUR_None) continue;
-    const auto* callee = dyn_cast<FunctionDecl>(use->getDecl());
     const std::string name = use->getDecl()->getNameAsString();
     if (const std::optional<Space> space = onChipSpace(*use->getDecl())) {
       reportError(diagnostics, use->getLocation(),
                   fmt::format("'{}' is in {}, which only device code can use [bang-wrong-space]",
                               name, nameOf(*space)));
-    } else if (!isOutsideFunctions && callee != nullptr &&
-               (isIntrinsic(*callee) || isDeviceOnlyFunction(*callee))) {
+    } else if (!isOutsideFunctions && runsOnlyOnDevice(*use->getDecl())) {
       reportUnsupported(diagnostics, use->getLocation(),
                         fmt::format("'{}' runs on the device, but '{}' is a host function", name,
                                     statement.function->getNameAsString()));

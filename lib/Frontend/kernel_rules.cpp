@@ -9,6 +9,7 @@
 
 #include "bangcc/Frontend/assembly.h"
 #include "bangcc/Frontend/diagnostics.h"
+#include "bangcc/Frontend/intrinsics.h"
 #include "bangcc/Frontend/qualifiers.h"
 #include "bangcc/Frontend/rules.h"
 #include "bangcc/Frontend/unimplemented.h"
@@ -28,37 +29,6 @@ const FunctionDecl* functionNamedBy(const Stmt& statement) {
   if (const auto* construction = dyn_cast<CXXConstructExpr>(&statement))
     return construction->getConstructor();
   return nullptr;
-}
-
-// The argument of the requireArch that an intrinsic's wrapper calls, if any.
-std::optional<int> requiredArch(const Stmt* body) {
-  if (body == nullptr) return std::nullopt;
-  if (const FunctionDecl* callee = functionNamedBy(*body)) {
-    if (callee->getIdentifier() != nullptr && callee->getName() == "requireArch") {
-      return static_cast<int>(
-          callee->getTemplateSpecializationArgs()->get(0).getAsIntegral().getExtValue());
-    }
-    return callee->isTemplateInstantiation() && !callee->isConstexpr()
-               ? requiredArch(callee->getBody())
-               : std::nullopt;
-  }
-  for (const Stmt* child : body->children()) {
-    if (const std::optional<int> arch = requiredArch(child)) return arch;
-  }
-  return std::nullopt;
-}
-
-// "'__bang_add' on half"
-std::string describeCall(const FunctionDecl& intrinsic) {
-  std::string text = fmt::format("'{}'", intrinsic.getName().str());
-  if (const TemplateArgumentList* types = intrinsic.getTemplateSpecializationArgs()) {
-    const char* separator = " on ";
-    for (const TemplateArgument& type : types->asArray()) {
-      text += std::exchange(separator, ", ") +
-              type.getAsType().getAsString(intrinsic.getASTContext().getPrintingPolicy());
-    }
-  }
-  return text;
 }
 
 // Everything that one kernel can reach.
@@ -159,10 +129,13 @@ class Reach {
       reach(name->getDecl());
     } else if (const auto* declarations = dyn_cast<DeclStmt>(&statement)) {
       for (const Decl* declaration : declarations->decls()) reach(declaration);
+    } else if (const auto* call = dyn_cast<CXXOperatorCallExpr>(&statement)) {
+      if (const std::optional<std::string> why = whyUnavailable(*call, chip_))
+        reject(call->getBeginLoc(), *why);
     } else if (const auto* argument = dyn_cast<CXXDefaultArgExpr>(&statement)) {
       walk(argument->getExpr());
     } else if (const auto* assembly = dyn_cast<GCCAsmStmt>(&statement);
-               assembly != nullptr && !meaningOf(*assembly)) {
+               assembly != nullptr && !meaningOf(*assembly, context_)) {
       reject(assembly->getAsmLoc(), "bangcc does not implement this assembly");
     }
   }
@@ -182,29 +155,15 @@ class Reach {
 
   void reach(const FunctionDecl& function, SourceLocation where) {
     if (isUnimplemented(function)) {
-      const std::string similar = similarIntrinsic(function);
+      const std::string similar = similarIntrinsic(context_, function.getName().str());
       reject(where,
              fmt::format("bangcc does not implement '{}'{}", function.getName().str(),
                          similar.empty() ? "" : fmt::format("; did you mean '{}'?", similar)));
-    } else if (isIntrinsic(function)) {
-      checkAvailability(function, where);
     } else if (isKernel(function)) {
       reject(where, "a kernel cannot launch a kernel");
     } else if (const FunctionDecl* definition = function.getDefinition()) {
       if (!context_.getSourceManager().isInSystemHeader(definition->getLocation()))
         functions_.insert(definition);
-    }
-  }
-
-  void checkAvailability(const FunctionDecl& intrinsic, SourceLocation where) {
-    const std::optional<int> arch = requiredArch(intrinsic.getBody());
-    if (!arch) return;
-    const Chip* first = findChip(*arch);
-    if (first == nullptr) {
-      reject(where, fmt::format("bangcc does not implement {}", describeCall(intrinsic)));
-    } else if (chip_.arch < first->arch) {
-      reject(where, fmt::format("{} is not available on {}; it needs --bang-mlu-arch={} or later",
-                                describeCall(intrinsic), chip_.name(), first->name()));
     }
   }
 

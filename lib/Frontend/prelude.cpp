@@ -26,7 +26,7 @@ bool configuresHeaders(const MacroSetting& setting) {
 
 }  // namespace
 
-std::string prelude(const Source& source) {
+std::string prelude(const Source& source, const std::string& declarations) {
   const Chip& chip = *source.target.chip;
   std::string text = fmt::format(
       "#define __BANG__ 1\n"
@@ -40,7 +40,7 @@ std::string prelude(const Source& source) {
   for (const MacroSetting& setting : source.macros) {
     (configuresHeaders(setting) ? text : afterHeaders) += directiveFor(setting);
   }
-  return text + "#include <bang.h>\n" + afterHeaders;
+  return text + "#include <bang.h>\n" + declarations + afterHeaders;
 }
 
 }  // namespace bangcc

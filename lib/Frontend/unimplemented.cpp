@@ -58,21 +58,4 @@ bool isUnimplemented(const FunctionDecl& function) {
   return mark != nullptr && mark->getAnnotation() == unimplementedMark;
 }
 
-bool isIntrinsic(const FunctionDecl& function) {
-  if (function.param_empty() || !function.getDeclContext()->isTranslationUnit()) return false;
-  const CXXRecordDecl* last = function.parameters().back()->getType()->getAsCXXRecordDecl();
-  return last != nullptr && last->getQualifiedNameAsString() == "bangcc::Site";
-}
-
-std::string similarIntrinsic(const FunctionDecl& unimplemented) {
-  for (const Decl* declaration : unimplemented.getASTContext().getTranslationUnitDecl()->decls()) {
-    const FunctionDecl* function = declaration->getAsFunction();
-    if (function != nullptr && isIntrinsic(*function) &&
-        function->getName().edit_distance(unimplemented.getName()) == 1) {
-      return function->getName().str();
-    }
-  }
-  return "";
-}
-
 }  // namespace bangcc

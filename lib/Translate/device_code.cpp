@@ -50,6 +50,26 @@ const Expr* sharedAccessIn(const Stmt& statement) {
   return dyn_cast<AtomicExpr>(&statement);
 }
 
+void rewriteAssembly(const GCCAsmStmt& assembly, const ASTContext& context, Edits& edits) {
+  std::vector<SourceRange> operands;
+  for (const Expr* operand : assembly.outputs()) operands.push_back(operand->getSourceRange());
+  for (const Expr* operand : assembly.inputs()) operands.push_back(operand->getSourceRange());
+  // No kernel can reach one that is not understood.
+  const std::string lambda =
+      meaningOf(assembly, context).value_or("[](auto&&...) { __builtin_trap(); }");
+  const bool hasOperands = !operands.empty();
+  edits.replaceAround(assembly.getSourceRange(), operands, lambda + (hasOperands ? "((" : "("),
+                      "), (", hasOperands ? "))" : ")");
+}
+
+// On the device these end the kernel, not the process.
+void rewriteExit(const DeclRefExpr& name, Edits& edits) {
+  const auto* function = dyn_cast<FunctionDecl>(name.getDecl());
+  if (function == nullptr || !function->isExternC()) return;
+  if (function->getName() == "exit" || function->getName() == "abort")
+    edits.replace(name.getSourceRange(), "::bangcc::" + function->getName().str() + "Kernel");
+}
+
 }  // namespace
 
 void rewriteDeviceCode(const Program& program, Edits& edits) {
@@ -58,8 +78,10 @@ void rewriteDeviceCode(const Program& program, Edits& edits) {
   for (const Program::Statement& statement : program.statements) {
     if (statement.function == nullptr || !isDeviceCode(*statement.function)) continue;
     if (const auto* assembly = dyn_cast<GCCAsmStmt>(statement.node)) {
-      // No kernel can reach one that is not understood.
-      edits.replace(assembly->getSourceRange(), meaningOf(*assembly).value_or("__builtin_trap()"));
+      rewriteAssembly(*assembly, program.context, edits);
+    } else if (const auto* name = dyn_cast<DeclRefExpr>(statement.node);
+               name != nullptr && isDeviceOnlyFunction(*statement.function)) {
+      rewriteExit(*name, edits);
     } else if (const Expr* access = sharedAccessIn(*statement.node)) {
       edits.wrap(access->getSourceRange(), "(::bangcc::poll(), ", ")");
     }

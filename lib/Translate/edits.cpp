@@ -97,6 +97,19 @@ void Edits::replace(Span span, const std::string& text, SourceLocation where) {
   }
 }
 
+void Edits::replaceAround(SourceRange range, ArrayRef<SourceRange> kept, const std::string& before,
+                          const std::string& between, const std::string& after) {
+  const std::optional<Span> whole = admit(range);
+  if (!whole) return;
+  std::size_t next = whole->first;
+  for (const SourceRange part : kept) {
+    replace({next, record_.indexOf(part.getBegin()) - 1}, next == whole->first ? before : between,
+            range.getBegin());
+    next = record_.indexOf(part.getEnd()) + 1;
+  }
+  replace({next, whole->last}, kept.empty() ? before + after : after, range.getBegin());
+}
+
 std::string Edits::cutUpTo(SourceRange range) {
   const std::optional<Span> span = admit(range);
   if (!span) return "";

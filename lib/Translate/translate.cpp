@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <llvm/Support/FileSystem.h>
 
+#include "bangcc/Frontend/intrinsics.h"
 #include "bangcc/Frontend/parse.h"
 #include "bangcc/Translate/output.h"
 #include "bangcc/Translate/rewrites.h"
@@ -19,13 +20,14 @@ std::string heading(const Source& source, const Program& program) {
       "// Translated by bangcc for {}, with the macros below. Build it as C++17 with\n"
       "//   -fno-strict-aliasing -ffp-contract=off -I$NEUWARE_HOME/include -L$NEUWARE_HOME/lib64 "
       "-lcnrt\n"
+      "#define BANGCC_EMITTED\n"
       "{}"
       "__attribute__((unused)) static const ::bangcc::Module bangccModule = {{{}, {}, {}}};\n"
       "// Compilers spare headers these warnings, but the headers are now part of this file.\n"
       "#pragma GCC diagnostic ignored \"-Wunused-function\"\n"
       "#pragma GCC diagnostic ignored \"-Wunused-variable\"\n",
-      program.target.chip->name(), prelude(source), program.target.chip->arch,
-      program.target.wramLanes, quote(directory));
+      program.target.chip->name(), prelude(source, declareUsedIntrinsics(program.context)),
+      program.target.chip->arch, program.target.wramLanes, quote(directory));
   for (const std::string& name : program.unimplemented)
     text += fmt::format("BANGCC_UNIMPLEMENTED({})\n", name);
   return text;

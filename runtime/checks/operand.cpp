@@ -24,13 +24,8 @@ Interval stretchAt(const Region& region, std::ptrdiff_t offset) {
 }
 
 Interval segmentOf(const Operand& operand, const Region& region, std::size_t index) {
-  const std::ptrdiff_t begin =
-      region.offsetOf(operand.data) + (static_cast<std::ptrdiff_t>(index) * operand.stride);
+  const std::ptrdiff_t begin = region.offsetOf(operand.data) + operand.offsetOf(index);
   return {begin, begin + static_cast<std::ptrdiff_t>(operand.size)};
-}
-
-std::string nameOf(const Region& region) {
-  return region.name != nullptr ? fmt::format("'{}'", region.name) : "an allocation";
 }
 
 Report explainWrongSpace(const Call& call, const Operand& operand, const Region* region) {
@@ -53,10 +48,15 @@ Report explainWrongSpace(const Call& call, const Operand& operand, const Region*
 
 }  // namespace
 
+std::string nameOf(const Region& region) {
+  return region.name != nullptr ? fmt::format("'{}'", region.name) : "an allocation";
+}
+
 bool keepsToLanes(const Operand& operand, const Region& region) {
   // Segments that step by whole lanes all sit at the same place in theirs.
-  const bool stepsByLanes = operand.stride % static_cast<std::ptrdiff_t>(region.laneStride) == 0;
-  for (std::size_t index = 0; index < (stepsByLanes ? 1 : operand.count); ++index) {
+  const bool stepsByLanes =
+      operand.rows == 1 && operand.stride % static_cast<std::ptrdiff_t>(region.laneStride) == 0;
+  for (std::size_t index = 0; index < (stepsByLanes ? 1 : operand.segments()); ++index) {
     const Interval segment = segmentOf(operand, region, index);
     if (segment.end > stretchAt(region, segment.begin).end) return false;
   }
@@ -70,7 +70,7 @@ Report explainMisplaced(const Call& call, const Operand& operand, const Region* 
 
   std::ptrdiff_t before = 0;
   std::ptrdiff_t past = 0;
-  for (std::size_t index = 0; index < operand.count; ++index) {
+  for (std::size_t index = 0; index < operand.segments(); ++index) {
     const Interval segment = segmentOf(operand, *region, index);
     const Interval stretch = stretchAt(*region, segment.begin);
     before = std::max(before, stretch.begin - segment.begin);
@@ -93,8 +93,8 @@ Report explainMisplaced(const Call& call, const Operand& operand, const Region* 
 }
 
 void copyWhatExists(const Operand& operand, const Region& region, std::byte* out) {
-  std::memset(out, undefinedByte, operand.size * operand.count);
-  for (std::size_t index = 0; index < operand.count; ++index, out += operand.size) {
+  std::memset(out, undefinedByte, operand.size * operand.segments());
+  for (std::size_t index = 0; index < operand.segments(); ++index, out += operand.size) {
     const Interval segment = segmentOf(operand, region, index);
     const Interval stretch = stretchAt(region, segment.begin);
     const std::ptrdiff_t begin = std::max(segment.begin, stretch.begin);

@@ -12,7 +12,7 @@ namespace bangcc {
 
 enum class Access : std::uint8_t { Read, Write };
 
-// Count segments of size bytes each, stride bytes apart.
+// Rows of count segments each. A segment is size bytes.
 struct Operand {
   const char* role;  // "source", "destination", ...
   Access access;
@@ -22,15 +22,30 @@ struct Operand {
   std::size_t count = 1;
   std::ptrdiff_t stride = 0;
   std::size_t addressMultiple = 1;  // a power of two
-  // The size of the buffer or allocation, once checked.
+  std::size_t rows = 1;
+  std::ptrdiff_t rowStride = 0;
+  // Of the buffer or allocation, once checked.
+  const std::byte* regionBegin = nullptr;
   std::size_t regionSize = 0;
 
-  std::ptrdiff_t lastSegment() const { return static_cast<std::ptrdiff_t>(count - 1) * stride; }
-  // The extent, relative to data.
-  std::ptrdiff_t low() const { return std::min<std::ptrdiff_t>(0, lastSegment()); }
-  std::ptrdiff_t high() const {
-    return std::max<std::ptrdiff_t>(0, lastSegment()) + static_cast<std::ptrdiff_t>(size);
+  std::size_t segments() const { return count * rows; }
+  // These three are relative to data.
+  std::ptrdiff_t offsetOf(std::size_t segment) const {
+    if (rows == 1) return static_cast<std::ptrdiff_t>(segment) * stride;
+    return (static_cast<std::ptrdiff_t>(segment % count) * stride) +
+           (static_cast<std::ptrdiff_t>(segment / count) * rowStride);
   }
+  std::ptrdiff_t low() const {
+    return std::min<std::ptrdiff_t>(0, lastInRow()) + std::min<std::ptrdiff_t>(0, lastRow());
+  }
+  std::ptrdiff_t high() const {
+    return std::max<std::ptrdiff_t>(0, lastInRow()) + std::max<std::ptrdiff_t>(0, lastRow()) +
+           static_cast<std::ptrdiff_t>(size);
+  }
+  std::byte* segment(std::size_t index) const { return data + offsetOf(index); }
+
+  std::ptrdiff_t lastInRow() const { return static_cast<std::ptrdiff_t>(count - 1) * stride; }
+  std::ptrdiff_t lastRow() const { return static_cast<std::ptrdiff_t>(rows - 1) * rowStride; }
 };
 
 inline std::byte* asBytes(const void* address) {
@@ -53,6 +68,9 @@ Report explainMisplaced(const Call& call, const Operand& operand, const Region* 
 
 // Copies a read's segments side by side, with undefined bytes for those outside the region.
 void copyWhatExists(const Operand& operand, const Region& region, std::byte* out);
+
+// "'name'" or "an allocation"
+std::string nameOf(const Region& region);
 
 // "'name' is 64 bytes of NRAM, declared at file:line", or the like for an allocation.
 std::string describe(const Region& region);

@@ -28,6 +28,9 @@ const char* nameOf(Check check) {
     case Check::BadSize: return "bang-bad-size";
     case Check::Overlap: return "bang-overlap";
     case Check::Barrier: return "bang-barrier";
+    case Check::Unsupported: return "bang-unsupported";
+    case Check::Assert: return "bang-assert";
+    case Check::Range: return "bang-range";
   }
   __builtin_unreachable();
 }

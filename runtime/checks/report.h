@@ -17,7 +17,10 @@ enum class Check : std::uint8_t {
   Misaligned,
   BadSize,
   Overlap,
-  Barrier
+  Barrier,
+  Unsupported,
+  Assert,
+  Range
 };
 
 // Checks throw this. It is caught before control returns to the user's code.

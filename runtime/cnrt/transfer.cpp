@@ -99,26 +99,26 @@ cnrtRet_t transfer(std::size_t bytes, std::optional<cnrtQueue_t> handle, Plan pl
 cnrtRet_t bangccMemcpy(const char* file, int line, void* dst, const void* src, size_t bytes,
                        cnrtMemTransDir_t direction) {
   return transfer(bytes, std::nullopt, [&] {
-    return planCopy({"cnrtMemcpy", {file, line}}, dst, src, bytes, direction);
+    return planCopy({"cnrtMemcpy", {file, line}, 0}, dst, src, bytes, direction);
   });
 }
 
 cnrtRet_t bangccMemcpyAsync(const char* file, int line, void* dst, const void* src, size_t bytes,
                             cnrtQueue_t queue, cnrtMemTransDir_t direction) {
   return transfer(bytes, queue, [&] {
-    return planCopy({"cnrtMemcpyAsync", {file, line}}, dst, src, bytes, direction);
+    return planCopy({"cnrtMemcpyAsync", {file, line}, 0}, dst, src, bytes, direction);
   });
 }
 
 cnrtRet_t bangccMemset(const char* file, int line, void* pointer, int value, size_t bytes) {
   return transfer(bytes, std::nullopt,
-                  [&] { return planFill({"cnrtMemset", {file, line}}, pointer, value, bytes); });
+                  [&] { return planFill({"cnrtMemset", {file, line}, 0}, pointer, value, bytes); });
 }
 
 cnrtRet_t bangccMemsetAsync(const char* file, int line, void* pointer, int value, size_t bytes,
                             cnrtQueue_t queue) {
   return transfer(bytes, queue, [&] {
-    return planFill({"cnrtMemsetAsync", {file, line}}, pointer, value, bytes);
+    return planFill({"cnrtMemsetAsync", {file, line}, 0}, pointer, value, bytes);
   });
 }
 

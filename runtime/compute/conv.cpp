@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compute/convert.h"
 #include "compute/move.h"
+#include "compute/scalar_meanings.h"
 #include "compute/window.h"
 #include "device/region.h"
 
@@ -36,44 +38,53 @@ std::int32_t* workspace(std::size_t groups) {
   return memory.get();
 }
 
-// Rounds to odd, so that rounding the result to half is still only one rounding.
-template <class D>
-HWY_INLINE hn::Vec<D> roundToOddFloat(D d, hn::Vec<D> values) {
-  const hn::RebindToUnsigned<D> bits;
-  const auto dropped = hn::Set(bits, (std::uint64_t{1} << 29) - 1);
-  const auto raw = hn::BitCast(bits, values);
-  return hn::BitCast(d, hn::AndNot(dropped, hn::Or(raw, hn::Add(hn::And(raw, dropped), dropped))));
+// Returns the end of what it wrote.
+template <class Element>
+HWY_INLINE Element* loadAs(Element* out, ElementType type, const std::byte* in, std::size_t count) {
+  if (type == elementType<Element>())
+    return std::copy_n(reinterpret_cast<const Element*>(in), count, out);
+  if (type == ElementType::Int8)
+    return std::copy_n(reinterpret_cast<const std::int8_t*>(in), count, out);
+  convert({elementType<Element>(), type}, out, in, count);
+  return out + count;
 }
 
-template <class Dot, class Src, class Weight, class Dst>
+template <class Dot>
 class Product {
  public:
   explicit Product(const ConvTask& task)
       : task_(task),
-        window_(task.shape.window),
-        depth_(std::size_t{window_.kernelHeight} * window_.kernelWidth * task.weights.channels),
+        shape_(task.shape),
+        channels_(isReal ? shape_.window.channels : task.weights.channels),
+        depth_(std::size_t{shape_.window.kernelHeight} * shape_.window.kernelWidth * channels_),
         steps_(depth_ / groupSize),
-        panels_(roundUp(task.shape.outputChannels, panelWidth) / panelWidth),
+        // To keep 32-bit sums exact, 16-bit weights for 16-bit inputs are split into their low and
+        // high bytes, and sums with a 16-bit side are moved to doubles after 256 terms.
+        planes_(!isReal && bitsOf(shape_.srcType) == 16 && bitsOf(shape_.weightType) == 16 ? 2 : 1),
+        mostSteps_(isReal || task.isOfBytes() ? steps_ : 256 / groupSize),
+        panels_(roundUp(shape_.outputChannels, panelWidth) / panelWidth),
         blockRows_(roundUp((blockGroups / steps_) + 1, tileRows)),
-        scale_(std::ldexp(1.0, task.shape.position)),
+        scale_(std::ldexp(1.0, shape_.position)),
         // Then one conversion to float is the only rounding, or is exact.
-        isDirect_(task.bias == nullptr && sizeof(Src) + sizeof(Weight) == 2 &&
-                  (std::is_same_v<Dst, float> || depth_ <= 1024)),
-        staging_(workspace((((panels_ * planes) + 1) * panelWidth * steps_) +
+        isDirect_(shape_.addend == Addend::None && (isReal || task.isOfBytes()) &&
+                  (shape_.dstType == ElementType::Float ||
+                   (shape_.dstType == ElementType::Half && depth_ <= 1024))),
+        staging_(workspace((((panels_ * planes_) + 1) * panelWidth * steps_) +
                            (blockRows_ * (steps_ + 1)))),
         weights_(staging_ + (panelWidth * steps_)),
-        inputs_(weights_ + (panels_ * planes * panelWidth * steps_)),
+        inputs_(weights_ + (panels_ * planes_ * panelWidth * steps_)),
         starts_(inputs_ + (blockRows_ * steps_)) {}
 
   void run() {
-    const std::size_t pixels = std::size_t{outputHeight(window_)} * outputWidth(window_);
+    const std::size_t pixels =
+        std::size_t{outputHeight(shape_.window)} * outputWidth(shape_.window);
     for (std::size_t first = 0; first < pixels; first += blockRows_) {
       const std::size_t rows = std::min(blockRows_, pixels - first);
       layOutInputs(first, rows);
       for (std::size_t panel = 0; panel < panels_; ++panel) {
         // With one block a panel is used once, and all can share a place in the nearest cache.
         std::int32_t* weights =
-            weights_ + (pixels > blockRows_ ? panel * planes * panelWidth * steps_ : 0);
+            weights_ + (pixels > blockRows_ ? panel * planes_ * panelWidth * steps_ : 0);
         if (first == 0) layOutPanel(panel, weights);
         std::size_t row = 0;
         for (; row + tileRows <= rows; row += tileRows)
@@ -85,16 +96,14 @@ class Product {
 
  private:
   using Element = Dot::Element;
+  static constexpr bool isReal = std::is_same_v<Element, float>;
   static constexpr std::size_t groupSize = sizeof(std::int32_t) / sizeof(Element);
-  // To keep 32-bit sums exact, 16-bit weights for 16-bit inputs are split into their low and high
-  // bytes, and sums with a 16-bit side are moved to doubles after 256 terms.
-  static constexpr std::size_t planes = sizeof(Src) == 2 && sizeof(Weight) == 2 ? 2 : 1;
-  static constexpr std::size_t mostSteps =
-      (sizeof(Src) + sizeof(Weight) == 2 ? 65536 : 256) / groupSize;
 
   void layOutInputs(std::size_t first, std::size_t rows) {
-    const Window window = window_;
-    const std::size_t padded = task_.weights.channels;
+    const Window window = shape_.window;
+    const ElementType type = shape_.srcType;
+    const std::size_t pixelBytes = bytesOf(window.channels, type);
+    const std::size_t padded = channels_;
     const std::size_t columns = outputWidth(window);
     std::size_t outputRow = first / columns;
     std::size_t outputColumn = first % columns;
@@ -102,9 +111,9 @@ class Product {
     for (std::size_t row = 0; row < rows; ++row) {
       for (std::size_t y = 0; y < window.kernelHeight; ++y) {
         for (std::size_t x = 0; x < window.kernelWidth; ++x, out += padded) {
-          const Src* in = reinterpret_cast<const Src*>(task_.src) +
-                          inputOffset(window, outputRow, outputColumn, y, x);
-          std::fill(std::copy_n(in, window.channels, out), out + padded, 0);
+          const std::byte* in =
+              task_.src + (inputPixel(window, outputRow, outputColumn, y, x) * pixelBytes);
+          std::fill(loadAs(out, type, in, window.channels), out + padded, 0);
         }
       }
       starts_[row] = offsetCorrection(inputs_ + (row * steps_));
@@ -120,108 +129,110 @@ class Product {
     if constexpr (Dot::weightOffset == 0) return 0;
     const Sums d;
     SumVector sums = hn::Zero(d);
-    for (std::size_t at = 0; at < steps_; at += floatLanes) {
+    for (std::size_t at = 0; at < steps_; at += floatLanes)
       sums = Dot::step(sums, hn::Load(d, row + at), hn::Set(d, 0x01010101));
-    }
     return -Dot::weightOffset * hn::GetLane(hn::SumOfLanes(d, sums));
   }
 
   void layOutPanel(std::size_t panel, std::int32_t* weights) const {
-    const std::size_t depth = depth_;
-    for (std::size_t plane = 0; plane < planes; ++plane) {
+    // Integer filters are taken whole, since their padding meets zeros. A float's may be NaN.
+    const std::size_t length = isReal ? channels_ : depth_;
+    const std::size_t tapBytes = bytesOf(task_.weights.channels, shape_.weightType);
+    for (std::size_t plane = 0; plane < planes_; ++plane) {
+      auto* const elements = reinterpret_cast<Element*>(staging_);
+      Element* out = elements;
       for (std::size_t channel = 0; channel < panelWidth; ++channel) {
-        const auto* HWY_RESTRICT in =
-            reinterpret_cast<const Weight*>(task_.weights.filter((panel * panelWidth) + channel));
-        auto* HWY_RESTRICT out = reinterpret_cast<Element*>(staging_) + (channel * depth);
-        for (std::size_t i = 0; i < depth; ++i) {
-          out[i] = static_cast<Element>(planes == 1  ? in[i] + Dot::weightOffset
-                                        : plane == 0 ? in[i] & 0xff
-                                                     : in[i] >> 8);
-        }
+        const std::byte* in = task_.weights.filter((panel * panelWidth) + channel);
+        for (std::size_t done = 0; done < depth_; done += length, in += tapBytes)
+          out = loadAs(out, shape_.weightType, in, length);
+      }
+      if constexpr (!isReal) {
+        const int shift = plane == 0 ? 0 : 8;
+        const int kept = planes_ == 2 && plane == 0 ? 0xff : -1;
+        if (Dot::weightOffset != 0)
+          std::for_each(elements, out,
+                        [](Element& w) { w = static_cast<Element>(w + Dot::weightOffset); });
+        if (planes_ == 2)
+          std::for_each(elements, out,
+                        [=](Element& w) { w = static_cast<Element>((w >> shift) & kept); });
       }
       transpose(sizeof(std::int32_t), weights + (plane * panelWidth * steps_), staging_, panelWidth,
                 steps_);
     }
   }
 
+  std::size_t channelsOf(std::size_t panel) const {
+    return std::min(panelWidth, shape_.outputChannels - (panel * panelWidth));
+  }
+
   template <std::size_t Rows>
   HWY_INLINE void produce(std::size_t first, std::size_t row, std::size_t panel,
                           const std::int32_t* weights) const {
-    const Floats d;
     const std::int32_t* inputs = inputs_ + (row * steps_);
+    const std::size_t corner = ((first + row) * shape_.outputChannels) + (panel * panelWidth);
     HWY_ALIGN std::int32_t tile[Rows * panelWidth];
     if (isDirect_) {
       multiplyTile<Dot, Rows>(tile, starts_ + row, inputs, steps_, weights, steps_);
-      const auto scale = hn::Set(d, static_cast<float>(scale_));
-      write<Rows>(first + row, panel, [&](std::size_t at) BANGCC_LAMBDA {
-        return hn::Mul(hn::ConvertTo(d, hn::Load(Sums(), tile + at)), scale);
-      });
+      shape_.dstType == ElementType::Half
+          ? writeDirectly<half>(tile, Rows, corner, channelsOf(panel))
+          : writeDirectly<float>(tile, Rows, corner, channelsOf(panel));
       return;
     }
-
-    const hn::ScalableTag<double> wide;
     HWY_ALIGN double exact[Rows * panelWidth] = {};
-    for (std::size_t plane = 0; plane < planes; ++plane) {
-      const auto scale = hn::Set(wide, plane == 0 ? scale_ : scale_ * 256);
-      for (std::size_t step = 0; step < steps_; step += mostSteps) {
+    for (std::size_t plane = 0; plane < planes_; ++plane) {
+      const double scale = plane == 0 ? scale_ : scale_ * 256;
+      for (std::size_t step = 0; step < steps_; step += mostSteps_) {
         multiplyTile<Dot, Rows>(tile, starts_ + row, inputs + step, steps_,
                                 weights + (((plane * steps_) + step) * panelWidth),
-                                std::min(mostSteps, steps_ - step));
-        for (std::size_t at = 0; at < Rows * panelWidth; at += hn::Lanes(wide)) {
-          const auto sums =
-              hn::PromoteTo(wide, hn::Load(hn::Rebind<std::int32_t, decltype(wide)>(), tile + at));
-          hn::Store(hn::Add(hn::Mul(sums, scale), hn::Load(wide, exact + at)), wide, exact + at);
+                                std::min(mostSteps_, steps_ - step));
+        BANGCC_INDEPENDENT for (std::size_t i = 0; i < Rows * panelWidth; ++i) {
+          exact[i] +=
+              scale * (isReal ? static_cast<double>(std::bit_cast<float>(tile[i])) : tile[i]);
         }
       }
     }
-    HWY_ALIGN float rounded[Rows * panelWidth];
-    addBiasAndRound<Rows>(rounded, exact, panel);
-    write<Rows>(first + row, panel,
-                [&](std::size_t at) BANGCC_LAMBDA { return hn::Load(d, rounded + at); });
+    for (std::size_t i = 0; i < Rows; ++i)
+      addAndWrite(exact + (i * panelWidth), corner + (i * shape_.outputChannels), panel);
   }
 
-  std::size_t channelsOf(std::size_t panel) const {
-    return std::min(panelWidth, task_.shape.outputChannels - (panel * panelWidth));
-  }
-
-  template <std::size_t Rows>
-  HWY_INLINE void addBiasAndRound(float* rounded, const double* exact, std::size_t panel) const {
+  template <class Dst>
+  HWY_INLINE void writeDirectly(const std::int32_t* tile, std::size_t rows, std::size_t corner,
+                                std::size_t channels) const {
     const Floats d;
-    HWY_ALIGN float bias[panelWidth] = {};
-    if (task_.bias != nullptr) {
-      const Dst* from = reinterpret_cast<const Dst*>(task_.bias) + (panel * panelWidth);
-      forEachVector(d, channelsOf(panel), [&](std::size_t at, std::size_t lanes) BANGCC_LAMBDA {
-        hn::Store(load(d, from + at, lanes), d, bias + at);
-      });
-    }
-    const hn::ScalableTag<double> wide;
-    const hn::Rebind<float, decltype(wide)> narrow;
-    for (std::size_t at = 0; at < Rows * panelWidth; at += hn::Lanes(wide)) {
-      auto sum = hn::Add(hn::Load(wide, exact + at),
-                         hn::PromoteTo(wide, hn::Load(narrow, bias + (at % panelWidth))));
-      if constexpr (std::is_same_v<Dst, half>) sum = roundToOddFloat(wide, sum);
-      hn::Store(hn::DemoteTo(narrow, sum), narrow, rounded + at);
-    }
-  }
-
-  template <std::size_t Rows, class Values>
-  HWY_INLINE void write(std::size_t pixel, std::size_t panel, Values valuesAt) const {
-    const Floats d;
-    const std::size_t rowLength = task_.shape.outputChannels;
-    const std::size_t channels = channelsOf(panel);
+    const auto scale = hn::Set(d, static_cast<float>(scale_));
+    const std::size_t rowLength = shape_.outputChannels;
     const bool saturates = task_.saturates;
-    Dst* out = reinterpret_cast<Dst*>(task_.dst) + (pixel * rowLength) + (panel * panelWidth);
-    for (std::size_t row = 0; row < Rows; ++row, out += rowLength) {
+    Dst* out = reinterpret_cast<Dst*>(task_.dst) + corner;
+    for (std::size_t row = 0; row < rows; ++row, out += rowLength, tile += panelWidth) {
       forEachVector(d, channels, [&](std::size_t at, std::size_t lanes) BANGCC_LAMBDA {
-        store(d, saturateIf<Dst>(saturates, d, valuesAt((row * panelWidth) + at)), out + at, lanes);
+        const SumVector sums = hn::Load(Sums(), tile + at);
+        const auto values = isReal ? hn::BitCast(d, sums) : hn::Mul(hn::ConvertTo(d, sums), scale);
+        store(d, saturateIf<Dst>(saturates, d, values), out + at, lanes);
       });
     }
+  }
+
+  void addAndWrite(double* sums, std::size_t first, std::size_t panel) const {
+    const std::size_t channels = channelsOf(panel);
+    const std::size_t size = sizeOf(shape_.dstType);
+    if (shape_.addend != Addend::None) {
+      HWY_ALIGN float addends[panelWidth];
+      loadAs(addends, shape_.dstType,
+             task_.addend + ((shape_.addend == Addend::Bias ? panel * panelWidth : first) * size),
+             channels);
+      for (std::size_t i = 0; i < channels; ++i) sums[i] += addends[i];
+    }
+    convertDoubles({.to = shape_.dstType, .from = ElementType::Other, .saturates = task_.saturates},
+                   task_.dst + (first * size), sums, channels);
   }
 
   const ConvTask& task_;
-  const Window& window_;
-  const std::size_t depth_;  // terms in each sum
+  const Convolution& shape_;
+  const std::size_t channels_;  // of each place in the window, as laid out here
+  const std::size_t depth_;     // terms in each sum
   const std::size_t steps_;
+  const std::size_t planes_;
+  const std::size_t mostSteps_;
   const std::size_t panels_;
   const std::size_t blockRows_;
   const double scale_;
@@ -233,21 +244,13 @@ class Product {
 };
 
 void convolve(const ConvTask& task) {
-  withFloatType(task.shape.dstType, [&]<class Dst>(Dst) BANGCC_LAMBDA {
-    const bool wideSrc = task.shape.srcType == ElementType::Int16;
-    const bool wideWeights = task.shape.weightType == ElementType::Int16;
-    if (wideSrc && wideWeights) {
-      Product<WordDot, std::int16_t, std::int16_t, Dst>(task).run();
-    } else if (wideSrc) {
-      Product<WordDot, std::int16_t, std::int8_t, Dst>(task).run();
-    } else if (wideWeights) {
-      Product<WordDot, std::int8_t, std::int16_t, Dst>(task).run();
-    } else if (ByteDot::isAvailable()) {
-      Product<ByteDot, std::int8_t, std::int8_t, Dst>(task).run();
-    } else {
-      Product<WordDot, std::int8_t, std::int8_t, Dst>(task).run();
-    }
-  });
+  if (isFloat(task.shape.srcType)) {
+    Product<FloatDot>(task).run();
+  } else if (task.isOfBytes() && ByteDot::isAvailable()) {
+    Product<ByteDot>(task).run();
+  } else {
+    Product<WordDot>(task).run();
+  }
 }
 
 }  // namespace

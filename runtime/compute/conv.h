@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "bangcc/operations.h"
+#include "bangcc/families/matrix.h"
 
 namespace bangcc::compute {
 
@@ -17,11 +17,15 @@ struct WeightLayout {
   std::size_t channels = 0;  // input channels with their padding
   std::size_t filterBytes = 0;
 
-  const std::byte* filter(std::size_t index) const {
+  static std::size_t laneOf(std::size_t filter, std::size_t lanes) {
+    return filter % filtersPerRound / (filtersPerRound / lanes);
+  }
+  static std::size_t rowOf(std::size_t filter, std::size_t lanes) {
     const std::size_t perLane = filtersPerRound / lanes;
-    const std::size_t lane = index % filtersPerRound / perLane;
-    const std::size_t row = (index / filtersPerRound * perLane) + (index % perLane);
-    return data + (lane * laneStride) + (row * filterBytes);
+    return (filter / filtersPerRound * perLane) + (filter % perLane);
+  }
+  const std::byte* filter(std::size_t index) const {
+    return data + (laneOf(index, lanes) * laneStride) + (rowOf(index, lanes) * filterBytes);
   }
 };
 
@@ -31,10 +35,13 @@ struct ConvTask {
   std::byte* dst;
   const std::byte* src;
   WeightLayout weights;
-  const std::byte* bias;  // or null
+  const std::byte* addend;
+
+  bool isOfBytes() const { return bitsOf(shape.srcType) <= 8 && bitsOf(shape.weightType) <= 8; }
 };
 
-// Each result is the exact sum, scaled, plus the bias, rounded to nearest once.
+// An integer result is the exact sum, scaled, plus the addend, rounded to nearest once.
+// Floats are summed in order, in float.
 void convolve(const ConvTask& task);
 
 }  // namespace bangcc::compute

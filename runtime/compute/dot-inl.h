@@ -35,6 +35,17 @@ struct WordDot {
   }
 };
 
+struct FloatDot {
+  using Element = float;
+  static constexpr int weightOffset = 0;
+
+  static HWY_INLINE SumVector step(SumVector sums, SumVector inputs, SumVector weights) {
+    const Floats d;
+    return hn::BitCast(
+        Sums(), hn::MulAdd(hn::BitCast(d, inputs), hn::BitCast(d, weights), hn::BitCast(d, sums)));
+  }
+};
+
 // The instruction takes one side unsigned. Its AVX2 forerunner saturates, so it is not used.
 struct ByteDot {
   using Element = std::int8_t;

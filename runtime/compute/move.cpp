@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <cstring>
 
+#include "compute/element_size.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "compute/move.cpp"
 #include <hwy/foreach_target.h>
@@ -111,13 +113,27 @@ void transpose(std::size_t elementSize, void* dst, const void* src, std::size_t 
                std::size_t width) {
   if (height == 1 || width == 1) {
     std::memcpy(dst, src, height * width * elementSize);
-  } else if (elementSize == 1) {
-    transposeAs<std::uint8_t>(dst, src, height, width);
-  } else if (elementSize == 2) {
-    transposeAs<std::uint16_t>(dst, src, height, width);
   } else {
-    transposeAs<std::uint32_t>(dst, src, height, width);
+    withElementOfSize(elementSize,
+                      [&]<class T>(T) HWY_ATTR { transposeAs<T>(dst, src, height, width); });
   }
+}
+
+void mirror(std::size_t elementSize, void* dst, const void* src, std::size_t height,
+            std::size_t width) {
+  withElementOfSize(elementSize, [&]<class T>(T) HWY_ATTR {
+    for (std::size_t first = 0; first < height * width; first += width) {
+      const T* HWY_RESTRICT in = static_cast<const T*>(src) + first;
+      T* HWY_RESTRICT out = static_cast<T*>(dst) + first;
+      for (std::size_t i = 0; i < width; ++i) out[i] = in[width - 1 - i];
+    }
+  });
+}
+
+void fill(std::size_t elementSize, void* dst, std::uint64_t value, std::size_t count) {
+  withElementOfSize(elementSize, [&]<class T>(T) HWY_ATTR {
+    std::fill_n(static_cast<T*>(dst), count, static_cast<T>(value));
+  });
 }
 
 }  // namespace
@@ -129,6 +145,17 @@ namespace bangcc::compute {
 
 HWY_EXPORT(copy);
 HWY_EXPORT(transpose);
+HWY_EXPORT(mirror);
+HWY_EXPORT(fill);
+
+void mirror(std::size_t elementSize, void* dst, const void* src, std::size_t height,
+            std::size_t width) {
+  HWY_DYNAMIC_DISPATCH(mirror)(elementSize, dst, src, height, width);
+}
+
+void fill(std::size_t elementSize, void* dst, std::uint64_t value, std::size_t count) {
+  HWY_DYNAMIC_DISPATCH(fill)(elementSize, dst, value, count);
+}
 
 void copy(Strided dst, Strided src, std::size_t size, std::size_t count, bool streams) {
   HWY_DYNAMIC_DISPATCH(copy)(dst, src, size, count, streams);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 namespace bangcc::compute {
 
@@ -15,5 +16,11 @@ void copy(Strided dst, Strided src, std::size_t size, std::size_t count, bool st
 
 void transpose(std::size_t elementSize, void* dst, const void* src, std::size_t height,
                std::size_t width);
+
+// Reverses each row.
+void mirror(std::size_t elementSize, void* dst, const void* src, std::size_t height,
+            std::size_t width);
+
+void fill(std::size_t elementSize, void* dst, std::uint64_t value, std::size_t count);
 
 }  // namespace bangcc::compute

@@ -1,4 +1,4 @@
-// Floats and halves as vectors of float, compiled once for each instruction set.
+// The floating-point types as vectors of float, compiled once for each instruction set.
 #if defined(BANGCC_VECTORS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef BANGCC_VECTORS_INL_H
 #undef BANGCC_VECTORS_INL_H
@@ -41,6 +41,27 @@ HWY_INLINE hn::Vec<D> load(D d, const half* from) {
     for (float& value : wide) value = HalfFormat::decode(from++->bits);
     return hn::LoadU(d, wide.data());
   }
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> load(D d, const bfloat16_t* from) {
+  const auto bits = hn::LoadU(hn::Rebind<std::uint16_t, D>(), &from->value);
+  return hn::BitCast(d, hn::ShiftLeft<16>(hn::PromoteTo(hn::RebindToUnsigned<D>(), bits)));
+}
+
+// Highway's own conversion truncates.
+template <class D>
+HWY_INLINE void store(D /*d*/, hn::Vec<D> values, bfloat16_t* to) {
+  const hn::RebindToUnsigned<D> words;
+  const auto bits = hn::BitCast(words, values);
+  const auto odd = hn::And(hn::ShiftRight<16>(bits), hn::Set(words, 1));
+  const auto rounded = hn::IfThenElse(hn::RebindMask(words, hn::IsNaN(values)),
+                                      hn::Or(bits, hn::Set(words, 0x400000)),
+                                      hn::Add(bits, hn::Add(odd, hn::Set(words, 0x7fff))));
+  const hn::Rebind<std::uint16_t, D> halves;
+  hn::StoreU(
+      hn::DemoteTo(halves, hn::BitCast(hn::RebindToSigned<D>(), hn::ShiftRight<16>(rounded))),
+      halves, &to->value);
 }
 
 template <class D>
@@ -103,7 +124,8 @@ HWY_INLINE void forEachVector(D d, std::size_t count, Step step) {
 
 template <class Function>
 HWY_INLINE auto withFloatType(ElementType type, Function function) {
-  return type == ElementType::Half ? function(half()) : function(float());
+  if (type == ElementType::Half) return function(half());
+  return type == ElementType::Bfloat16 ? function(bfloat16_t()) : function(float());
 }
 
 }  // namespace bangcc::compute::HWY_NAMESPACE

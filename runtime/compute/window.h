@@ -2,7 +2,7 @@
 
 #include <cstddef>
 
-#include "bangcc/operations.h"
+#include "bangcc/families/tensor.h"
 
 namespace bangcc {
 
@@ -18,14 +18,13 @@ inline unsigned outputWidth(const Window& window) {
          1;
 }
 
-// The element where the channels start that an output pixel sees at one place of its window.
-inline std::size_t inputOffset(const Window& window, std::size_t outputRow,
-                               std::size_t outputColumn, std::size_t kernelRow,
-                               std::size_t kernelColumn) {
+// What an output pixel sees at one place of its window.
+inline std::size_t inputPixel(const Window& window, std::size_t outputRow, std::size_t outputColumn,
+                              std::size_t kernelRow, std::size_t kernelColumn) {
   const std::size_t row = (outputRow * window.strideHeight) + (kernelRow * window.dilationHeight);
   const std::size_t column =
       (outputColumn * window.strideWidth) + (kernelColumn * window.dilationWidth);
-  return ((row * window.width) + column) * window.channels;
+  return (row * window.width) + column;
 }
 
 }  // namespace bangcc

@@ -22,8 +22,8 @@ void OnChipMemory::clear() {
 }
 
 const Region* OnChipMemory::place(const Variable& variable, const Module& module) {
-  for (const Placed& placed : placed_) {
-    if (placed.variable == &variable) return &placed.region;
+  for (const Region& placed : placed_) {
+    if (placed.variable == &variable) return &placed;
   }
 
   const std::size_t offset =
@@ -34,7 +34,8 @@ const Region* OnChipMemory::place(const Variable& variable, const Module& module
                 .name = variable.name,
                 .site = variable.site,
                 .gapBefore = offset - used_,
-                .gapAfter = std::clamp(variable.size, leastGapAfter, mostGapAfter)};
+                .gapAfter = std::clamp(variable.size, leastGapAfter, mostGapAfter),
+                .variable = &variable};
   if (variable.space == Space::Wram) {
     region.lanes = module.wramLanes;
     region.laneStride = findChip(module.arch)->capacity(Space::Wram) / module.wramLanes;
@@ -50,12 +51,12 @@ const Region* OnChipMemory::place(const Variable& variable, const Module& module
   if (variable.initialValue != nullptr) {
     std::memcpy(region.begin, const_cast<const void*>(variable.initialValue), variable.size);
   }
-  return &placed_.emplace_back(Placed{&variable, region}).region;
+  return &placed_.emplace_back(region);
 }
 
 const Region* OnChipMemory::find(const void* address) const {
-  for (const Placed& placed : placed_) {
-    if (placed.region.accountsFor(address)) return &placed.region;
+  for (const Region& placed : placed_) {
+    if (placed.accountsFor(address)) return &placed;
   }
   return nullptr;
 }

@@ -27,13 +27,8 @@ class OnChipMemory {
   bool covers(const void* address) const { return mapping_.contains(address); }
 
  private:
-  struct Placed {
-    const Variable* variable;
-    Region region;
-  };
-
   Mapping mapping_;
-  std::vector<Placed> placed_;
+  std::vector<Region> placed_;
   std::size_t used_ = 0;
   std::size_t everUsed_ = 0;
 };

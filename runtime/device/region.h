@@ -16,6 +16,8 @@ constexpr std::size_t roundUp(std::size_t value, std::size_t multiple) {
   return (value + multiple - 1) / multiple * multiple;
 }
 
+struct Variable;
+
 struct Region {
   Space space = Space::Gdram;
   std::byte* begin = nullptr;
@@ -28,6 +30,7 @@ struct Region {
   // The unused addresses on either side, where a stray pointer is put down to this region.
   std::size_t gapBefore = 0;
   std::size_t gapAfter = 0;
+  const Variable* variable = nullptr;  // on chip
   bool freed = false;
   Site freedAt{};
 

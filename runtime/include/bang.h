@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "bangcc/assembly.h"
 #include "bangcc/half.h"
 #include "bangcc/intrinsics.h"
 #include "bangcc/kernel.h"

@@ -35,6 +35,7 @@ typedef int16_t int16;
 #endif
 
 #define __mlu_entry__ __mlu_global__
+#define __mlu_vector__ __mlu_func__
 #define __mlu_builtin__
 
 // Marks where the translator wrote out a macro call, in order to edit what it expands to.

@@ -1,14 +1,31 @@
 // Intrinsics that move no data.
+#include <fmt/format.h>
+
 #include <cstdarg>
 #include <cstdio>
+#include <cstdlib>
 
-#include "bangcc/intrinsics.h"
-#include "scheduler/core.h"
+#include "intrinsics/operation.h"
+#include "scheduler/job.h"
+
+// <assert.h> hides this under NDEBUG.
+extern "C" [[noreturn]] void __assert_fail(const char*, const char*, unsigned,
+                                           const char*) noexcept;
 
 namespace bangcc {
+namespace {
 
-void operations::barrier(const Call& call, BarrierKind kind) {
+[[noreturn]] void failKernel(Site site, const char* text, const char* detail) {
+  Core& core = *Core::current();
+  core.fail({Check::Assert, site, std::string(text) + detail});
+  core.stop();
+}
+
+}  // namespace
+
+void operations::barrier(const Call& call) {
   Core& core = Core::current(call);
+  const auto kind = static_cast<BarrierKind>(call.op);
   const bool takesPart =
       core.isMemoryCore() ? kind != BarrierKind::ClusterCompute && kind != BarrierKind::JobCompute
                           : kind != BarrierKind::JobMemory;
@@ -19,6 +36,15 @@ void operations::barrier(const Call& call, BarrierKind kind) {
   }
 }
 
+void operations::countedBarrier(const Call& call, unsigned id, unsigned count) {
+  performOnAnyCore(call, [&](Operation& operation) { operation.requireCount("count", count); });
+  Core& core = Core::current(call);
+  if (core.signal(static_cast<CountedKind>(call.op), id, count, call)) return;
+  core.fail({Check::Unsupported, call.site,
+             fmt::format("bangcc follows at most {} barrier ids in one job", Job::mostCounted)});
+  core.stop();
+}
+
 // Every operation is complete when its call returns, but for stores that bypass the cache.
 void operations::drainPipelines(const Call& call) {
   Core& core = Core::current(call);
@@ -26,7 +52,43 @@ void operations::drainPipelines(const Call& call) {
   core.tick();
 }
 
+void operations::lock(const Call& call, int id) {
+  Core& core = Core::current(call);
+  if (core.isMemoryCore()) return;
+  std::atomic<std::uint32_t>& locks = core.job().locks(core.cluster());
+  const std::uint32_t bit = 1U << (static_cast<unsigned>(id) % 32);
+  if (call.op == 0) {
+    core.fenceStreamingStores();
+    locks &= ~bit;
+    return;
+  }
+  while ((locks.fetch_or(bit) & bit) != 0) core.poll();
+}
+
+void exitKernel(int status, Site site) {
+  Core* core = Core::current();
+  if (core == nullptr) std::exit(status);
+  if (status != 0) {
+    char number[16];
+    std::snprintf(number, sizeof number, "%d", status);
+    failKernel(site, "the kernel exits with status ", number);
+  }
+  core->returnAt(site);
+  core->returnNow();
+}
+
+void abortKernel(Site site) {
+  if (Core::current() == nullptr) std::abort();
+  failKernel(site, "the kernel aborts", "");
+}
+
 }  // namespace bangcc
+
+void bangccAssertFailed(const char* condition, const char* file, unsigned line,
+                        const char* function) noexcept {
+  if (bangcc::Core::current() == nullptr) __assert_fail(condition, file, line, function);
+  bangcc::failKernel({file, static_cast<int>(line)}, "assertion failed: ", condition);
+}
 
 int __bang_printf(const char* format, ...) {
   va_list arguments;

@@ -1,39 +1,38 @@
-// __memcpy and __memcpy_async. An asynchronous copy is done at once, which is one legal order.
+// Copies. An asynchronous one is done at once, which is one legal order.
 #include <fmt/format.h>
 
 #include "compute/move.h"
-#include "intrinsics/operation.h"
+#include "intrinsics/direction.h"
+#include "scheduler/job.h"
 
 namespace bangcc {
 namespace {
 
-constexpr unsigned mostRepeats = 65535;
-constexpr std::size_t wramAddressMultiple = 8;
 // A larger destination would push the cores' own memory out of the processor's caches.
 constexpr std::size_t streamingThreshold = std::size_t{8} << 20;
 constexpr std::size_t flagSize = 128;
 
 bool isOffChip(Space space) { return space == Space::Gdram || space == Space::Ldram; }
 
-bool isMemoryCoreCopy(Space from, Space to) {
-  return (from == Space::Sram && (to == Space::Sram || isOffChip(to))) ||
-         (to == Space::Sram && isOffChip(from));
-}
-
 std::string explainSegmentCount(const Operand& operand) {
   return fmt::format("the last argument counts repeats after the first: {} copies {} segments",
                      operand.count - 1, operand.count);
 }
 
-void describeContiguous(const Operation& operation, Operand& dst, Operand& src) {
-  const Generation& generation = operation.generation();
-  if (dst.space == Space::Nram && src.space == Space::Nram) {
-    operation.requireMultiple("size", dst.size, "bytes", &Generation::vectorLengthMultiple);
-    dst.addressMultiple = src.addressMultiple = generation.vectorAddressMultiple;
-  }
-  if (dst.space != Space::Wram && src.space != Space::Wram) return;
+// The vector unit does a contiguous copy within NRAM, and any __bang_move.
+void applyVectorRules(const Operation& operation, Operand& dst, Operand& src) {
+  operation.requireMultiple("size", dst.size, "bytes", &Generation::vectorLengthMultiple);
+  dst.addressMultiple = src.addressMultiple = operation.generation().vectorAddressMultiple;
+  if (dst.segments() == 1) return;
+  operation.requireMultiple("size", dst.size, "bytes", &Generation::stridedMoveMultiple);
+  operation.requireMultiple("destination stride", dst.stride, "bytes",
+                            &Generation::vectorAddressMultiple);
+  operation.requireMultiple("source stride", src.stride, "bytes",
+                            &Generation::vectorAddressMultiple);
+}
 
-  // The data is cut into one piece for each lane.
+// Contiguous data is cut into one piece for each lane.
+void cutIntoLanes(const Operation& operation, Operand& dst, Operand& src) {
   const Grid& grid = operation.core().grid();
   const std::size_t lanes = grid.kernel.source.module->wramLanes;
   operation.requireMultiple("size", dst.size, "bytes", lanes);
@@ -45,77 +44,155 @@ void describeContiguous(const Operation& operation, Operand& dst, Operand& src) 
   }
 }
 
-void describeSegments(Operation& operation, const Segments& segments, Operand& dst, Operand& src) {
-  const char* name = operation.call().name;
-  if (segments.repeats > mostRepeats) {
+void describePieces(Operation& operation, const CopyShape& shape, Operand& dst, Operand& src) {
+  operation.shape(dst, shape.dst);
+  operation.shape(src, shape.src);
+  if (dst.segments() != src.segments()) {
     operation.reject(Check::BadSize,
-                     fmt::format("the segment count of {} is {}, but must be from 0 to {}", name,
-                                 static_cast<int>(segments.repeats), mostRepeats));
+                     fmt::format("{} has {} pieces in its destination, but {} in its source",
+                                 operation.call().name, dst.segments(), src.segments()));
   }
-  if (segments.repeats == 0) return;
-
-  if (segments.dstStride < dst.size || static_cast<int>(segments.dstStride) < 0) {
-    operation.reject(
-        Check::BadSize,
-        fmt::format("the destination stride of {} is {}, but must be at least the size, {}", name,
-                    static_cast<int>(segments.dstStride), dst.size));
+  if (dst.space == Space::Wram || (src.space == Space::Wram && shape.dimensions == 2)) {
+    operation.requireMultiple("destination stride", dst.count == 1 ? 0 : std::abs(dst.stride),
+                              "bytes", wramAddressMultiple);
+    operation.requireMultiple("destination stride", dst.rows == 1 ? 0 : std::abs(dst.rowStride),
+                              "bytes", wramAddressMultiple);
   }
-  if (dst.space == Space::Wram || src.space == Space::Wram) {
-    operation.requireMultiple("destination stride", segments.dstStride, "bytes",
-                              wramAddressMultiple);
-  }
-  dst.count = src.count = segments.repeats + 1;
-  dst.stride = segments.dstStride;
-  src.stride = segments.srcStride;
-  operation.setHint(explainSegmentCount);
+  if (shape.dimensions == 2 && dst.count > 1) operation.setHint(explainSegmentCount);
 }
 
-Operand describeSide(const char* role, Access access, Space space, const void* data,
-                     unsigned size) {
-  return {role, access, space, asBytes(data),
-          size, 1,      0,     space == Space::Wram ? wramAddressMultiple : 1};
+// Moves a checked destination to the same place in another cluster's SRAM.
+void redirect(const Operation& operation, Direction direction, unsigned cluster, Operand& dst) {
+  Core& core = operation.core();
+  const Grid& grid = core.grid();
+  if (!operation.generation().copiesBetweenClusters || direction.from != Space::Sram ||
+      direction.to != Space::Sram) {
+    operation.reject(Check::Unsupported,
+                     "a destination cluster needs SRAM2SRAM, on a chip before 5xx");
+  }
+  if (cluster >= grid.clustersPerJob) {
+    operation.reject(Check::BadSize,
+                     fmt::format("the destination cluster of {} is {}, but the launch has {}",
+                                 operation.call().name, cluster, grid.clustersPerJob));
+  }
+  const Region own = *core.memory().find(dst.data);
+  const std::optional<Region> other =
+      core.job().sram(cluster).place(*own.variable, *grid.kernel.source.module);
+  if (!other)
+    operation.reject(Check::Capacity,
+                     fmt::format("there is no room for '{}' in cluster {}", own.name, cluster));
+  dst.data = other->begin + own.offsetOf(dst.data);
+}
+
+// The two sides can have rows of different lengths.
+void copySegments(const Operand& dst, const Operand& src, bool streams) {
+  if (dst.rows == 1 && src.rows == 1) {
+    compute::copy({dst.data, dst.stride}, {src.data, src.stride}, dst.size, dst.count, streams);
+    return;
+  }
+  for (std::size_t done = 0; done < dst.segments();) {
+    const std::size_t run =
+        std::min(dst.count - (done % dst.count), src.count - (done % src.count));
+    compute::copy({dst.segment(done), dst.stride}, {src.segment(done), src.stride}, dst.size, run,
+                  streams);
+    done += run;
+  }
 }
 
 }  // namespace
 
+Direction Direction::of(const Operation& operation, mluMemcpyDirection_t number) {
+  const Direction direction = {static_cast<Space>(number / 8), static_cast<Space>(number % 8)};
+  if (number < 0 || number > GDRAM2GDRAM || direction.to > Space::Gdram ||
+      (direction.from == Space::Wram && direction.to == Space::Wram)) {
+    operation.reject(Check::WrongSpace,
+                     fmt::format("the direction of {} is {}, which names no pair of spaces",
+                                 operation.call().name, static_cast<int>(number)));
+  }
+  return direction;
+}
+
+bool Direction::isForMemoryCore() const {
+  return (from == Space::Sram && (to == Space::Sram || isOffChip(to))) ||
+         (to == Space::Sram && isOffChip(from));
+}
+
+bool isCallersWork(const Operation& operation, bool isForMemoryCore, const char* what) {
+  if (isForMemoryCore && operation.core().grid().isBlock) {
+    operation.reject(Check::BadLaunch,
+                     fmt::format("{} is done by the memory core, which a BLOCK launch lacks; "
+                                 "launch as UNION1 or wider",
+                                 what));
+  }
+  return isForMemoryCore == operation.core().isMemoryCore();
+}
+
 void operations::copy(const Call& call, void* dstData, const void* srcData, unsigned size,
-                      mluMemcpyDirection_t direction, const Segments* segments) {
+                      mluMemcpyDirection_t number, const CopyShape* shape) {
   performOnAnyCore(call, [&](Operation& operation) {
     Core& core = operation.core();
-    const auto from = static_cast<Space>(direction / 8);
-    const auto to = static_cast<Space>(direction % 8);
-    if (direction < 0 || direction > GDRAM2GDRAM || to > Space::Gdram ||
-        (from == Space::Wram && to == Space::Wram)) {
-      operation.reject(Check::WrongSpace,
-                       fmt::format("the direction of {} is {}, which names no pair of spaces",
-                                   call.name, static_cast<int>(direction)));
-    }
-    if (isMemoryCoreCopy(from, to) && core.grid().isBlock) {
-      operation.reject(Check::BadLaunch,
-                       fmt::format("{}2{} is done by the memory core, which a BLOCK launch lacks; "
-                                   "launch as UNION1 or wider",
-                                   nameOf(from), nameOf(to)));
-    }
-    if (isMemoryCoreCopy(from, to) != core.isMemoryCore()) return;
+    const Direction direction = Direction::of(operation, number);
+    if (!isCallersWork(operation, direction.isForMemoryCore(),
+                       "a copy between SRAM and GDRAM, LDRAM or SRAM"))
+      return;
 
     operation.requireCount("size", size);
-    Operand dst = describeSide("destination", Access::Write, to, dstData, size);
-    Operand src = describeSide("source", Access::Read, from, srcData, size);
-    if (segments == nullptr) {
-      describeContiguous(operation, dst, src);
-    } else {
-      describeSegments(operation, *segments, dst, src);
-    }
+    Operand dst = direction.destination(dstData, size);
+    Operand src = direction.source(srcData, size);
+    const bool isContiguous = shape == nullptr || shape->dimensions == 1;
+    if (!isContiguous) describePieces(operation, *shape, dst, src);
+    if (number == NRAM2NRAM && (isContiguous || call.op != 0))
+      applyVectorRules(operation, dst, src);
+    if (isContiguous && (dst.space == Space::Wram || src.space == Space::Wram))
+      cutIntoLanes(operation, dst, src);
     // A small transfer may be a flag that another core sets or waits for.
     if (size <= flagSize) {
       core.fenceStreamingStores();
-      if (from == Space::Gdram || from == Space::Sram) core.noteRead(srcData);
+      if (src.space == Space::Gdram || src.space == Space::Sram) core.noteRead(srcData);
     }
-    operation.check(Overlap::ReadFirst, dst, src);
+
+    operation.checkPlace(dst);
+    if (shape != nullptr && shape->namesCluster)
+      redirect(operation, direction, shape->dstCluster, dst);
+    operation.checkSource(isContiguous ? Overlap::Elementwise : Overlap::ReadFirst, dst, src);
+    operation.noteResult(dst);
 
     const bool streams = size > flagSize && dst.regionSize >= streamingThreshold;
-    compute::copy({dst.data, dst.stride}, {src.data, src.stride}, dst.size, dst.count, streams);
+    copySegments(dst, src, streams);
     if (streams) core.noteStreamingStores();
+  });
+}
+
+void operations::copyTiles(const Call& call, void* dstData, const void* srcData,
+                           const unsigned (&levels)[12], unsigned units) {
+  perform(call, [&](Operation& operation) {
+    constexpr unsigned mostLevel = 65536;
+    operation.requireCount("unit count", units, mostLevel);
+    for (std::size_t at = 0; at < std::size(levels); at += 2)
+      operation.requireCount("iteration count", levels[at], mostLevel);
+    const auto piecesOf = [&](std::size_t side) {
+      return std::size_t{levels[side]} * levels[side + 2] * levels[side + 4];
+    };
+    const auto offsetOf = [&](std::size_t side, std::size_t piece) {
+      const std::size_t inner = levels[side + 4];
+      const std::size_t middle = levels[side + 2];
+      return 64 *
+             ((piece % inner * levels[side + 5]) + (piece / inner % middle * levels[side + 3]) +
+              (piece / inner / middle * levels[side + 1]));
+    };
+    if (piecesOf(0) != piecesOf(6)) {
+      operation.reject(Check::BadSize,
+                       fmt::format("{} has {} pieces in its destination, but {} in its source",
+                                   call.name, piecesOf(6), piecesOf(0)));
+    }
+    const std::size_t size = std::size_t{128} * units;
+    Operand dst = operation.writes(dstData, offsetOf(6, piecesOf(6) - 1) + size);
+    Operand src = operation.reads("source", srcData, offsetOf(0, piecesOf(0) - 1) + size);
+    operation.check(Overlap::Forbidden, dst, src);
+    for (std::size_t piece = 0; piece < piecesOf(0); ++piece) {
+      compute::copy({dst.data + offsetOf(6, piece), 0}, {src.data + offsetOf(0, piece), 0}, size, 1,
+                    false);
+    }
   });
 }
 

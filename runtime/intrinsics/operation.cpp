@@ -40,15 +40,15 @@ void Operation::rejectMultiple(const char* what, std::size_t value, const char* 
 std::size_t Operation::tensorBytes(std::initializer_list<unsigned> sides, ElementType type) const {
   const std::size_t capacity =
       core_.grid().chip.capacity(Space::Nram) + core_.grid().chip.capacity(Space::Wram);
-  std::size_t bytes = sizeOf(type);
+  std::size_t count = 1;
   for (const unsigned side : sides) {
-    bytes *= side;
-    if (bytes > capacity) {
+    count *= side;
+    if (bytesOf(count, type) > capacity) {
       reject(Check::BadSize, fmt::format("{} is given {} elements, more than a core can hold",
                                          call_.name, fmt::join(sides, " x ")));
     }
   }
-  return bytes;
+  return bytesOf(count, type);
 }
 
 void Operation::handleMisplaced(Operand& operand, const Region* region) {
@@ -62,11 +62,12 @@ void Operation::handleMisplaced(Operand& operand, const Region* region) {
   if (reinterpret_cast<std::uintptr_t>(operand.data) % operand.addressMultiple != 0) {
     report = {Check::Misaligned,
               call_.site,
-              fmt::format("the {} of {} starts at byte {} of '{}', but {} needs a multiple of {}",
-                          operand.role, call_.name, region->offsetOf(operand.data), region->name,
+              fmt::format("the {} of {} starts at byte {} of {}, but {} needs a multiple of {}",
+                          operand.role, call_.name, region->offsetOf(operand.data), nameOf(*region),
                           core_.grid().chip.name(), operand.addressMultiple),
               {describe(*region)}};
-    if (operand.space == Space::Nram) nameChipWithout(&Generation::vectorAddressMultiple, report);
+    if (operand.space == Space::Nram && generation_.vectorAddressMultiple != 1)
+      nameChipWithout(&Generation::vectorAddressMultiple, report);
     throw std::move(report);
   }
   core_.warn(std::move(report));
@@ -85,10 +86,49 @@ void Operation::handleOverlap(Overlap overlap, Operand& source) {
 }
 
 void Operation::moveToCopy(Operand& source, const Region& region) {
-  std::byte* copy = core_.memory().scratch(copies_++, source.size * source.count);
+  std::byte* copy = scratch(source.size * source.segments());
   copyWhatExists(source, region, copy);
   source.data = copy;
   source.stride = static_cast<std::ptrdiff_t>(source.size);
+  source.rowStride = static_cast<std::ptrdiff_t>(source.size * source.count);
+}
+
+void Operation::followUnreliable(Overlap overlap, const Operand& dst, const Operand& source) {
+  if (source.space != Space::Nram) return;
+  if (dst.space != Space::Nram) {
+    for (Report& report : core_.unreliable().takeReportsFor(source)) core_.warn(std::move(report));
+  } else if (overlap == Overlap::Elementwise) {
+    core_.unreliable().carry(dst, source);
+  }
+}
+
+void Operation::shape(Operand& operand, const Pieces& pieces) const {
+  constexpr unsigned mostRepeats = 65535;
+  for (const auto& [stride, repeats] :
+       {std::pair(pieces.stride, pieces.repeats), std::pair(pieces.rowStride, pieces.rowRepeats)}) {
+    if (repeats > mostRepeats) {
+      reject(Check::BadSize, fmt::format("the segment count of {} is {}, but must be from 0 to {}",
+                                         call_.name, static_cast<int>(repeats), mostRepeats));
+    }
+    if (operand.access == Access::Write && repeats != 0 &&
+        static_cast<std::size_t>(std::llabs(stride)) < operand.size) {
+      reject(Check::BadSize,
+             fmt::format("the {} stride of {} is {}, but must be at least the size, {}",
+                         operand.role, call_.name, stride, operand.size));
+    }
+  }
+  operand.count = pieces.repeats + 1;
+  operand.stride = pieces.stride;
+  operand.rows = pieces.rowRepeats + 1;
+  operand.rowStride = pieces.rowStride;
+}
+
+void Operation::requirePosition(int position) const {
+  constexpr int most = 127;
+  if (position < -most || position > most) {
+    reject(Check::BadSize, fmt::format("the position of {} is {}, but must be from -{} to {}",
+                                       call_.name, position, most, most));
+  }
 }
 
 }  // namespace bangcc

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <initializer_list>
 
-#include "bangcc/operations.h"
+#include "bangcc/families/all.h"
 #include "checks/operand.h"
 #include "scheduler/core.h"
 
@@ -13,8 +13,9 @@ namespace bangcc {
 // What becomes of a source that shares bytes with the destination.
 enum class Overlap : std::uint8_t {
   ReadFirst,    // all of it is read before anything is written
-  Elementwise,  // the same, but computing copes with a source that is the destination itself
-  Forbidden,    // the card's result is not defined
+  Elementwise,  // the same, for a source whose elements each go to the same place in the result
+  InOrder,    // the same, but computing copes with a source that starts where the destination does
+  Forbidden,  // the card's result is not defined
 };
 
 // One call of an intrinsic on one core. Its checks throw a Report.
@@ -71,9 +72,41 @@ class Operation {
   template <class... Sources>
   void check(Overlap overlap, Operand& dst, Sources&... sources) {
     checkPlace(dst);
-    (checkPlace(sources), ...);
-    (checkOverlap(overlap, dst, sources), ...);
+    (checkSource(overlap, dst, sources), ...);
+    noteResult(dst);
   }
+  // The parts of that, for calls with more or fewer operands.
+  void checkPlace(Operand& operand) {
+    const Region* region = core_.memory().find(operand.data);
+    if (!isInPlace(operand, region) ||
+        (reinterpret_cast<std::uintptr_t>(operand.data) & (operand.addressMultiple - 1)) != 0) {
+      handleMisplaced(operand, region);
+    }
+    operand.regionBegin = region->begin;
+    operand.regionSize = region->size;
+  }
+  void checkSource(Overlap overlap, const Operand& dst, Operand& source) {
+    checkPlace(source);
+    if (!core_.unreliable().isEmpty()) followUnreliable(overlap, dst, source);
+    checkOverlap(overlap, dst, source);
+  }
+  void noteResult(const Operand& dst) {
+    if (!core_.unreliable().isEmpty()) core_.unreliable().overwrite(dst);
+  }
+
+  // Working space until the call returns.
+  template <class T = std::byte>
+  T* scratch(std::size_t count) {
+    return reinterpret_cast<T*>(core_.memory().scratch(scratchUsed_++, count * sizeof(T)));
+  }
+
+  // For a loop of checks, each of which may take some.
+  std::size_t scratchUsed() const { return scratchUsed_; }
+  void releaseScratch(std::size_t used) { scratchUsed_ = used; }
+
+  // Gives the operand the pieces of a 2D or 3D call. Those of a destination must not overlap.
+  void shape(Operand& operand, const Pieces& pieces) const;
+  void requirePosition(int position) const;
 
   // Added to an out-of-bounds report.
   void setHint(std::string (*hint)(const Operand&)) { hint_ = hint; }
@@ -83,22 +116,19 @@ class Operation {
  private:
   static constexpr unsigned mostCount = 0x7fffffff;
 
-  void checkPlace(Operand& operand) {
-    const Region* region = core_.memory().find(operand.data);
-    if (!isInPlace(operand, region) ||
-        (reinterpret_cast<std::uintptr_t>(operand.data) & (operand.addressMultiple - 1)) != 0) {
-      handleMisplaced(operand, region);
-    }
-    operand.regionSize = region->size;
+  static bool copesInPlace(Overlap overlap, const Operand& dst, const Operand& source) {
+    return source.data == dst.data &&
+           (overlap == Overlap::InOrder ||
+            (overlap == Overlap::Elementwise && source.size == dst.size));
   }
   void checkOverlap(Overlap overlap, const Operand& dst, Operand& source) {
     if (source.data + source.low() < dst.data + dst.high() &&
-        dst.data + dst.low() < source.data + source.high() &&
-        (overlap != Overlap::Elementwise || source.data != dst.data)) {
+        dst.data + dst.low() < source.data + source.high() && !copesInPlace(overlap, dst, source)) {
       handleOverlap(overlap, source);
     }
   }
   void handleMisplaced(Operand& operand, const Region* region);
+  void followUnreliable(Overlap overlap, const Operand& dst, const Operand& source);
   void handleOverlap(Overlap overlap, Operand& source);
   void moveToCopy(Operand& source, const Region& region);
   [[noreturn]] void rejectCount(const char* what, unsigned value, unsigned most) const;
@@ -110,7 +140,7 @@ class Operation {
   const Call& call_;
   const Generation& generation_;
   std::string (*hint_)(const Operand&) = nullptr;
-  std::size_t copies_ = 0;
+  std::size_t scratchUsed_ = 0;
 };
 
 // Runs body(operation) on the calling core, and stops the kernel if a check fails.

@@ -27,6 +27,7 @@ void Core::assign(Job& job, std::size_t cluster, int id) {
                    (id == memoryCoreId ? 0 : id);
   const auto width = static_cast<int>(grid_->dim.x);
   const auto height = static_cast<int>(grid_->dim.y);
+  random_.seed((static_cast<std::uint32_t>(task) * 2654435761U) + 1);
   registers_[TaskIdX] = task % width;
   registers_[TaskIdY] = task / width % height;
   registers_[TaskIdZ] = task / width / height;
@@ -46,7 +47,7 @@ void Core::assign(Job& job, std::size_t cluster, int id) {
 bool Core::isWaiting() const {
   const std::uint64_t state = state_.load();
   return state < returned &&
-         job_->barrier(static_cast<BarrierKind>(state >> 32), cluster_).round() ==
+         job_->barrier(static_cast<std::uint32_t>(state >> 32), cluster_).round() ==
              static_cast<std::uint32_t>(state);
 }
 
@@ -92,15 +93,30 @@ void Core::run(void* self) {
 
 void Core::waitAt(BarrierKind kind, const Call& call) {
   fenceStreamingStores();
-  lastCall_ = call;
-  barrierKind_ = kind;
-  hasYielded_.store(false, std::memory_order_relaxed);
-  Barrier& barrier = job_->barrier(kind, cluster_);
+  metOtherClusters_ = kind >= BarrierKind::Job;
+  const auto number = static_cast<std::uint32_t>(kind);
+  Barrier& barrier = job_->barrier(number, cluster_);
   const std::uint32_t round = barrier.round();
-  // Only after arriving, or a search for deadlock could find everyone waiting too early.
-  if (!barrier.arrive(job_->partySize(kind))) {
-    state_ = (std::uint64_t{static_cast<std::uint8_t>(kind)} << 32) | round;
-  }
+  hasYielded_.store(false, std::memory_order_relaxed);
+  meet(number, barrier.arrive(job_->partySize(kind)) ? std::nullopt : std::optional(round), call);
+}
+
+bool Core::signal(CountedKind kind, unsigned id, unsigned count, const Call& call) {
+  fenceStreamingStores();
+  metOtherClusters_ = kind >= CountedKind::JobArrive;
+  const bool waits = kind == CountedKind::ClusterWait || kind == CountedKind::JobWait;
+  if (waits) hasYielded_.store(false, std::memory_order_relaxed);
+  const auto arrival =
+      job_->arriveCounted(metOtherClusters_ ? std::nullopt : std::optional(cluster_), id, count);
+  if (arrival) meet(arrival->barrier, waits ? arrival->pendingRound : std::nullopt, call);
+  return arrival.has_value();
+}
+
+// Only after arriving may a core be seen to wait, or a search for deadlock could end too early.
+void Core::meet(std::uint32_t barrier, std::optional<std::uint32_t> awaitedRound,
+                const Call& call) {
+  lastCall_ = call;
+  if (awaitedRound) state_ = (std::uint64_t{barrier} << 32) | *awaitedRound;
   pause(Pause::AtBarrier);
   state_.store(runnable, std::memory_order_release);
 }

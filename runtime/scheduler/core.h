@@ -3,11 +3,14 @@
 #include <array>
 #include <atomic>
 #include <memory>
+#include <optional>
+#include <random>
 #include <string>
 
-#include "bangcc/operations.h"
+#include "bangcc/families/control.h"
 #include "bangcc/registers.h"
 #include "checks/report.h"
+#include "checks/unreliable.h"
 #include "scheduler/grid.h"
 #include "scheduler/worker.h"
 
@@ -30,7 +33,7 @@ class Core {
   void abandon(Worker& worker);
   Report takeFault();
   // Whether cores of other clusters take part in the barrier that it last came to.
-  bool metOtherClusters() const { return barrierKind_ >= BarrierKind::Job; }
+  bool metOtherClusters() const { return metOtherClusters_; }
 
   // For any thread.
   bool hasReturned() const { return state_.load() == returned; }
@@ -49,8 +52,14 @@ class Core {
   const Grid& grid() const { return *grid_; }
   bool isMemoryCore() const { return registers_[CoreId] == memoryCoreId; }
   CoreMemory& memory() { return resources_->memory; }
+  Job& job() const { return *job_; }
+  std::size_t cluster() const { return cluster_; }
+  UnreliableResults& unreliable() { return unreliable_; }
+  std::uint32_t random() { return static_cast<std::uint32_t>(random_()); }
   void waitAt(BarrierKind kind, const Call& call);
-  void returnAt(Site site) { lastCall_ = {nullptr, site}; }
+  // False if the job has too many different barriers.
+  bool signal(CountedKind kind, unsigned id, unsigned count, const Call& call);
+  void returnAt(Site site) { lastCall_ = {nullptr, site, 0}; }
   // Both let other cores run now and then. Polling suggests that this core waits for one of them.
   void tick() { spend(1); }
   void poll();
@@ -62,10 +71,11 @@ class Core {
   void warn(Report report) const;
   // Records the fault. The caller then cleans up and calls stop.
   void fail(Report report);
+  [[noreturn]] void returnNow() { pauseForGood(Pause::Returned); }
   [[noreturn]] void stop() { pauseForGood(Pause::Failed); }
 
  private:
-  // Otherwise the state is a barrier's kind and the round that the core waits to see end.
+  // Otherwise the state is a barrier's number and the round that the core waits to see end.
   static constexpr std::uint64_t runnable = ~std::uint64_t{0};
   static constexpr std::uint64_t returned = runnable - 1;
   static constexpr int timeSlice = 1 << 20;
@@ -77,6 +87,7 @@ class Core {
     if (ticksLeft_ <= 0) yield();
   }
   void yield();
+  void meet(std::uint32_t barrier, std::optional<std::uint32_t> awaitedRound, const Call& call);
   void pause(Pause reason);
   [[noreturn]] void pauseForGood(Pause reason);
   bool holdsClusterBack() const;
@@ -92,11 +103,13 @@ class Core {
   std::atomic<std::uint64_t> state_ = runnable;
   std::atomic<bool> hasYielded_ = false;  // since its last barrier
   Pause pause_ = Pause::Yielded;
-  BarrierKind barrierKind_ = BarrierKind::Cluster;
+  bool metOtherClusters_ = false;
   bool hasStreamed_ = false;
   int ticksLeft_ = timeSlice;
   const void* lastRead_ = nullptr;
   Call lastCall_{};
+  UnreliableResults unreliable_;
+  std::minstd_rand random_;
   std::unique_ptr<Report> fault_;
 };
 

@@ -54,8 +54,25 @@ std::size_t Job::partySize(BarrierKind kind) const {
   __builtin_unreachable();
 }
 
+std::optional<Job::Arrival> Job::arriveCounted(std::optional<std::size_t> cluster, unsigned id,
+                                               unsigned count) {
+  const std::lock_guard lock(countedMutex_);
+  if (!counted_) counted_ = std::make_unique<std::array<Barrier, mostCounted>>();
+  if (countedIndices_.size() == mostCounted && !countedIndices_.contains({cluster, id}))
+    return std::nullopt;
+  const std::uint32_t index =
+      countedIndices_.try_emplace({cluster, id}, countedIndices_.size()).first->second;
+  Barrier& barrier = (*counted_)[index];
+  const std::uint32_t round = barrier.round();
+  return Arrival{static_cast<std::uint32_t>(kinds) + index,
+                 barrier.arrive(count) ? std::nullopt : std::optional(round)};
+}
+
 std::uint64_t Job::roundsCompleted() const {
   std::uint64_t rounds = 0;
+  const std::lock_guard lock(countedMutex_);
+  for (std::size_t index = 0; index < countedIndices_.size(); ++index)
+    rounds += (*counted_)[index].round();
   for (const Barrier& barrier : barriers_) rounds += barrier.round();
   for (const Cluster& cluster : clusters_) {
     for (const Barrier& barrier : cluster.barriers) rounds += barrier.round();

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <map>
+#include <mutex>
 #include <optional>
 #include <span>
 #include <vector>
@@ -28,11 +30,22 @@ class Job {
   }
   Sram& sram(std::size_t cluster) { return clusters_[cluster].sram; }
 
-  Barrier& barrier(BarrierKind kind, std::size_t cluster) {
-    const auto index = static_cast<std::size_t>(kind);
-    return kind < BarrierKind::Job ? clusters_[cluster].barriers[index]
-                                   : barriers_[index - kindsPerCluster];
+  std::atomic<std::uint32_t>& locks(std::size_t cluster) { return clusters_[cluster].locks; }
+
+  // Barriers are numbered: the kinds, and then the counted ones in the order of their first use.
+  Barrier& barrier(std::uint32_t number, std::size_t cluster) {
+    if (number < kindsPerCluster) return clusters_[cluster].barriers[number];
+    return number < kinds ? barriers_[number - kindsPerCluster] : (*counted_)[number - kinds];
   }
+
+  static constexpr std::size_t mostCounted = 1024;
+  struct Arrival {
+    std::uint32_t barrier;
+    std::optional<std::uint32_t> pendingRound;  // unless this arrival completed it
+  };
+  // The barrier is a cluster's, or else the job's. Nothing if there would be more than mostCounted.
+  std::optional<Arrival> arriveCounted(std::optional<std::size_t> cluster, unsigned id,
+                                       unsigned count);
   std::size_t partySize(BarrierKind kind) const;
 
   // A report if some cores wait and none can ever run again.
@@ -41,19 +54,26 @@ class Job {
  private:
   static constexpr auto kindsPerCluster = static_cast<std::size_t>(BarrierKind::Job);
 
+  static constexpr auto kinds = static_cast<std::size_t>(BarrierKind::JobMemory) + 1;
+
   struct Cluster {
     std::array<Barrier, kindsPerCluster> barriers;
     Sram sram;
+    std::atomic<std::uint32_t> locks = 0;
   };
 
   std::uint64_t roundsCompleted() const;
 
-  std::array<Barrier, 3> barriers_;
+  std::array<Barrier, kinds - kindsPerCluster> barriers_;
   const Grid& grid_;
   void* const* arguments_;
   std::size_t firstTask_;
   std::vector<Cluster> clusters_;
   std::vector<Core> cores_;
+
+  mutable std::mutex countedMutex_;
+  std::map<std::pair<std::optional<std::size_t>, unsigned>, std::uint32_t> countedIndices_;
+  std::unique_ptr<std::array<Barrier, mostCounted>> counted_;
 };
 
 }  // namespace bangcc

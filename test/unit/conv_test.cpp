@@ -128,14 +128,14 @@ TYPED_TEST(Conv, AnyWindowStrideAndDilation) {
 
 TYPED_TEST(Conv, ManyLongWindows) {
   std::mt19937 random(10);
-  TypeParam problem{372, {128, 18, 17, 3, 3, 1, 1, 1, 1}, 70, -20};
+  TypeParam problem{372, {128, 18, 17, 3, 3, 1, 1, 1, 1, 1, 1}, 70, -20};
   fillRandomly(problem.input, std::size_t{18} * 17 * 128, random);
   fillRandomly(problem.weights, std::size_t{70} * 9 * 128, random);
   problem.check();
 }
 
 TYPED_TEST(Conv, ExtremeInputsStayExact) {
-  TypeParam problem{372, {4096, 2, 1, 1, 1, 1, 1, 1, 1}, 3, -28};
+  TypeParam problem{372, {4096, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1}, 3, -28};
   using Src = std::numeric_limits<typename decltype(problem.input)::value_type>;
   using Weight = std::numeric_limits<typename decltype(problem.weights)::value_type>;
   for (const auto value : {Src::min(), Src::max()})
@@ -148,7 +148,8 @@ TYPED_TEST(Conv, ExtremeInputsStayExact) {
 
 // The sum 2^25 + 2^14 + 1 is just above a tie of half, and rounds to that tie as a float.
 TEST(ConvRounding, HappensOnce) {
-  Problem<half, std::int8_t, std::int8_t> problem{372, {2050, 1, 1, 1, 1, 1, 1, 1, 1}, 1, -20};
+  Problem<half, std::int8_t, std::int8_t> problem{
+      372, {2050, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1}, 1, -20};
   problem.input.assign(2050, -128);
   problem.input.back() = 1;
   problem.weights = problem.input;

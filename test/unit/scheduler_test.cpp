@@ -38,7 +38,7 @@ TEST(Grid, ClusterIdsRestartInEveryJob) {
 }
 
 struct BarrierCase {
-  void (*wait)(bangcc::Site);
+  bangcc::Meet wait;
   bool spansJob;
   int computeCores;  // in each cluster
   int memoryCores;
@@ -57,7 +57,7 @@ void expectLockstep(const BarrierCase& barrier, int clusters) {
             arrivals.at(static_cast<std::size_t>(barrier.spansJob ? taskIdY : taskId / 4));
         for (int round = 1; round <= 50; ++round) {
           count += takesPart ? 1 : 0;
-          barrier.wait(bangcc::Site::here());
+          barrier.wait();
           const int seen = count;
           ASSERT_TRUE(!takesPart || (seen >= round * party && seen < (round + 1) * party)) << seen;
         }

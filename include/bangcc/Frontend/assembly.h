@@ -4,12 +4,14 @@
 #include <string>
 
 namespace clang {
+class ASTContext;
 class GCCAsmStmt;
 }  // namespace clang
 
 namespace bangcc {
 
-// The C++ statement that does what device assembly does, if it is understood.
-std::optional<std::string> meaningOf(const clang::GCCAsmStmt& assembly);
+// A lambda that does what device assembly does, if it is understood. It takes the operands.
+std::optional<std::string> meaningOf(const clang::GCCAsmStmt& assembly,
+                                     const clang::ASTContext& context);
 
 }  // namespace bangcc

@@ -17,7 +17,7 @@ class Preprocessor;
 namespace bangcc {
 
 // The lines that come before the user's first: the target's macros, bang.h, and the -D values.
-std::string prelude(const Source& source);
+std::string prelude(const Source& source, const std::string& declarations = "");
 
 // Prints diagnostics, and returns whether there was no error. Calls watch before the first token is
 // read, and consume only for a program that obeys the rules.

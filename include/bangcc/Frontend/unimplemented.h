@@ -21,10 +21,4 @@ class UnimplementedIntrinsics final : public clang::ExternalSemaSource {
 
 bool isUnimplemented(const clang::FunctionDecl& function);
 
-// An existing intrinsic whose name is nearly this one, or nothing.
-std::string similarIntrinsic(const clang::FunctionDecl& unimplemented);
-
-// One of bang.h's, which all take the place of the call as a last parameter.
-bool isIntrinsic(const clang::FunctionDecl& function);
-
 }  // namespace bangcc

@@ -30,6 +30,10 @@ class Edits {
   void insertBefore(clang::SourceLocation token, const std::string& text) { wrap(token, text, ""); }
   void insertAfter(clang::SourceLocation token, const std::string& text) { wrap(token, "", text); }
   void replace(clang::SourceRange range, const std::string& text);
+  // Replaces what lies before, between and after the kept parts of the range, which are in order.
+  void replaceAround(clang::SourceRange range, llvm::ArrayRef<clang::SourceRange> kept,
+                     const std::string& before, const std::string& between,
+                     const std::string& after);
   // Replaces the range's tokens up to but not including the last, and returns their text.
   std::string cutUpTo(clang::SourceRange range);
   // Wraps the whole declaration that the range is part of, semicolon included.

@@ -18,21 +18,32 @@ constexpr std::size_t onChipAlignment = 64;
 
 // What the chips of one generation have in common.
 struct Generation {
-  const char* computeName;         // as --bang-arch spells it
-  unsigned vectorAddressMultiple;  // bytes, here and below
+  const char* computeName;  // as --bang-arch spells it
+
+  // What lengths and addresses must be multiples of; in bytes, unless it says otherwise.
+  unsigned vectorAddressMultiple;
   unsigned vectorLengthMultiple;
-  unsigned matrixSideMultiple;
-  unsigned convOutputChannelMultiple;  // channels
-  unsigned wramLanes;                  // unless the program asks for another count
-  bool saturates;                      // arithmetic gives the largest number, never Inf or NaN
-  bool truncatesScalarHalf;            // scalar half operators round toward zero
-  bool searchKeepsLeadingNan;          // a maximum or minimum that starts at NaN stays NaN
-  bool zeroesAfterBlockSum;            // __bang_reduce_sum clears the rest of each block
+  unsigned matrixSideMultiple;    // also of a fill
+  unsigned elementCountMultiple;  // of conversions and look-ups; twice this with bytes
+  unsigned bitCountMultiple;
+  unsigned convOutputChannelMultiple;
+  unsigned stridedMoveMultiple;
+
+  unsigned wramLanes;  // unless the program asks for another count
+  bool saturates;      // arithmetic gives the largest number, never Inf or NaN
+  bool truncatesScalarHalf;
+  bool searchKeepsLeadingNan;  // a maximum or minimum that starts at NaN stays NaN
+  bool zeroesRestOfBlock;      // a result shorter than 128 bytes is followed by zeros
+  bool convertsNanToZero;      // rather than to the largest integer
+  bool copiesBetweenClusters;
 };
 
-constexpr Generation generation2xx = {"compute_20", 64, 128, 64, 64, 64, true, true, true, true};
-constexpr Generation generation3xx = {"compute_30", 1, 1, 1, 1, 16, false, false, true, false};
-constexpr Generation generation5xx = {"compute_50", 1, 1, 1, 1, 16, false, false, false, false};
+constexpr Generation generation2xx = {"compute_20", 64,   128,  64,   64,   512,   64,  128,
+                                      64,           true, true, true, true, false, true};
+constexpr Generation generation3xx = {"compute_30", 1,     1,     1,    1,     8,     1,   128,
+                                      16,           false, false, true, false, false, true};
+constexpr Generation generation5xx = {"compute_50", 1,     1,     1,     1,     8,    1,    1,
+                                      16,           false, false, false, false, true, false};
 
 struct Chip {
   int arch;  // the value of __BANG_ARCH__

@@ -1,4 +1,4 @@
-// The element types of vector operands, and which chips an intrinsic takes them on.
+// The element types of vector operands, and sets of them.
 #ifndef BANGCC_ELEMENT_TYPE_H
 #define BANGCC_ELEMENT_TYPE_H
 
@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "half.h"
+#include "narrow_types.h"
 
 namespace bangcc {
 
@@ -17,57 +18,58 @@ enum class ElementType : std::uint8_t {
   Uint16,
   Int32,
   Uint32,
+  Int64,
+  Uint64,
   Half,
   Float,
+  Bfloat16,
+  Tf32,  // a float with 10 bits of fraction
+  Int4,
   Other
 };
 
-constexpr std::size_t elementSizes[] = {1, 1, 2, 2, 4, 4, 2, 4, 0};
-constexpr std::size_t sizeOf(ElementType type) { return elementSizes[static_cast<int>(type)]; }
+constexpr std::uint8_t elementBits[] = {8, 8, 16, 16, 32, 32, 64, 64, 16, 32, 16, 32, 4, 0};
+constexpr std::size_t bitsOf(ElementType type) { return elementBits[static_cast<int>(type)]; }
+constexpr std::size_t sizeOf(ElementType type) { return bitsOf(type) / 8; }
+constexpr std::size_t bytesOf(std::size_t count, ElementType type) {
+  return ((count * bitsOf(type)) + 7) / 8;
+}
+constexpr bool isFloat(ElementType type) {
+  return type >= ElementType::Half && type <= ElementType::Tf32;
+}
+
+constexpr ElementType integerOfSize(std::size_t size, bool isUnsigned) {
+  return static_cast<ElementType>((size == 8 ? 6 : size & 6) + (isUnsigned ? 1 : 0));
+}
 
 // Plain char is signed on the card, whatever the host makes of it.
 template <class T>
 constexpr ElementType elementType() {
-  return std::is_same<T, half>::value    ? ElementType::Half
-         : std::is_same<T, float>::value ? ElementType::Float
-         : !std::is_integral<T>::value || sizeof(T) > 4
-             ? ElementType::Other
-             : static_cast<ElementType>(
-                   (sizeof(T) & 6) + (std::is_unsigned<T>::value && !std::is_same<T, char>::value));
+  return std::is_same<T, half>::value         ? ElementType::Half
+         : std::is_same<T, float>::value      ? ElementType::Float
+         : std::is_same<T, bfloat16_t>::value ? ElementType::Bfloat16
+         : std::is_same<T, int4x2_t>::value   ? ElementType::Int4
+         : std::is_integral<T>::value && sizeof(T) <= 8
+             ? integerOfSize(sizeof(T), std::is_unsigned<T>::value && !std::is_same<T, char>::value)
+             : ElementType::Other;
 }
 
 using TypeSet = unsigned;
 constexpr TypeSet only(ElementType type) { return 1U << static_cast<int>(type); }
 
-namespace types {
 constexpr TypeSet none = 0;
-constexpr TypeSet floats = only(ElementType::Half) | only(ElementType::Float);
-constexpr TypeSet all = only(ElementType::Other) - 1;
-}  // namespace types
-
-// The first __BANG_ARCH__ of each generation.
-constexpr int from2xx = 220;
-constexpr int from3xx = 372;
-constexpr int from5xx = 592;
-constexpr int notImplemented = 0;
-
-// The types that each generation adds.
-struct Availability {
-  TypeSet on2xx;
-  TypeSet on3xx;
-  TypeSet on5xx;
-
-  constexpr int firstArch(ElementType type) const {
-    return (on2xx & only(type)) != 0   ? from2xx
-           : (on3xx & only(type)) != 0 ? from3xx
-           : (on5xx & only(type)) != 0 ? from5xx
-                                       : notImplemented;
-  }
-};
-
-// Does nothing. The translator rejects a kernel that can reach one that the target does not meet.
-template <int FirstArch>
-__attribute__((always_inline)) inline void requireArch() {}
+constexpr TypeSet f16 = only(ElementType::Half);
+constexpr TypeSet f32 = only(ElementType::Float);
+constexpr TypeSet bf16 = only(ElementType::Bfloat16);
+constexpr TypeSet i4 = only(ElementType::Int4);
+constexpr TypeSet i8 = only(ElementType::Int8) | only(ElementType::Uint8);
+constexpr TypeSet i16 = only(ElementType::Int16) | only(ElementType::Uint16);
+constexpr TypeSet i32 = only(ElementType::Int32) | only(ElementType::Uint32);
+constexpr TypeSet floats = f16 | f32;
+constexpr TypeSet ints = i8 | i16 | i32;
+constexpr TypeSet numbers = floats | ints;
+// For an intrinsic whose name or signature fixes its types.
+constexpr TypeSet fixed = (only(ElementType::Other) << 1) - 1;
 
 }  // namespace bangcc
 

@@ -7,13 +7,22 @@
 
 namespace bangcc {
 
-enum class Rounding : std::uint8_t { NearestEven, TowardZero, Down, Up, AwayFromZero, NearestAway };
+enum class Rounding : std::uint8_t {
+  NearestEven,
+  TowardZero,
+  Down,
+  Up,
+  AwayFromZero,
+  NearestAway,
+  NearestUp
+};
 
 // Whether a magnitude that was cut short by rest, out of 2 * tie, goes up by one.
 constexpr bool roundsAway(Rounding mode, bool negative, bool odd, std::uint64_t rest,
                           std::uint64_t tie) {
   return mode == Rounding::NearestEven   ? rest > tie || (rest == tie && odd)
          : mode == Rounding::NearestAway ? rest >= tie
+         : mode == Rounding::NearestUp   ? rest > tie || (rest == tie && !negative)
          : mode == Rounding::Down        ? rest != 0 && negative
          : mode == Rounding::Up          ? rest != 0 && !negative
                                          : rest != 0 && mode == Rounding::AwayFromZero;

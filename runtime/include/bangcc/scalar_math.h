@@ -29,8 +29,30 @@ BANGCC_MATH_ON_HALF(tanh)
 BANGCC_MATH_ON_HALF(floor)
 BANGCC_MATH_ON_HALF(ceil)
 BANGCC_MATH_ON_HALF(round)
+BANGCC_MATH_ON_HALF(log2)
+BANGCC_MATH_ON_HALF(exp2)
+BANGCC_MATH_ON_HALF(trunc)
+BANGCC_MATH_ON_HALF(isfinite)
 BANGCC_MATH_ON_HALF(isnan)
 BANGCC_MATH_ON_HALF(isinf)
+
+// cncc takes two different floating-point types, and computes in float.
+namespace std {
+template <class A, class B>
+using BangccIfMixed =
+    typename enable_if<!is_same<A, B>::value &&
+                           (is_floating_point<A>::value || is_same<A, half>::value) &&
+                           (is_floating_point<B>::value || is_same<B, half>::value),
+                       float>::type;
+template <class A, class B>
+BangccIfMixed<A, B> min(A a, B b) {
+  return min(static_cast<float>(a), static_cast<float>(b));
+}
+template <class A, class B>
+BangccIfMixed<A, B> max(A a, B b) {
+  return max(static_cast<float>(a), static_cast<float>(b));
+}
+}  // namespace std
 // NOLINTEND(cert-dcl58-cpp)
 
 #undef BANGCC_MATH_ON_HALF

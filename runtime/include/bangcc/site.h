@@ -21,6 +21,7 @@ struct Site {
 struct Call {
   const char* name;
   Site site;
+  int op;  // from the intrinsic's row
 };
 
 }  // namespace bangcc

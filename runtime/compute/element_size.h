@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace bangcc::compute {
+
+// Calls the function with the unsigned integer of 1, 2 or 4 bytes.
+template <class Function>
+__attribute__((always_inline)) inline auto withElementOfSize(std::size_t size, Function function) {
+  if (size == 1) return function(std::uint8_t());
+  return size == 2 ? function(std::uint16_t()) : function(std::uint32_t());
+}
+
+}  // namespace bangcc::compute

@@ -1,0 +1,119 @@
+// The helpers that element_ops.def writes its meanings with. They are free of branches, so that the
+// compiler can vectorise the loops around them.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+#include "bangcc/half_bits.h"
+
+namespace bangcc::compute {
+
+template <class T>
+constexpr T width = 8 * sizeof(T);
+
+// In a type whose arithmetic cannot overflow.
+template <class T>
+BANGCC_INLINE auto wrapping(T value) {
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<std::make_unsigned_t<decltype(+value)>>(value);
+  } else {
+    return value;
+  }
+}
+
+template <class T>
+BANGCC_INLINE auto widened(T value) {
+  using Wide = std::conditional_t<sizeof(T) < 4, std::int32_t, std::int64_t>;
+  return static_cast<Wide>(value);
+}
+
+template <class T, class Wide>
+BANGCC_INLINE T clampTo(Wide value) {
+  return static_cast<T>(
+      std::clamp<Wide>(value, std::numeric_limits<T>::min(), std::numeric_limits<T>::max()));
+}
+
+template <class T>
+BANGCC_INLINE auto highProduct(T a, T b) {
+  return (wrapping(widened(a)) * wrapping(widened(b))) >> width<T>;
+}
+
+template <class T>
+BANGCC_INLINE T magnitude(T a) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return std::fabs(a);
+  } else {
+    return a < T{0} ? static_cast<T>(-wrapping(a)) : a;
+  }
+}
+
+// Padding may hold any divisor, so none may trap. Zero gives the bits of undefined memory.
+template <class T>
+BANGCC_INLINE T quotient(T a, T b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return a / b;
+  } else {
+    if (b == 0) return static_cast<T>(-1);
+    return static_cast<T>(std::is_signed_v<T> && b == static_cast<T>(-1) ? -wrapping(a)
+                                                                         : wrapping(a / b));
+  }
+}
+
+template <class T>
+BANGCC_INLINE T remainder(T a, T b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return std::fmod(a, b);
+  } else {
+    return static_cast<T>(b == 0 ? -1 : wrapping(a) - (wrapping(quotient(a, b)) * wrapping(b)));
+  }
+}
+
+template <class T>
+BANGCC_INLINE int leadingBits(T a) {
+  using Unsigned = std::make_unsigned_t<T>;
+  if constexpr (std::is_signed_v<T>)
+    return std::countl_zero(static_cast<Unsigned>(a < 0 ? ~a : a)) - 1;
+  return std::countl_zero(static_cast<Unsigned>(a));
+}
+
+// Knuth's two-sum finds what rounding to nearest added.
+BANGCC_INLINE float addTowardZero(float a, float b) {
+  const float sum = a + b;
+  const float partOfB = sum - a;
+  const float lost = (a - (sum - partOfB)) + (b - partOfB);
+  const bool overflowed = std::isinf(sum) && std::isfinite(a) && std::isfinite(b);
+  const bool wentOutward = overflowed || (sum > 0 && lost < 0) || (sum < 0 && lost > 0);
+  return std::bit_cast<float>(std::bit_cast<std::uint32_t>(sum) - (wentOutward ? 1 : 0));
+}
+
+template <Rounding Mode, class T>
+BANGCC_INLINE T roundWhole(T value) {
+  const T cut = std::trunc(value);
+  const T away = cut + std::copysign(T{1}, value);
+  const T rest = std::fabs(value - cut);
+  switch (Mode) {
+    case Rounding::NearestEven: return std::nearbyint(value);
+    case Rounding::TowardZero: return cut;
+    case Rounding::Down: return std::floor(value);
+    case Rounding::Up: return std::ceil(value);
+    case Rounding::AwayFromZero: return rest > 0 ? away : cut;
+    case Rounding::NearestAway: return rest >= T{0.5} ? away : cut;
+    case Rounding::NearestUp: return rest > T{0.5} || (rest == T{0.5} && value > 0) ? away : cut;
+  }
+  __builtin_unreachable();
+}
+
+}  // namespace bangcc::compute
+
+// Before a loop whose iterations are independent, even if its arrays are the same.
+#ifdef __clang__
+#define BANGCC_INDEPENDENT \
+  _Pragma("clang loop vectorize(assume_safety) interleave_count(1) unroll(disable)")
+#else
+#define BANGCC_INDEPENDENT _Pragma("GCC ivdep")
+#endif

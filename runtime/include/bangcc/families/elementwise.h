@@ -1,0 +1,348 @@
+// Intrinsics that compute each element from the elements at the same place.
+#ifndef BANGCC_FAMILIES_ELEMENTWISE_H
+#define BANGCC_FAMILIES_ELEMENTWISE_H
+
+#include <initializer_list>
+
+#include "family.h"
+
+// NOLINTNEXTLINE(performance-enum-size): an int in the vendor's ABI
+enum mluFusionOpCode : int {
+  FUSION_FMA,
+  FUSION_FMS,
+  FUSION_FAM,
+  FUSION_FSM,
+  FUSION_FAA,
+  FUSION_FAS,
+  FUSION_FSS,
+  FUSION_FSA
+};
+
+namespace bangcc {
+
+enum class Op : std::uint8_t {
+#define BANGCC_OP(name, domain, meaning) name,
+#include "../element_ops.def"
+};
+
+// One operation of a chain, with its second operand.
+struct Step {
+  enum Kind : std::uint8_t { Alone, Scalar, Vector, Cycle };
+
+  Op op;
+  Kind kind;
+  unsigned period;  // of a cycle
+  const void* vector;
+  std::uint64_t scalar;
+};
+
+inline Step stepOf(Op op) { return {op, Step::Alone, 0, nullptr, 0}; }
+inline Step vectorStep(Op op, const void* vector) { return {op, Step::Vector, 0, vector, 0}; }
+inline Step cycleStep(Op op, const void* vector, unsigned period) {
+  return {op, Step::Cycle, period, vector, 0};
+}
+template <class T>
+inline Step scalarStep(Op op, T value) {
+  return {op, Step::Scalar, 0, nullptr, bitsOfScalar(value)};
+}
+
+constexpr unsigned mostSteps = 8;
+
+enum class Activation : std::uint8_t {
+  Exp,
+  ExpPrecise,
+  ExpOfNegative,
+  Log,
+  LogPrecise,
+  Recip,
+  RecipPrecise,
+  RecipFromOne,
+  Sqrt,
+  SqrtPrecise,
+  Rsqrt,
+  RsqrtPrecise,
+  Sin,
+  Cos,
+  Sigmoid,
+  Gelu,
+  Pow2,
+  TaylorSin,
+  TaylorCos,
+  TaylorTanh,
+  TaylorSigmoid,
+  TaylorSoftplus
+};
+
+namespace operations {
+
+BANGCC_API void map(const Call& call, ElementType type, void* dst, const void* src, unsigned count,
+                    const Step* steps, unsigned stepCount);
+inline void map(const Call& call, ElementType type, void* dst, const void* src, unsigned count,
+                std::initializer_list<Step> steps) {
+  map(call, type, dst, src, count, steps.begin(), static_cast<unsigned>(steps.size()));
+}
+// The result has twice the bits of the integer type.
+BANGCC_API void mapWidening(const Call& call, ElementType type, void* dst, const void* src,
+                            unsigned count, Step step);
+// The steps come with their operands, and get their operations from the code.
+BANGCC_API void fusion(const Call& call, ElementType type, int code, void* dst, const void* src,
+                       unsigned count, Step first, Step second);
+BANGCC_API void activate(const Call& call, ElementType type, void* dst, const void* src,
+                         unsigned count);
+// A vector that the card works in. It is left undefined.
+BANGCC_API void clobber(const Call& call, ElementType type, void* vector, unsigned count);
+BANGCC_API void scaleRows(const Call& call, ElementType type, void* dst, const void* factors,
+                          const void* src, const void* const* addend, unsigned rows,
+                          unsigned channels);
+BANGCC_API __attribute__((const)) std::uint64_t applyToScalar(Op op, ElementType type,
+                                                              std::uint64_t a,
+                                                              std::uint64_t b) noexcept;
+
+}  // namespace operations
+
+struct Unary {
+  Row row;
+  template <class T>
+  void operator()(T* dst, const Same<T>* src, unsigned count, BANGCC_SITE) const {
+    operations::map(row.at(site), checked<T>(), dst, src, count, {stepOf(Op(row.op))});
+  }
+};
+
+struct Binary {
+  Row row;
+  template <class T>
+  void operator()(T* dst, const Same<T>* src0, const Same<T>* src1, unsigned count,
+                  BANGCC_SITE) const {
+    operations::map(row.at(site), checked<T>(), dst, src0, count, {vectorStep(Op(row.op), src1)});
+  }
+};
+
+struct WithScalar {
+  Row row;
+  template <class T>
+  void operator()(T* dst, const Same<T>* src, Same<T> value, unsigned count, BANGCC_SITE) const {
+    operations::map(row.at(site), checked<T>(), dst, src, count, {scalarStep(Op(row.op), value)});
+  }
+};
+
+struct Cyclic {
+  Row row;
+  template <class T>
+  void operator()(T* dst, const Same<T>* src, const Same<T>* segment, unsigned count,
+                  unsigned segmentCount, BANGCC_SITE) const {
+    operations::map(row.at(site), checked<T>(), dst, src, count,
+                    {cycleStep(Op(row.op), segment, segmentCount)});
+  }
+};
+
+struct Division {
+  Row row;
+  template <class T>
+  void operator()(T* dst, const Same<T>* src0, const T* src1, unsigned count, BANGCC_SITE) const {
+    operations::map(row.at(site), checked<T, from5xx>(), dst, src0, count,
+                    {vectorStep(Op(row.op), src1)});
+  }
+  template <class T>
+  void operator()(T* dst, const Same<T>* src, Same<T> value, unsigned count, BANGCC_SITE) const {
+    operations::map(row.at(site), checked<T, from5xx>(), dst, src, count,
+                    {scalarStep(Op(row.op), value)});
+  }
+  template <class T>
+  void operator()(T* dst, const Same<T>* src0, const Same<T>* src1, Same<T>* scratch,
+                  unsigned count, BANGCC_SITE) const {
+    operations::map(row.at(site), checked<T>(), dst, src0, count, {vectorStep(Op(row.op), src1)});
+    operations::clobber(row.at(site), elementType<T>(), scratch, count);
+  }
+};
+
+struct Maximum {
+  Row row;
+  template <class T>
+  void operator()(T* dst, const Same<T>* src0, const T* src1, unsigned count, BANGCC_SITE) const {
+    operations::map(row.at(site), checked<T, from5xx>(), dst, src0, count,
+                    {vectorStep(Op(row.op), src1)});
+  }
+  void operator()(half* dst, const half* src, int distance, unsigned count, BANGCC_SITE) const {
+    operations::map(row.at(site), checked<half>(), dst, src, count,
+                    {vectorStep(Op::MaxFirst, src + distance)});
+  }
+};
+
+struct Clamp {
+  Row row;
+  template <class T>
+  void operator()(T* dst, const Same<T>* src, unsigned count, Same<T> most, BANGCC_SITE) const {
+    operations::map(row.at(site), checked<T>(), dst, src, count,
+                    {stepOf(Op::Relu), scalarStep(Op::MinFirst, most)});
+  }
+};
+
+struct Shift {
+  Row row;
+  template <class T>
+  void operator()(T* dst, const Same<T>* src, unsigned bits, unsigned count, BANGCC_SITE) const {
+    // Any count above every width means the same, but for the remainder that a rotation takes.
+    const unsigned fitted = bits < 64 ? bits : 64 + (bits % 64);
+    operations::map(row.at(site), checked<T>(), dst, src, count, {scalarStep(Op(row.op), fitted)});
+  }
+};
+
+struct SetBit {
+  Row row;
+  void operator()(void* dst, const void* src, int position, unsigned count, BANGCC_SITE) const {
+    const std::uint32_t bit = position >= 0 && position < 32 ? 1U << position : 0;
+    operations::map(row.at(site), checked<std::uint32_t>(), dst, src, count,
+                    {scalarStep(Op(row.op), Op(row.op) == Op::BitOr ? bit : ~bit)});
+  }
+};
+
+template <class Wide, class T>
+using IfWidens = Only<std::is_integral<Wide>::value && std::is_integral<T>::value &&
+                      sizeof(Wide) == 2 * sizeof(T)>;
+
+struct Widening {
+  Row row;
+  template <class Wide, class T, IfWidens<Wide, T> = 0>
+  void operator()(Wide* dst, const T* src0, const Same<T>* src1, unsigned count,
+                  BANGCC_SITE) const {
+    operations::mapWidening(row.at(site), checked<T>(), dst, src0, count,
+                            vectorStep(Op::Mul, src1));
+  }
+};
+
+struct WideningWithScalar {
+  Row row;
+  template <class Wide, class T, IfWidens<Wide, T> = 0>
+  void operator()(Wide* dst, const T* src, Same<T> value, unsigned count, BANGCC_SITE) const {
+    operations::mapWidening(row.at(site), checked<T>(), dst, src, count,
+                            scalarStep<Wide>(Op::Mul, value));
+  }
+};
+
+struct WideningCyclic {
+  Row row;
+  template <class Wide, class T, IfWidens<Wide, T> = 0>
+  void operator()(Wide* dst, const T* src, const Same<T>* segment, unsigned count,
+                  unsigned segmentCount, BANGCC_SITE) const {
+    operations::mapWidening(row.at(site), checked<T>(), dst, src, count,
+                            cycleStep(Op::Mul, segment, segmentCount));
+  }
+};
+
+struct Squaring {
+  Row row;
+  template <class T, Only<!std::is_integral<T>::value> = 0>
+  void operator()(T* dst, const Same<T>* src, unsigned count, BANGCC_SITE) const {
+    operations::map(row.at(site), checked<T>(), dst, src, count, {stepOf(Op::Square)});
+  }
+  template <class Wide, class T, IfWidens<Wide, T> = 0>
+  void operator()(Wide* dst, const T* src, unsigned count, BANGCC_SITE) const {
+    operations::mapWidening(row.at(site), checked<T>(), dst, src, count, stepOf(Op::Square));
+  }
+};
+
+// The second operand of a step, where a call takes a vector or a scalar.
+template <class T>
+struct VectorOrScalar {
+  Step step;
+
+  VectorOrScalar(const T* vector) : step(vectorStep(Op::Add, vector)) {}
+  template <class Value, Only<std::is_convertible<Value, T>::value> = 0>
+  VectorOrScalar(Value value) : step(scalarStep(Op::Add, static_cast<T>(value))) {}
+
+  Step with(Op op) const { return {op, step.kind, 0, step.vector, step.scalar}; }
+  Step every(unsigned period) const {
+    return step.kind == Step::Vector ? cycleStep(Op::Add, step.vector, period) : step;
+  }
+};
+
+struct Fusion {
+  Row row;
+  template <class T>
+  void operator()(mluFusionOpCode code, T* dst, const Same<T>* src0, Same<T> src1, Same<T> src2,
+                  unsigned count, BANGCC_SITE) const {
+    operations::fusion(row.at(site), checked<T>(), code, dst, src0, count,
+                       scalarStep(Op::Add, src1), scalarStep(Op::Add, src2));
+  }
+  template <class T>
+  void operator()(mluFusionOpCode code, T* dst, const Same<T>* src0, VectorOrScalar<Same<T>> src1,
+                  VectorOrScalar<Same<T>> src2, unsigned count, unsigned segmentCount,
+                  BANGCC_SITE) const {
+    operations::fusion(row.at(site), checked<T>(), code, dst, src0, count, src1.every(segmentCount),
+                       src2.every(segmentCount));
+  }
+};
+
+struct Active {
+  Row row;
+  template <class T>
+  void operator()(T* dst, const Same<T>* src, unsigned count, BANGCC_SITE) const {
+    operations::activate(row.at(site), checked<T>(), dst, src, count);
+  }
+};
+
+struct Taylor {
+  Row row;
+  template <class T>
+  void operator()(T* dst, const Same<T>* src, Same<T>* scratch1, Same<T>* scratch2, unsigned count,
+                  BANGCC_SITE) const {
+    operations::activate(row.at(site), checked<T>(), dst, src, count);
+    operations::clobber(row.at(site), elementType<T>(), scratch1, count);
+    operations::clobber(row.at(site), elementType<T>(), scratch2, count);
+  }
+};
+
+// The matrix in WRAM is the constant that spreads each factor over its row, so it is not read.
+struct ScaleRows {
+  Row row;
+  template <class T>
+  void operator()(T* dst, const Same<T>* factors, const Same<T>* /*wram*/, const Same<T>* src,
+                  unsigned rows, unsigned channels, BANGCC_SITE) const {
+    operations::scaleRows(row.at(site), checked<T>(), dst, factors, src, nullptr, rows, channels);
+  }
+};
+
+struct ScaleRowsAndAdd {
+  Row row;
+  template <class T>
+  void operator()(T* dst, const Same<T>* factors, const Same<T>* /*wram*/, const Same<T>* src,
+                  const void* addend, unsigned rows, unsigned channels, BANGCC_SITE) const {
+    operations::scaleRows(row.at(site), checked<T>(), dst, factors, src, &addend, rows, channels);
+  }
+};
+
+// The vendor's maths library, whose vector calls take the count first.
+template <class T>
+struct MathOfOne {
+  Row row;
+  T operator()(T x) const {
+    return fromBits(operations::applyToScalar(Op(row.op), checked<T>(), bitsOfScalar(x), 0));
+  }
+  void operator()(int count, T* dst, const T* src, BANGCC_SITE) const {
+    operations::map(row.at(site), checked<T>(), dst, src, static_cast<unsigned>(count),
+                    {stepOf(Op(row.op))});
+  }
+
+  static T fromBits(std::uint64_t bits) {
+    T value;
+    __builtin_memcpy(static_cast<void*>(&value), &bits, sizeof value);
+    return value;
+  }
+};
+
+template <class T>
+struct MathOfTwo {
+  Row row;
+  T operator()(T x, T y) const {
+    return MathOfOne<T>::fromBits(
+        operations::applyToScalar(Op(row.op), checked<T>(), bitsOfScalar(x), bitsOfScalar(y)));
+  }
+  void operator()(int count, T* dst, const T* src0, VectorOrScalar<T> src1, BANGCC_SITE) const {
+    operations::map(row.at(site), checked<T>(), dst, src0, static_cast<unsigned>(count),
+                    {src1.with(Op(row.op))});
+  }
+};
+
+}  // namespace bangcc
+
+#endif

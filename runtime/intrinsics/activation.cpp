@@ -1,0 +1,115 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cfloat>
+#include <cmath>
+#include <numbers>
+
+#include "compute/map.h"
+#include "intrinsics/operation.h"
+
+namespace bangcc {
+namespace {
+
+using compute::ActivationRule;
+
+constexpr float leastHalf = 0x1p-24F;
+constexpr float largestHalf = 65504;
+constexpr ActivationRule::Range anything = {-INFINITY, INFINITY};
+
+// Outside the open range from -7.75 to 7.75 these give fixed results.
+ActivationRule taylor(Op function, ActivationRule::Range valid, float below, float above,
+                      bool addsInput = false) {
+  const float limit = std::nextafter(7.75F, 0.0F);
+  return {function, valid, {-limit, below}, {limit, above, addsInput}, false, true};
+}
+
+// The manual's ranges and cut-offs, some of which differ between half and float.
+ActivationRule ruleOf(Activation activation, bool isHalf) {
+  constexpr float twoPi = 2 * std::numbers::pi_v<float>;
+  const ActivationRule::Range taylorRange = {-std::nextafter(7.75F, 0.0F),
+                                             std::nextafter(7.75F, 0.0F)};
+  const auto either = [&](ActivationRule forHalf, ActivationRule forFloat) {
+    return isHalf ? forHalf : forFloat;
+  };
+  const ActivationRule exp = {Op::Exp, {-INFINITY, 11}, {-7.75F, leastHalf}};
+  switch (activation) {
+    case Activation::Exp: return exp;
+    case Activation::ExpPrecise: return either(exp, {Op::Exp, {-INFINITY, 16}, {-15.5F, 3e-7F}});
+    // Softmax hands it the zero that its maximum becomes.
+    case Activation::ExpOfNegative: return {Op::Exp, {-INFINITY, 0}, {-15.5F, leastHalf}};
+    case Activation::Log: return {Op::Log, {6.1e-5F, 63484}};
+    case Activation::LogPrecise:
+      return either({Op::Log, {6.1e-5F, largestHalf}}, {Op::Log, {7.2e-9F, 507903}});
+    case Activation::Recip: return {Op::Recip, {0.0078125F, 65472}};
+    case Activation::RecipPrecise:
+      return either({Op::Recip, {0.0039F, largestHalf}}, {Op::Recip, {2.2205e-16F, 2e6F}});
+    case Activation::RecipFromOne: return {Op::Recip, {1, 63487}};
+    case Activation::Sqrt: return {Op::Sqrt, {0, 63487}};
+    case Activation::SqrtPrecise: return {Op::Sqrt, {0, isHalf ? largestHalf : 677268}};
+    case Activation::Rsqrt: return {Op::Rsqrt, {0.005F, 63487}};
+    case Activation::RsqrtPrecise: return {Op::Rsqrt, {0.000367F, isHalf ? largestHalf : 1e6F}};
+    case Activation::Sin: return {Op::Sin, {-twoPi, twoPi}};
+    case Activation::Cos: return {Op::Cos, {-twoPi, twoPi}};
+    case Activation::Sigmoid: return {Op::Sigmoid, anything, {-7.75F, 0}, {7.75F, 1}};
+    case Activation::Gelu: return {Op::Gelu, anything, {-3.875F, -leastHalf}};
+    case Activation::Pow2:
+      return {.function = Op::Exp2,
+              .valid = {isHalf ? -24.0F : -31.0F, isHalf ? 15.0F : 31.0F},
+              .wantsWholeNumbers = true};
+    case Activation::TaylorSin: return taylor(Op::Sin, taylorRange, 0, 0);
+    case Activation::TaylorCos: return taylor(Op::Cos, taylorRange, 0, 0);
+    case Activation::TaylorTanh: return {Op::Tanh, taylorRange};
+    case Activation::TaylorSigmoid:
+      return either(taylor(Op::Sigmoid, anything, leastHalf, 1),
+                    taylor(Op::Sigmoid, anything, FLT_TRUE_MIN, 0.99999994F));
+    case Activation::TaylorSoftplus:
+      return taylor(Op::Softplus, anything, 0.00021532489F, 4.76837e-7F, true);
+  }
+  __builtin_unreachable();
+}
+
+void noteOutside(Operation& operation, const ActivationRule& rule, const Operand& dst,
+                 ElementType type, std::span<const std::uint8_t> outside) {
+  auto begin = std::ranges::find(outside, 1);
+  if (begin == outside.end()) return;
+  const auto report = std::make_shared<const Report>(Report{
+      .check = Check::Range,
+      .site = operation.call().site,
+      .message = fmt::format("{} is given a value outside its valid range, {}{:g} to {:g}",
+                             operation.call().name,
+                             rule.wantsWholeNumbers ? "the whole numbers from " : "",
+                             rule.valid.least, rule.valid.most),
+      .notes = {"the card's result is then unspecified, and differs from the one computed here"},
+      .isWarning = true});
+  // The first element is never padding.
+  if (begin == outside.begin()) {
+    operation.core().warn(*report);
+    return;
+  }
+  while (begin != outside.end()) {
+    const auto end = std::find(begin, outside.end(), 0);
+    operation.core().unreliable().mark(dst.data + ((begin - outside.begin()) * sizeOf(type)),
+                                       dst.data + ((end - outside.begin()) * sizeOf(type)), report);
+    begin = std::find(end, outside.end(), 1);
+  }
+}
+
+}  // namespace
+
+void operations::activate(const Call& call, ElementType type, void* dstData, const void* srcData,
+                          unsigned count) {
+  perform(call, [&](Operation& operation) {
+    const std::size_t bytes = operation.vectorBytes("length", count, type);
+    Operand dst = operation.writes(dstData, bytes);
+    Operand src = operation.reads("source", srcData, bytes);
+    operation.check(Overlap::Elementwise, dst, src);
+    const ActivationRule rule = ruleOf(static_cast<Activation>(call.op), type == ElementType::Half);
+    auto* outside = operation.scratch<std::uint8_t>(count);
+    compute::activate(rule, type, operation.generation().saturates, dst.data, src.data, count,
+                      outside);
+    noteOutside(operation, rule, dst, type, {outside, count});
+  });
+}
+
+}  // namespace bangcc

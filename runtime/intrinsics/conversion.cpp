@@ -1,0 +1,62 @@
+#include "compute/convert.h"
+#include "compute/map.h"
+#include "intrinsics/operation.h"
+
+namespace bangcc {
+
+void operations::convert(const Call& call, const ConversionForm& form, void* dstData,
+                         const void* srcData, unsigned count, const Pieces* dstPieces,
+                         const Pieces* srcPieces) {
+  perform(call, [&](Operation& operation) {
+    const Generation& generation = operation.generation();
+    const std::size_t leastBits = std::min(bitsOf(form.to), bitsOf(form.from));
+    operation.requireCount("length", count);
+    operation.requireMultiple("length", count, "elements", &Generation::elementCountMultiple);
+    if (leastBits == 4 || (leastBits == 8 && generation.elementCountMultiple != 1)) {
+      operation.requireMultiple("length", count, "elements",
+                                std::size_t{2} * generation.elementCountMultiple);
+    }
+    operation.requirePosition(form.toPosition);
+    operation.requirePosition(form.fromPosition);
+
+    Operand dst = operation.writes(dstData, bytesOf(count, form.to));
+    Operand src = operation.reads("source", srcData, bytesOf(count, form.from));
+    if (dstPieces != nullptr) {
+      operation.shape(dst, *dstPieces);
+      operation.shape(src, *srcPieces);
+      operation.requireMultiple("destination stride", dst.lastInRow() == 0 ? 0 : dst.stride,
+                                "bytes", &Generation::vectorAddressMultiple);
+    }
+    operation.check(dstPieces == nullptr ? Overlap::Elementwise : Overlap::ReadFirst, dst, src);
+
+    const compute::ConvertTask task = {form.to,
+                                       form.from,
+                                       static_cast<Rounding>(call.op),
+                                       form.fromPosition - form.toPosition,
+                                       generation.saturates,
+                                       generation.convertsNanToZero};
+    for (std::size_t segment = 0; segment < dst.segments(); ++segment) {
+      compute::convert(task, dst.segment(segment), src.segment(segment), count);
+    }
+    // Without a scratch vector the 2xx chips go through a signed byte.
+    if (generation.saturates && form.to == ElementType::Uint8 && !form.hasScratch) {
+      const Step limit = scalarStep(Op::MinFirst, 127);
+      for (std::size_t segment = 0; segment < dst.segments(); ++segment) {
+        compute::map(form.to, false, dst.segment(segment), dst.segment(segment), count,
+                     {&limit, 1});
+      }
+    }
+  });
+}
+
+std::uint64_t operations::convertScalar(ElementType to, ElementType from, Rounding mode,
+                                        std::uint64_t bits) noexcept {
+  const Core* core = Core::current();
+  const Generation& generation = core == nullptr ? generation3xx : core->grid().chip.generation;
+  std::uint64_t result = 0;
+  compute::convert({to, from, mode, 0, generation.saturates, generation.convertsNanToZero}, &result,
+                   &bits, 1);
+  return result;
+}
+
+}  // namespace bangcc

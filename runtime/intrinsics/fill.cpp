@@ -1,0 +1,88 @@
+// Intrinsics whose values come from outside device memory, or go there.
+#include <cstring>
+
+#include "compute/convert.h"
+#include "compute/move.h"
+#include "intrinsics/direction.h"
+
+namespace bangcc {
+namespace {
+
+// The memory core has no NRAM, but reaches the other spaces.
+template <class Body>
+void accessScalar(const Call& call, Access access, const void* address, unsigned size, Body body) {
+  performOnAnyCore(call, [&](Operation& operation) {
+    const auto space = static_cast<Space>(call.op);
+    if (space == Space::Nram && operation.core().isMemoryCore()) return;
+    operation.core().fenceStreamingStores();
+    if (access == Access::Read && space != Space::Nram) operation.core().noteRead(address);
+    Operand operand = Direction::side(access == Access::Read ? "source" : "destination", access,
+                                      space, address, size);
+    operation.checkPlace(operand);
+    if (access == Access::Write) operation.noteResult(operand);
+    body(operand.data);
+  });
+}
+
+}  // namespace
+
+void operations::fill(const Call& call, ElementType type, void* dstData, unsigned count,
+                      std::uint64_t value, const Pieces* pieces) {
+  performOnAnyCore(call, [&](Operation& operation) {
+    const auto rule = static_cast<FillRule>(call.op);
+    if (!isCallersWork(operation, rule == FillRule::Sram, "a fill of SRAM")) return;
+    operation.requireCount("length", count);
+    Operand dst = operation.writes(dstData, count * sizeOf(type));
+    if (rule >= FillRule::Value) {
+      operation.requireMultiple("length", dst.size, "bytes",
+                                rule == FillRule::Zero ? &Generation::vectorLengthMultiple
+                                                       : &Generation::matrixSideMultiple);
+    } else {
+      dst.space = static_cast<Space>(rule);
+      dst.addressMultiple = 1;
+    }
+    if (pieces != nullptr) operation.shape(dst, *pieces);
+    operation.check(Overlap::ReadFirst, dst);
+    for (std::size_t segment = 0; segment < dst.segments(); ++segment)
+      compute::fill(sizeOf(type), dst.segment(segment), value, count);
+  });
+}
+
+void operations::generate(const Call& call, ElementType type, void* dstData, unsigned count) {
+  perform(call, [&](Operation& operation) {
+    Operand dst = operation.writes(dstData, operation.vectorBytes("length", count, type));
+    const bool isRandom = static_cast<Series>(call.op) == Series::Random;
+    if (isRandom) operation.requireMultiple("length", count, "elements", 64);
+    operation.check(Overlap::ReadFirst, dst);
+    auto* values = operation.scratch<std::uint32_t>(count);
+    for (unsigned index = 0; index < count; ++index)
+      values[index] = isRandom ? operation.core().random() >> 8 : index;
+    if (isFloat(type)) {
+      compute::convert({type, ElementType::Uint32}, dst.data, values, count);
+    } else {
+      for (std::size_t index = 0; index < count; ++index)
+        std::memcpy(dst.data + (index * sizeOf(type)), &values[index], sizeOf(type));
+    }
+  });
+}
+
+void operations::load(const Call& call, void* value, const void* src, unsigned size) {
+  std::memset(value, undefinedByte, size);
+  accessScalar(call, Access::Read, src, size,
+               [&](const std::byte* checked) { std::memcpy(value, checked, size); });
+}
+
+void operations::store(const Call& call, void* dst, const void* value, unsigned size) {
+  accessScalar(call, Access::Write, dst, size,
+               [&](std::byte* checked) { std::memcpy(checked, value, size); });
+}
+
+// Whatever is not on chip is in DRAM, as far as the hardware can tell.
+bool operations::isIn(const Call& call, const void* address) {
+  const Region* region = Core::current(call).memory().find(address);
+  const Space space =
+      region == nullptr || region->space == Space::Ldram ? Space::Gdram : region->space;
+  return space == static_cast<Space>(call.op);
+}
+
+}  // namespace bangcc

@@ -1,0 +1,115 @@
+// Intrinsics that rearrange elements. None can work in place.
+#include <cstring>
+
+#include "compute/conv.h"
+#include "compute/move.h"
+#include "intrinsics/operation.h"
+
+namespace bangcc {
+
+void operations::rearrange(const Call& call, ElementType type, void* dstData, const void* srcData,
+                           unsigned height, unsigned width) {
+  perform(call, [&](Operation& operation) {
+    const auto layout = static_cast<Layout>(call.op);
+    const std::size_t size = sizeOf(type);
+    operation.requireCount("height", height);
+    operation.requireCount("width", width);
+    operation.requireMultiple("height", height * size, "bytes",
+                              layout <= Layout::Mirror ? &Generation::matrixSideMultiple
+                                                       : &Generation::vectorLengthMultiple);
+    operation.requireMultiple("width", width * size, "bytes",
+                              layout == Layout::Transpose ? &Generation::matrixSideMultiple
+                                                          : &Generation::vectorLengthMultiple);
+    const std::size_t bytes = operation.tensorBytes({height, width}, type);
+    Operand dst = operation.writes(dstData, bytes);
+    Operand src = operation.reads("source", srcData, bytes);
+    // Transposing a single row or column moves no element.
+    const bool movesNothing = layout == Layout::Transpose && (height == 1 || width == 1);
+    operation.check(movesNothing ? Overlap::ReadFirst : Overlap::Forbidden, dst, src);
+
+    if (layout == Layout::Transpose) {
+      compute::transpose(size, dst.data, src.data, height, width);
+    } else if (layout == Layout::Mirror) {
+      compute::mirror(size, dst.data, src.data, height, width);
+    } else if (layout == Layout::Rotate180) {
+      compute::mirror(size, dst.data, src.data, 1, bytes / size);
+    } else if (std::byte* halfway = operation.scratch(bytes); layout == Layout::Rotate90) {
+      compute::transpose(size, halfway, src.data, height, width);
+      compute::mirror(size, dst.data, halfway, width, height);
+    } else {
+      compute::mirror(size, halfway, src.data, height, width);
+      compute::transpose(size, dst.data, halfway, height, width);
+    }
+  });
+}
+
+void operations::reshape(const Call& call, ElementType type, void* dstData, const void* srcData,
+                         unsigned n, unsigned h, unsigned w, unsigned c) {
+  perform(call, [&](Operation& operation) {
+    const auto layout = static_cast<Layout>(call.op);
+    const std::size_t size = sizeOf(type);
+    for (const unsigned side : {n, h, w, c}) operation.requireCount("dimension", side);
+    const std::size_t bytes = operation.tensorBytes({n, h, w, c}, type);
+    const std::size_t itemBytes = bytes / n;
+    const std::size_t pixels = std::size_t{h} * w;
+    if (layout == Layout::Filters) {
+      operation.requireMultiple("filter count", n, "filters", compute::filtersPerRound);
+      operation.requireMultiple("filter size", itemBytes, "bytes",
+                                std::max(32U, operation.generation().vectorLengthMultiple));
+    } else {
+      operation.requireMultiple("height times width", pixels * size, "bytes", 64);
+      operation.requireMultiple("channel count", c * size, "bytes", 64);
+    }
+    Operand dst = operation.writes(dstData, bytes);
+    Operand src = operation.reads("source", srcData, bytes);
+    operation.check(Overlap::Forbidden, dst, src);
+
+    const std::size_t lanes = operation.core().grid().kernel.source.module->wramLanes;
+    for (std::size_t item = 0; item < n; ++item) {
+      const std::byte* in = src.data + (item * itemBytes);
+      if (layout == Layout::Filters) {
+        using compute::WeightLayout;
+        const std::size_t place =
+            (WeightLayout::laneOf(item, lanes) * (n / lanes)) + WeightLayout::rowOf(item, lanes);
+        std::memcpy(dst.data + (place * itemBytes), in, itemBytes);
+      } else {
+        const bool toNhwc = layout == Layout::ToNhwc;
+        compute::transpose(size, dst.data + (item * itemBytes), in, toNhwc ? c : pixels,
+                           toNhwc ? pixels : c);
+      }
+    }
+  });
+}
+
+void operations::pad(const Call& call, ElementType type, void* dstData, const void* srcData,
+                     unsigned channels, unsigned height, unsigned width, const Padding& padding) {
+  perform(call, [&](Operation& operation) {
+    for (const unsigned side : {channels, height, width}) operation.requireCount("dimension", side);
+    for (const unsigned side : {padding.top, padding.bottom, padding.left, padding.right}) {
+      if (side != 0) operation.requireCount("padding", side, 1 << 24);
+    }
+    const std::size_t pixelBytes = channels * sizeOf(type);
+    Operand src =
+        operation.reads("source", srcData, operation.tensorBytes({height, width, channels}, type));
+    const unsigned paddedWidth = padding.left + width + padding.right;
+    Operand dst = operation.writes(
+        dstData, operation.tensorBytes(
+                     {padding.top + height + padding.bottom, paddedWidth, channels}, type));
+    operation.requireMultiple("row", width * pixelBytes, "bytes",
+                              &Generation::vectorLengthMultiple);
+    operation.requireMultiple("left padding", padding.left * pixelBytes, "bytes",
+                              &Generation::vectorLengthMultiple);
+    operation.requireMultiple("right padding", padding.right * pixelBytes, "bytes",
+                              &Generation::vectorLengthMultiple);
+    operation.check(Overlap::Forbidden, dst, src);
+
+    compute::fill(sizeOf(type), dst.data, padding.value, dst.size / sizeOf(type));
+    const std::size_t corner =
+        ((std::size_t{padding.top} * paddedWidth) + padding.left) * pixelBytes;
+    compute::copy({dst.data + corner, static_cast<std::ptrdiff_t>(paddedWidth * pixelBytes)},
+                  {src.data, static_cast<std::ptrdiff_t>(width * pixelBytes)}, width * pixelBytes,
+                  height, false);
+  });
+}
+
+}  // namespace bangcc

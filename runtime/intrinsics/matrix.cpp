@@ -1,0 +1,150 @@
+#include <algorithm>
+#include <cmath>
+
+#include "compute/conv.h"
+#include "compute/convert.h"
+#include "intrinsics/window.h"
+
+namespace bangcc {
+namespace {
+
+constexpr unsigned mostStep = 1023;
+constexpr std::size_t weightAddressMultiple = 32;
+constexpr std::size_t rowBytes = 64;
+
+// Checks the filters, and says where they are.
+compute::WeightLayout checkWeights(Operation& operation, const void* data, unsigned filters,
+                                   std::size_t channels, std::size_t filterBytes) {
+  const Grid& grid = operation.core().grid();
+  const std::size_t lanes = grid.kernel.source.module->wramLanes;
+  const std::size_t padded = roundUp(filterBytes, lanes == 64 ? 64 : 32);
+  const std::size_t bytes =
+      operation.tensorBytes({static_cast<unsigned>(roundUp(filters, compute::filtersPerRound)),
+                             static_cast<unsigned>(padded)},
+                            ElementType::Int8);
+  Operand weights{"filter",
+                  Access::Read,
+                  Space::Wram,
+                  asBytes(data),
+                  bytes / lanes,
+                  lanes,
+                  static_cast<std::ptrdiff_t>(grid.chip.capacity(Space::Wram) / lanes),
+                  weightAddressMultiple};
+  operation.checkPlace(weights);
+  return {weights.data, lanes, static_cast<std::size_t>(weights.stride), channels, padded};
+}
+
+// The operands of the calls that take the source 64 bytes at a time, as exact floats.
+struct RowWork {
+  RowWork(Operation& operation, ElementType type, const MatrixOperands& operands, unsigned count,
+          std::size_t dstBytes)
+      : dst(operation.writes(operands.dst, dstBytes)), width(rowBytes / sizeOf(type)) {
+    operation.requireCount("length", count);
+    Operand src = operation.reads("source", operands.src, count * sizeOf(type));
+    dst.addressMultiple = src.addressMultiple = rowBytes;
+    operation.check(Overlap::Forbidden, dst, src);
+    const compute::WeightLayout layout =
+        checkWeights(operation, operands.weights, compute::filtersPerRound, width, rowBytes);
+    values = operation.scratch<float>(count);
+    rows = operation.scratch<float>(compute::filtersPerRound * width);
+    compute::convert({ElementType::Float, type}, values, src.data, count);
+    for (std::size_t row = 0; row < compute::filtersPerRound; ++row) {
+      compute::convert({ElementType::Float, type}, rows + (row * width), layout.filter(row), width);
+    }
+  }
+
+  void write(ElementType type, double* results, std::size_t count) const {
+    compute::convertDoubles({type, ElementType::Other}, dst.data, results, count);
+  }
+
+  Operand dst;
+  std::size_t width;
+  float* values;
+  float* rows;
+};
+
+}  // namespace
+
+void operations::convolve(const Call& call, const Convolution& given,
+                          const MatrixOperands& operands) {
+  perform(call, [&](Operation& operation) {
+    Convolution shape = given;
+    if (call.op != 0) shape.srcType = shape.weightType = ElementType::Tf32;
+    const Window& window = shape.window;
+    checkWindow(operation, window, mostStep);
+    operation.requireCount("output channel count", shape.outputChannels);
+    if (shape.srcType == ElementType::Int4)
+      operation.requireMultiple("input channel count", window.channels, "channels", 2);
+    operation.requireMultiple("input channel count", bytesOf(window.channels, shape.srcType),
+                              "bytes", &Generation::matrixSideMultiple);
+    operation.requireMultiple("output channel count", shape.outputChannels, "channels",
+                              &Generation::convOutputChannelMultiple);
+    operation.requirePosition(shape.position);
+
+    Operand src =
+        operation.reads("source", operands.src, inputBytes(operation, window, shape.srcType));
+    Operand dst = operation.writes(
+        operands.dst, outputBytes(operation, window, shape.outputChannels, shape.dstType));
+    const bool isBias = shape.addend == Addend::Bias;
+    Operand addend =
+        operation.reads(isBias ? "bias" : "partial result", operands.addend,
+                        isBias ? shape.outputChannels * sizeOf(shape.dstType) : dst.size);
+    operation.check(Overlap::Forbidden, dst, src);
+    if (shape.addend != Addend::None)
+      operation.checkSource(isBias ? Overlap::Forbidden : Overlap::InOrder, dst, addend);
+
+    // A place in the window takes 64 bytes of the wider side, or 64 elements, at a time.
+    const std::size_t multiple =
+        std::min<std::size_t>(64, 512 / std::max(bitsOf(shape.srcType), bitsOf(shape.weightType)));
+    const auto channels = static_cast<unsigned>(roundUp(window.channels, multiple));
+    const compute::WeightLayout weights =
+        checkWeights(operation, operands.weights, shape.outputChannels, channels,
+                     operation.tensorBytes({window.kernelHeight, window.kernelWidth, channels},
+                                           shape.weightType));
+    compute::convolve(
+        {shape, operation.generation().saturates, dst.data, src.data, weights, addend.data});
+  });
+}
+
+void operations::histogram(const Call& call, ElementType dstType, ElementType srcType,
+                           const MatrixOperands& operands, unsigned count) {
+  perform(call, [&](Operation& operation) {
+    operation.requireMultiple("length", count * sizeOf(srcType), "bytes",
+                              &Generation::matrixSideMultiple);
+    const RowWork work(operation, srcType, operands, count,
+                       compute::filtersPerRound * sizeOf(dstType));
+    double counts[compute::filtersPerRound] = {};
+    for (std::size_t row = 0; row < compute::filtersPerRound; ++row) {
+      const float* bin = work.rows + (row * work.width);
+      unsigned matches = 0;
+      for (std::size_t first = 0; first < count; first += work.width) {
+        for (std::size_t i = 0; i < std::min<std::size_t>(work.width, count - first); ++i)
+          matches += work.values[first + i] == bin[i] ? 1 : 0;
+      }
+      counts[row] = matches;
+    }
+    work.write(dstType, counts, compute::filtersPerRound);
+  });
+}
+
+void operations::integrate(const Call& call, ElementType dstType, ElementType srcType,
+                           const MatrixOperands& operands, unsigned count, int position) {
+  perform(call, [&](Operation& operation) {
+    operation.requireMultiple("length", count * sizeOf(srcType), "bytes", rowBytes);
+    operation.requirePosition(position);
+    const RowWork work(operation, srcType, operands, count, count * sizeOf(dstType));
+    auto* sums = operation.scratch<double>(count);
+    const double scale = std::ldexp(1.0, position);
+    for (std::size_t first = 0; first < count; first += work.width) {
+      for (std::size_t row = 0; row < work.width; ++row) {
+        double sum = 0;
+        for (std::size_t i = 0; i < work.width; ++i)
+          sum += static_cast<double>(work.rows[(row * work.width) + i]) * work.values[first + i];
+        sums[first + row] = (first == 0 ? 0 : sums[first - 1]) + (scale * sum);
+      }
+    }
+    work.write(dstType, sums, count);
+  });
+}
+
+}  // namespace bangcc
