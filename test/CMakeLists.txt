@@ -1,4 +1,5 @@
 add_subdirectory(bench)
+add_subdirectory(docs)
 add_subdirectory(unit)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)

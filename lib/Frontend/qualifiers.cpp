@@ -39,6 +39,13 @@ void addMark(Decl& declaration, StringRef mark, SourceRange where) {
   declaration.addAttr(AnnotateAttr::Create(declaration.getASTContext(), mark, nullptr, 0, where));
 }
 
+// It outlives its function, can be jumped past and is never captured, like a static.
+void makeStatic(VarDecl& variable, SourceRange where) {
+  if (!variable.hasLocalStorage()) return;
+  variable.setStorageClass(SC_Static);
+  addMark(variable, staticMark, where);
+}
+
 // Returns whether the declaration is a variable that lives in the space.
 bool placeOnChip(Sema& sema, Decl& declaration, SourceRange where) {
   // On what only refers to memory, the qualifier is a remark about the target.
@@ -56,12 +63,14 @@ bool placeOnChip(Sema& sema, Decl& declaration, SourceRange where) {
                       "a memory qualifier belongs on a plain variable at file or function scope");
     return false;
   }
-  // It outlives its function, can be jumped past and is never captured, like a static.
-  if (variable->hasLocalStorage()) {
-    variable->setStorageClass(SC_Static);
-    addMark(*variable, staticMark, where);
-  }
+  makeStatic(*variable, where);
   return true;
+}
+
+// On a local pointer or reference, __mlu_device__ is a remark about the target.
+bool isLocalInGdram(const VarDecl& variable) {
+  return variable.isLocalVarDecl() && !variable.isLocalExternDecl() &&
+         !variable.getType()->isPointerType() && !variable.getType()->isReferenceType();
 }
 
 class Qualifier final : public ParsedAttrInfo {
@@ -91,6 +100,9 @@ class Qualifier final : public ParsedAttrInfo {
                         "kernels and on-chip variables in a system header are not translated; "
                         "name its folder with -I instead of -isystem");
     }
+    if (auto* variable = dyn_cast<VarDecl>(declaration);
+        variable != nullptr && mark == deviceMark && isLocalInGdram(*variable))
+      makeStatic(*variable, attribute.getRange());
     addMark(*declaration, mark, attribute.getRange());
     return AttributeApplied;
   }
@@ -123,7 +135,7 @@ std::optional<Space> onChipSpace(const Decl& variable) {
 }
 
 bool isGdramVariable(const VarDecl& variable) {
-  return variable.isFileVarDecl() && !variable.isStaticDataMember() &&
+  return (variable.isFileVarDecl() || isLocalInGdram(variable)) && !variable.isStaticDataMember() &&
          hasMark(variable, deviceMark) && !onChipSpace(variable);
 }
 

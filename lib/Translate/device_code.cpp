@@ -79,8 +79,7 @@ void rewriteDeviceCode(const Program& program, Edits& edits) {
     if (statement.function == nullptr || !isDeviceCode(*statement.function)) continue;
     if (const auto* assembly = dyn_cast<GCCAsmStmt>(statement.node)) {
       rewriteAssembly(*assembly, program.context, edits);
-    } else if (const auto* name = dyn_cast<DeclRefExpr>(statement.node);
-               name != nullptr && isDeviceOnlyFunction(*statement.function)) {
+    } else if (const auto* name = dyn_cast<DeclRefExpr>(statement.node)) {
       rewriteExit(*name, edits);
     } else if (const Expr* access = sharedAccessIn(*statement.node)) {
       edits.wrap(access->getSourceRange(), "(::bangcc::poll(), ", ")");

@@ -79,6 +79,19 @@ void declareInFunction(const DeclStmt& statement, const Group& group, Edits& edi
   edits.insertAfter(statement.getEndLoc(), after);
 }
 
+// All cores share the one variable, so no core can give it a value of its own.
+void declareInGdram(const DeclStmt& statement, const Group& group, Edits& edits) {
+  if (!llvm::all_of(group, isConstant)) {
+    reportUnsupported(group.front()->getASTContext().getDiagnostics(), group.front()->getLocation(),
+                      "a variable in GDRAM needs a constant initial value");
+  }
+  if (isImplicitlyStatic(*group.front()))
+    edits.insertBefore(group.front()->getInnerLocStart(), "static ");
+  for (const VarDecl* variable : group)
+    edits.insertAfter(statement.getEndLoc(),
+                      fmt::format(" BANGCC_GDRAM_VARIABLE({});", variable->getName().str()));
+}
+
 class Rewriter {
  public:
   Rewriter(const Program& program, Edits& edits) : program_(program), edits_(edits) {}
@@ -119,19 +132,23 @@ class Rewriter {
   void rewriteDeclaration(const DeclStmt& statement) {
     Group group;
     for (const Decl* declaration : statement.decls()) {
-      if (onChipSpace(*declaration)) group.push_back(cast<VarDecl>(declaration));
+      const auto* variable = dyn_cast<VarDecl>(declaration);
+      if (variable != nullptr && (onChipSpace(*variable) || isGdramVariable(*variable)))
+        group.push_back(variable);
     }
     if (group.empty()) return;
     for (const VarDecl* variable : group) declarationEnds_[variable] = statement.getEndLoc();
     // The template as written comes first, and decides for its instantiations.
     if (!declared_.insert(statement.getEndLoc()).second) return;
 
+    const bool isOnChip = onChipSpace(*group.front()).has_value();
     const auto variables = llvm::count_if(statement.decls(), llvm::IsaPred<VarDecl>);
     if (standalone_.contains(&statement) && static_cast<std::size_t>(variables) == group.size()) {
-      declareInFunction(statement, group, edits_);
+      (isOnChip ? declareInFunction : declareInGdram)(statement, group, edits_);
     } else {
       reportUnsupported(program_.context.getDiagnostics(), group.front()->getLocation(),
-                        "an on-chip variable needs a statement of its own");
+                        fmt::format("{} needs a statement of its own",
+                                    isOnChip ? "an on-chip variable" : "a variable in GDRAM"));
     }
   }
 

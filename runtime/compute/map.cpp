@@ -111,7 +111,7 @@ class Chain {
     Op op = step.op;
     if (saturation_ == Saturation::OfNan)
       op = op == Op::MaxFirst ? Op::MaxNan : op == Op::MinFirst ? Op::MinNan : op;
-    kernels_[index] = kernelFor(op, working_);
+    kernels_[index] = kernelFor(op, workingType(type_, op));
     if (!isRepeated(step)) return;
 
     const std::size_t size = sizeOf(working_);

@@ -52,7 +52,9 @@ void operations::convert(const Call& call, const ConversionForm& form, void* dst
 std::uint64_t operations::convertScalar(ElementType to, ElementType from, Rounding mode,
                                         std::uint64_t bits) noexcept {
   const Core* core = Core::current();
-  const Generation& generation = core == nullptr ? generation3xx : core->grid().chip.generation;
+  // The host, and the chips that have bfloat16, follow IEEE.
+  const bool isIeee = core == nullptr || to == ElementType::Bfloat16;
+  const Generation& generation = isIeee ? generation3xx : core->grid().chip.generation;
   std::uint64_t result = 0;
   compute::convert({to, from, mode, 0, generation.saturates, generation.convertsNanToZero}, &result,
                    &bits, 1);

@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(runtime_tests ${sources})
-target_compile_definitions(runtime_tests PRIVATE __BANG__)
+target_compile_definitions(runtime_tests PRIVATE __BANG__ BANGCC_EMITTED)
 target_compile_options(runtime_tests PRIVATE -O1 -fno-strict-aliasing -ffp-contract=off)
 target_link_libraries(runtime_tests PRIVATE bangcc::cnrt GTest::gtest_main)
 

@@ -1,6 +1,7 @@
 #include <limits>
 
 #include "harness.h"
+#include "numbers.h"
 #include "oracle.h"
 
 namespace {
@@ -155,6 +156,126 @@ TEST(ConvRounding, HappensOnce) {
   problem.weights = problem.input;
   ASSERT_EQ(problem.expected(), std::vector{32.03125});
   problem.check();
+}
+
+constexpr unsigned filterCount = 64;
+
+// The operands of a product of rows x depth by 64 x depth, with the weights laid out by
+// reshape_filter.
+template <class T>
+struct Product {
+  static constexpr ElementType type = bangcc::elementType<T>();
+  static constexpr unsigned rows = 5;
+  static constexpr unsigned depth = 256;
+
+  std::vector<T> a;
+  std::vector<T> b;
+  std::vector<float> addend;
+
+  explicit Product(std::mt19937& random) : addend(tameValues<float>(rows * filterCount, random)) {
+    for (auto [values, count] : {std::pair(&a, rows * depth), std::pair(&b, filterCount * depth)}) {
+      if constexpr (bangcc::isFloat(type)) {
+        *values = tameValues<T>(count, random);
+      } else {
+        *values = anyValues<T>(bangcc::bytesOf(count, type) / sizeof(T), random);
+      }
+    }
+  }
+
+  T* weights(int arch) const {
+    const auto bytes = static_cast<unsigned>(b.size() * sizeof(T));
+    auto* ordered = nram<std::int8_t>(2);
+    __bang_reshape_filter(ordered, reinterpret_cast<std::int8_t*>(nram(3, b)), filterCount, 1, 1,
+                          bytes / filterCount);
+    __memcpy(harness::wram(arch), ordered, bytes, NRAM2WRAM);
+    return static_cast<T*>(harness::wram(arch));
+  }
+
+  // Floats are summed as floats, in an order of the runtime's choice.
+  void expect(const float* dst, unsigned rowCount, bool adds, ElementType readAs = type) const {
+    for (unsigned i = 0; i < rowCount * filterCount; ++i) {
+      Real sum = 0;
+      Real magnitude = 0;
+      for (unsigned k = 0; k < depth; ++k) {
+        const Real term = elementAt(readAs, a.data(), (i / filterCount * depth) + k) *
+                          elementAt(readAs, b.data(), (i % filterCount * depth) + k);
+        sum += bangcc::isFloat(type) ? term : term / 8;
+        magnitude += bangcc::isFloat(type) ? std::abs(term) : 0;
+      }
+      ASSERT_NEAR(dst[i], static_cast<float>(sum + (adds ? addend[i] : 0)), magnitude * 1e-6) << i;
+    }
+  }
+};
+
+template <class T, class... Position>
+void compareProducts(int arch, Position... position) {
+  std::mt19937 random(19);
+  Product<T> p(random);
+  harness::onCore(arch, [&] {
+    const T* w = p.weights(arch);
+    const T* a = nram(0, p.a);
+    auto* dst = nram<float>(1);
+    __bang_matmul(dst, a, w, p.rows, p.depth, filterCount, position...);
+    p.expect(dst, p.rows, false);
+    __bang_mlp(dst, a, w, filterCount, p.depth, position...);
+    p.expect(dst, 1, false);
+    __bang_conv_partial(dst, a, w, nram(1, p.addend), p.depth, p.rows, 1, 1, 1, 1, 1, filterCount,
+                        position...);
+    p.expect(dst, p.rows, true);
+    if constexpr (sizeof...(position) == 1) {
+      __bang_matmul(dst, a, w, nram(2, p.addend), p.rows, p.depth, filterCount, position...);
+      p.expect(dst, p.rows, true);
+      __bang_mlp(dst, a, nram(2, p.addend), w, filterCount, p.depth, position...);
+      p.expect(dst, 1, true);
+    }
+  });
+}
+
+TEST(Product, EveryTypeInBothLaneLayouts) {
+  for (const int arch : harness::archs) {
+    compareProducts<int4x2_t>(arch, -3);
+    compareProducts<std::int8_t>(arch, -3);
+    compareProducts<std::int16_t>(arch, -3);
+  }
+  compareProducts<half>(372);
+  compareProducts<float>(372);
+  compareProducts<bfloat16_t>(592);
+}
+
+TEST(Product, Tf32DropsTheLowBits) {
+  std::mt19937 random(20);
+  Product<float> p(random);
+  for (float& value : p.a) value /= 3;
+  harness::onCore(592, [&] {
+    const float* w = p.weights(592);
+    auto* dst = nram<float>(1);
+    __bang_conv_tf32(dst, nram(0, p.a), w, p.depth, p.rows, 1, 1, 1, 1, 1, filterCount);
+    p.expect(dst, p.rows, false, ElementType::Tf32);
+    __bang_conv_partial_tf32(dst, nram(0, p.a), w, nram(2, p.addend), p.depth, p.rows, 1, 1, 1, 1,
+                             1, filterCount);
+    p.expect(dst, p.rows, true, ElementType::Tf32);
+  });
+}
+
+TEST(Product, HistogramAndIntegral) {
+  std::mt19937 random(21);
+  std::vector<std::int16_t> input(320);
+  std::ranges::generate(input, [&] { return between(0, 70, random); });
+  harness::onCore(372, [&] {
+    auto* w = static_cast<std::int16_t*>(harness::wram(372));
+    auto* rows = nram<std::int16_t>(2);
+    auto* dst = nram<std::int32_t>(1);
+    for (int i = 0; i < 64 * 32; ++i) rows[i] = i / 32;
+    __memcpy(w, rows, 4096, NRAM2WRAM);
+    __bang_histogram(dst, nram(0, input), w, input.size());
+    for (int bin = 0; bin < 64; ++bin) ASSERT_EQ(dst[bin], std::ranges::count(input, bin));
+
+    for (int i = 0; i < 64 * 32; ++i) rows[i] = i % 32 <= i / 32 ? 1 : 0;
+    __memcpy(w, rows, 4096, NRAM2WRAM);
+    __bang_integral(dst, nram(0, input), w, input.size());
+    int sum = 0;
+    for (std::size_t i = 0; i < input.size(); ++i) ASSERT_EQ(dst[i], sum += input[i]);
+  });
 }
 
 }  // namespace

@@ -1,57 +1,313 @@
+#include <numbers>
+
 #include "harness.h"
+#include "meanings.h"
 #include "oracle.h"
 
 namespace {
 
+using namespace bangcc;
 using namespace oracle;
+using harness::forRows;
 using harness::nram;
 
+struct Operands {
+  void* dst;
+  void* a;
+  void* b;
+  unsigned count;
+  unsigned period;
+};
+
 template <class T>
-struct Elementwise : testing::Test {};
-using FloatTypes = testing::Types<half, float>;
-TYPED_TEST_SUITE(Elementwise, FloatTypes);
+T* as(void* data) {
+  return static_cast<T*>(data);
+}
+
+enum class Second : std::uint8_t { Vector, Scalar, Cycle };
+
+struct Form {
+  std::string_view name;
+  int arch;
+  ElementType type;
+  Second second;
+  ElementType dstType = type;
+};
 
 // The destination is apart from the first source, on it, or a little after its start.
-template <class T, class Call, class Exact>
-void compare(bool secondIsScalar, Call call, Exact exact) {
+void compare(Form form, const std::function<void(const Operands&)>& call) {
+  SCOPED_TRACE(testing::Message() << form.name << " on " << form.arch << ", type "
+                                  << static_cast<int>(form.type));
   std::mt19937 random(2);
-  for (int round = 0; round < 60; ++round) {
-    const int arch = round % 2 == 0 ? 270 : 372;
-    const unsigned count = arch == 270 ? 64 * between(1, 5, random) : between(1, 300, random);
-    const auto a = anyValues<T>(count + 65, random);
-    const auto b = anyValues<T>(count, random);
-    harness::onCore(arch, [&] {
-      T* source = nram(0, a);
-      T* dst = round % 3 == 0 ? nram(2, a) : source + (round % 3 == 1 ? 0 : 64);
-      const double after = valueOf(dst[count]);
-      call(dst, source, nram(1, b), count);
+  const ElementType given = form.type;
+  for (const char* bitwise : {"band", "bor", "bxor"}) {
+    if (form.name.find(bitwise) != std::string_view::npos)
+      form.type = form.dstType = integerOfSize(sizeOf(given), true);
+  }
+  const Meaning meaning(form.name, form.dstType, form.arch);
+  harness::onCore(form.arch, [&] {
+    for (int round = 0; round < 6; ++round) {
+      const unsigned unit = form.arch < 300 ? 128 : 1;
+      const unsigned period = unit * between(1, (round == 5 ? 1500 : 140) / unit, random);
+      const unsigned count = period * between(1, 3, random);
+      const Bytes a = anyElements(given, (2 * count) + 130, random);
+      const Bytes b = anyElements(given, count, random);
+      std::uint8_t* source = nram(0, a);
+      std::uint8_t* dst = round % 3 == 0 ? nram(2, a) : source + (round % 3 == 1 ? 0 : 64);
+      const std::uint8_t after = dst[count * sizeOf(form.dstType)];
+      call({dst, source, nram(1, b), count, period});
       for (unsigned i = 0; i < count; ++i) {
-        const double expected =
-            rounded<T>(exact(valueOf(a[i]), valueOf(b[secondIsScalar ? 0 : i])), arch == 270);
-        ASSERT_TRUE(same(valueOf(dst[i]), expected)) << "round " << round << ", element " << i;
+        const unsigned partner = form.second == Second::Vector  ? i
+                                 : form.second == Second::Cycle ? i % period
+                                                                : 0;
+        ASSERT_TRUE(meaning.gives(elementAt(form.dstType, dst, i),
+                                  elementAt(form.type, a.data(), i),
+                                  elementAt(form.type, b.data(), partner)));
       }
-      EXPECT_TRUE(same(valueOf(dst[count]), after));
+      ASSERT_EQ(dst[count * sizeOf(form.dstType)], after);
+    }
+  });
+}
+
+// In the arguments, x has the operands, and A, B and DST are their typed pointers.
+#define COMPARE(second, ...)                                    \
+  compare({row.name(), arch, elementType<T>(), Second::second}, \
+          [&](const Operands& x) { row(__VA_ARGS__); })
+#define DST as<T>(x.dst)
+#define A as<T>(x.a)
+#define B as<T>(x.b)
+#define EACH [&]<class T>(const auto& row, int arch, T)
+
+TEST(Elementwise, OneVector) {
+  forRows<Unary, ALL_TYPES>(EACH { COMPARE(Vector, DST, A, x.count); });
+  forRows<Squaring, FLOAT_TYPES>(EACH { COMPARE(Vector, DST, A, x.count); });
+}
+
+TEST(Elementwise, TwoVectors) {
+  forRows<Binary, ALL_TYPES>(EACH { COMPARE(Vector, DST, A, B, x.count); });
+  forRows<Maximum, FLOAT_TYPES>(EACH {
+    if (arch > 500) COMPARE(Vector, DST, A, B, x.count);
+  });
+}
+
+TEST(Elementwise, WithAScalar) {
+  forRows<WithScalar, ALL_TYPES>(EACH { COMPARE(Scalar, DST, A, *B, x.count); });
+}
+
+TEST(Elementwise, WithACycle) {
+  forRows<Cyclic, ALL_TYPES>(EACH { COMPARE(Cycle, DST, A, B, x.count, x.period); });
+}
+
+TEST(Elementwise, Division) {
+  forRows<Division, ALL_TYPES>(EACH {
+    COMPARE(Vector, DST, A, B, nram<T>(3), x.count);
+    if (arch < 500) return;
+    COMPARE(Vector, DST, A, B, x.count);
+    COMPARE(Scalar, DST, A, *B, x.count);
+  });
+}
+
+TEST(Elementwise, Shifts) {
+  // A negative count is a very large one.
+  forRows<Shift, std::uint8_t, std::uint16_t, std::uint32_t>(
+      EACH { COMPARE(Scalar, DST, A, *B, x.count); });
+  harness::onCore(592, [] {
+    auto* data = nram<std::int16_t>(0, {-32768, 256});
+    __bang_sra(data, data, 4, 1);
+    __bang_srl(data + 1, data, 4, 1);
+    EXPECT_EQ(std::vector(data, data + 2), std::vector<std::int16_t>({-2048, 0xf80}));
+  });
+}
+
+template <class T>
+using Wide =
+    std::conditional_t<sizeof(T) == 1,
+                       std::conditional_t<std::is_signed_v<T>, std::int16_t, std::uint16_t>,
+                       std::conditional_t<std::is_signed_v<T>, std::int32_t, std::uint32_t>>;
+#define COMPARE_WIDE(second, ...)                                                       \
+  compare({row.name(), arch, elementType<T>(), Second::second, elementType<Wide<T>>()}, \
+          [&](const Operands& x) { row(as<Wide<T>>(x.dst), __VA_ARGS__); })
+
+TEST(Elementwise, WideningProducts) {
+  forRows<Squaring, NARROW_TYPES>(EACH { COMPARE_WIDE(Vector, A, x.count); });
+  forRows<Widening, NARROW_TYPES>(EACH { COMPARE_WIDE(Vector, A, B, x.count); });
+  forRows<WideningWithScalar, NARROW_TYPES>(EACH { COMPARE_WIDE(Scalar, A, *B, x.count); });
+  forRows<WideningCyclic, NARROW_TYPES>(EACH { COMPARE_WIDE(Cycle, A, B, x.count, x.period); });
+}
+
+template <class T>
+void compareMathsLibrary() {
+  constexpr int arch = 592;
+  const auto eachElement = [](std::string_view name, const std::function<T(T, T)>& function) {
+    compare({name, arch, elementType<T>(), Second::Vector}, [&](const Operands& x) {
+      for (unsigned i = x.count; i-- > 0;) DST[i] = function(A[i], B[i]);
     });
+  };
+  for (const auto& row : harness::rowsOf<MathOfOne<T>>()) {
+    row.name().starts_with("__cn_scalar") ? eachElement(row.name(), [&](T a, T) { return row(a); })
+                                          : COMPARE(Vector, x.count, DST, A);
+  }
+  for (const auto& row : harness::rowsOf<MathOfTwo<T>>()) {
+    if (row.name().starts_with("__cn_scalar")) {
+      eachElement(row.name(), row);
+    } else {
+      COMPARE(Vector, x.count, DST, A, B);
+      COMPARE(Scalar, x.count, DST, A, *B);
+    }
   }
 }
 
-#define COMPARE_FORMS(name, Exact)                                                                 \
-  using T = TypeParam;                                                                             \
-  compare<T>(false, [](T* dst, T* a, T* b, unsigned count) { name(dst, a, b, count); }, Exact());  \
-  compare<T>(                                                                                      \
-      true, [](T* dst, T* a, T* b, unsigned count) { name##_const(dst, a, *b, count); }, Exact()); \
-  compare<T>(                                                                                      \
-      true, [](T* dst, T* a, T* b, unsigned count) { name##_scalar(dst, a, *b, count); }, Exact())
+TEST(Elementwise, MathsLibrary) {
+  compareMathsLibrary<half>();
+  compareMathsLibrary<float>();
+  compareMathsLibrary<std::int32_t>();
+  compareMathsLibrary<std::uint32_t>();
+  compareMathsLibrary<std::int64_t>();
+  compareMathsLibrary<std::uint64_t>();
+}
 
-TYPED_TEST(Elementwise, Add) { COMPARE_FORMS(__bang_add, std::plus<>); }
-TYPED_TEST(Elementwise, Sub) { COMPARE_FORMS(__bang_sub, std::minus<>); }
-TYPED_TEST(Elementwise, Mul) { COMPARE_FORMS(__bang_mul, std::multiplies<>); }
+TEST(Elementwise, FusionDoesTwoStepsInOrder) {
+  const std::pair<mluFusionOpCode, double (*)(double, double, double)> codes[] = {
+#define CODE(name, result) {FUSION_##name, [](double a, double b, double c) { return result; }}
+      CODE(FMA, (a * b) + c), CODE(FMS, (a * b) - c), CODE(FAM, (a + b) * c),
+      CODE(FSM, (a - b) * c), CODE(FAA, a + b + c),   CODE(FAS, a + b - c),
+      CODE(FSS, a - b - c),   CODE(FSA, a - b + c)};
+  std::mt19937 random(11);
+  forRows<Fusion, half, float, std::int32_t>(EACH {
+    for (const auto& [code, meaning] : codes) {
+      const unsigned period = between(1, 1100, random);
+      const unsigned count = period * between(1, 4, random);
+      const auto a = tameValues<T>(count, random);
+      const auto b = tameValues<T>(period, random);
+      harness::onCore(arch, [&, code = code, meaning = meaning] {
+        T* dst = nram<T>(2);
+        T* same = nram(0, a);
+        row(code, dst, same, 3, nram(1, b), count, period);
+        row(code, same, same, b[0], T(5), count);
+        const auto fitted = [](double exact) {
+          return std::is_integral_v<T> ? exact : rounded<T>(exact, false);
+        };
+        for (unsigned i = 0; i < count; ++i) {
+          ASSERT_EQ(static_cast<double>(dst[i]), fitted(meaning(a[i], 3, b[i % period])));
+          ASSERT_EQ(static_cast<double>(same[i]), fitted(meaning(a[i], b[0], 5)));
+        }
+      });
+    }
+  });
+}
 
-TYPED_TEST(Elementwise, WriteZeroCountsElements) {
+TEST(Elementwise, ClampsAndSingleBits) {
   harness::onCore(372, [] {
-    TypeParam* data = nram(0, std::vector<TypeParam>(9, 1));
-    __bang_write_zero(data + 1, 7);
-    EXPECT_EQ(std::vector<float>(data, data + 9), std::vector<float>({1, 0, 0, 0, 0, 0, 0, 0, 1}));
+    auto* data = nram<std::int32_t>(0, {-5, 3, 9, -1, 0});
+    __bang_relun(data, data, 3, 6);
+    __bang_set0in32(data + 3, data + 3, 31, 1);
+    __bang_set1in32(data + 4, data + 4, 4, 1);
+    EXPECT_EQ(std::vector(data, data + 5), std::vector({0, 3, 6, INT32_MAX, 16}));
+  });
+}
+
+TEST(Elementwise, RowsScaleByTheirOwnFactor) {
+  harness::onCore(592, [] {
+    auto* data = nram<float>(0, {1, 2, 3, 4, 5, 6});
+    auto* factors = nram<float>(1, {10, -1});
+    auto* result = nram<float>(2);
+    auto* wram = static_cast<float*>(harness::wram(592));
+    __bang_expand_channel_mul(result, factors, wram, data, 2, 3);
+    __bang_expand_channel_mul_add(result + 6, factors, wram, data, data, 2, 3);
+    EXPECT_EQ(std::vector(result, result + 12),
+              std::vector<float>({10, 20, 30, -4, -5, -6, 11, 22, 33, 0, 0, 0}));
+  });
+}
+
+// The function that an activation's name says, and inputs that are clear of every cut-off.
+struct Curve {
+  const char* word;
+  Real (*function)(Real);
+  float least;
+  float most;
+};
+#define CURVE(word, result, least, most) {word, [](Real x) -> Real { return result; }, least, most}
+constexpr Curve curves[] = {
+    CURVE("exp", std::exp(x), -7, 0),
+    CURVE("log", std::log(x), 0.01F, 6e4F),
+    CURVE("recip", 1 / x, 1, 1e4F),
+    CURVE("rsqrt", 1 / std::sqrt(x), 0.01F, 6e4F),
+    CURVE("sqrt", std::sqrt(x), 0, 6e4F),
+    CURVE("sin", std::sin(x), -6, 6),
+    CURVE("cos", std::cos(x), -6, 6),
+    CURVE("tanh", std::tanh(x), -7, 7),
+    CURVE("sigmoid", 1 / (1 + std::exp(-x)), -7, 7),
+    CURVE("softplus", std::log1p(std::exp(x)), -7, 7),
+    CURVE("pow2", std::exp2(x), -14, 15),
+    CURVE("gelu",
+          x / 2 * (1 + std::tanh(std::sqrt(2 / std::numbers::pi) * (x + (0.044715 * x * x * x)))),
+          -3.8F, 20)};
+
+template <class T>
+void compareCurve(std::string_view name, int arch, const std::function<void(T*, unsigned)>& call) {
+  const Curve& curve = *std::ranges::find_if(
+      curves, [&](const Curve& known) { return name.find(known.word) != name.npos; });
+  std::mt19937 random(12);
+  std::vector<T> inputs(arch < 300 ? 1280 : 1237);
+  for (T& input : inputs) {
+    const float value = std::uniform_real_distribution(curve.least, curve.most)(random);
+    input = name.ends_with("pow2") ? std::round(value) : value;
+  }
+  harness::onCore(arch, [&] {
+    T* data = nram(0, inputs);
+    call(data, static_cast<unsigned>(inputs.size()));
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      const Real expected = curve.function(valueOf(inputs[i]));
+      ASSERT_LE(std::abs(valueOf(data[i]) - expected), lastPlace(elementType<T>(), expected))
+          << name << " of " << valueOf(inputs[i]);
+    }
+  });
+}
+
+TEST(Activation, IsExactWithinItsRange) {
+  forRows<Active, half, float>(EACH {
+    compareCurve<T>(row.name(), arch, [&](T* data, unsigned count) { row(data, data, count); });
+  });
+  forRows<Taylor, half, float>(EACH {
+    compareCurve<T>(row.name(), arch, [&](T* data, unsigned count) {
+      row(data, data, nram<T>(1), nram<T>(2), count);
+    });
+  });
+}
+
+TEST(Activation, HasTheManualsCutOffs) {
+  harness::onCore(372, [] {
+    auto* data = nram<float>(0, {-8, 8, -8, -INFINITY, -4, NAN});
+    __bang_active_sigmoid(data, data, 2);
+    __bang_active_exp(data + 2, data + 2, 2);
+    __bang_active_gelu(data + 4, data + 4, 2);
+    EXPECT_EQ(std::vector(data, data + 5),
+              std::vector<float>({0, 1, 0x1p-24F, 0x1p-24F, -0x1p-24F}));
+    EXPECT_TRUE(std::isnan(data[5]));
+  });
+}
+
+TEST(VectorRegister, ComputesOnEveryLane) {
+  harness::onCore(592, [] {
+    ASSERT_EQ(__vv_get_length(), 256);
+    vv_uint32 index;
+    vv_uint32 value;
+    vv_uint32 high;
+    __vv_index(index, 5, 3);
+    __vv_move(value, 0x9e3779b9U);
+    __vv_mulh(high, index, value);
+    __vv_mul(value, index, value);
+    __vv_add(index, index, 1);
+    __vv_trixor(value, value, high, index);
+    __vv_xor(value, value, 0xffU);
+    auto* result = nram(0, std::vector<std::uint32_t>(64, 7));
+    __vv_store(result, value, 63);
+    for (std::uint64_t lane = 0; lane < 63; ++lane) {
+      const std::uint64_t product = (5 + (3 * lane)) * 0x9e3779b9U;
+      ASSERT_EQ(result[lane],
+                static_cast<std::uint32_t>(product ^ (product >> 32) ^ (6 + (3 * lane)) ^ 0xff));
+    }
+    EXPECT_EQ(result[63], 7);
   });
 }
 

@@ -81,4 +81,9 @@ void* sram() {
   return bangcc::addressOf(buffer);
 }
 
+void* ldram() {
+  static constexpr bangcc::Variable buffer = variable(Space::Ldram, bufferBytes);
+  return bangcc::addressOf(buffer);
+}
+
 }  // namespace harness

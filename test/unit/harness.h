@@ -7,7 +7,7 @@
 #include <functional>
 #include <vector>
 
-#include <bang.h>
+#include "table.h"
 
 namespace harness {
 
@@ -21,10 +21,11 @@ cnrtRet_t run(int arch, cnrtDim3_t dim, cnrtFunctionType_t type, const std::func
 // Expects success.
 void onCore(int arch, const std::function<void()>& body);
 
-// One of four buffers in NRAM, all of WRAM, or a buffer in SRAM.
+// One of four buffers in NRAM, all of WRAM, or a buffer in SRAM or LDRAM.
 void* nramBuffer(int index);
 void* wram(int arch);
 void* sram();
+void* ldram();
 
 template <class T>
 T* nram(int index, const std::vector<T>& contents = {}) {

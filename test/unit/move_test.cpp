@@ -2,13 +2,13 @@
 
 #include "../../samples/sample.h"
 #include "harness.h"
+#include "numbers.h"
 #include "oracle.h"
 
 namespace {
 
 using namespace oracle;
 using harness::nram;
-using Bytes = std::vector<std::uint8_t>;
 
 TEST(Copy, SegmentsTakeAnyStrideAndMayOverlap) {
   std::mt19937 random(6);
@@ -82,26 +82,73 @@ TEST(Copy, EachDirectionRunsOnOneKindOfCore) {
   EXPECT_EQ(out.read(), std::vector({13, 12, 11, 10, 17, 16, 15, 14}));
 }
 
-template <class T>
-struct Transpose : testing::Test {};
-using Widths = testing::Types<std::int8_t, std::uint16_t, std::int32_t>;
-TYPED_TEST_SUITE(Transpose, Widths);
+TEST(Copy, ThreeLevelsMayDifferOnEachSide) {
+  std::mt19937 random(17);
+  harness::onCore(592, [&] {
+    for (int round = 0; round < 60; ++round) {
+      const Bytes source = anyValues<std::uint8_t>(4096, random);
+      Bytes expected(8192, 7);
+      const unsigned size = between(1, 70, random);
+      const unsigned rows = between(1, 4, random);
+      const unsigned columns = between(1, 4, random);
+      std::uint8_t* dst = nram(1, expected);
+#define SHAPE 80, columns - 1, 400, rows - 1, 300, rows - 1, 7, columns - 1
+      if (round % 3 == 0) __memcpy(dst, nram(0, source), size, NRAM2NRAM, SHAPE);
+      if (round % 3 == 1) __bang_move(dst, nram(0, source), size, SHAPE);
+      if (round % 3 == 2) __memcpy_nram_to_nram(dst, nram(0, source), size, SHAPE);
+      for (unsigned i = 0; i < rows * columns; ++i)
+        std::copy_n(&source[(i % rows * 300) + (i / rows * 7)], size,
+                    &expected[(i % columns * 80) + (i / columns * 400)]);
+      ASSERT_EQ(Bytes(dst, dst + expected.size()), expected);
+    }
+  });
+}
 
-TYPED_TEST(Transpose, AnyShape) {
-  std::mt19937 random(8);
-  for (int round = 0; round < 200; ++round) {
-    const unsigned height = between(1, round % 2 == 0 ? 20 : 150, random);
-    const unsigned width = between(1, round % 3 == 0 ? 20 : 150, random);
-    const auto input = anyValues<TypeParam>((height * width) + 1, random);
-    harness::onCore(372, [&] {
-      TypeParam* dst = nram(1, input);
-      __bang_transpose(dst, nram(0, input), height, width);
-      for (unsigned i = 0; i < height * width; ++i) {
-        ASSERT_EQ(dst[i], input[(i % height * width) + (i / height)]) << height << " x " << width;
-      }
-      EXPECT_EQ(dst[input.size() - 1], input.back());
-    });
-  }
+TEST(Copy, TilesAndRepeats) {
+  std::vector<std::int64_t> values(256);
+  std::iota(values.begin(), values.end(), 0);
+  harness::onCore(592, [&] {
+    auto* dst = nram<std::int64_t>(1);
+    __bang_tiling_3d_b1024(dst, nram(0, values), 1, 0, 2, 2, 2, 8, 1, 0, 1, 0, 4, 2, 1);
+    EXPECT_EQ(std::vector({dst[0], dst[16], dst[32], dst[63]}),
+              std::vector<std::int64_t>({0, 64, 16, 95}));
+    __extension(dst, nram(0, values), nram<std::uint8_t>(2, {2, 0, 1}), 8, NRAM2NRAM, 3);
+    EXPECT_EQ(std::vector(dst, dst + 4), std::vector<std::int64_t>({0, 0, 2, 3}));
+  });
+}
+
+TEST(Copy, GatherAndScatterFollowOffsetsAndMask) {
+  std::mt19937 random(18);
+  harness::forRows<bangcc::Scatter, std::uint8_t, std::uint16_t, std::uint32_t>(
+      [&]<class T>(const auto& row, int arch, T) {
+        const Bytes source = anyValues<std::uint8_t>(2048, random);
+        const sample::DeviceArray<std::uint8_t> gdram(source);
+        const bool gathers = row.name().starts_with("__gather");
+        const unsigned size = between(1, 20, random);
+        std::vector<T> offsets(between(1, 60, random));
+        std::ranges::generate(offsets, [&] { return between(0, 255, random); });
+        const Bytes mask = anyValues<std::uint8_t>(8, random);
+        harness::onCore(arch, [&] {
+          for (int form = 0; form < (gathers ? 3 : 2); ++form) {
+            Bytes expected(2048, 7);
+            std::uint8_t* dst = nram(1, expected);
+            if (form == 0)
+              row(dst, nram(0, source), nram(2, offsets), size, NRAM2NRAM, 24, offsets.size());
+            if (form == 1)
+              row(dst, gdram.get(), nram(2, offsets), nram(3, mask), size, GDRAM2NRAM, 24,
+                  offsets.size());
+            if (form == 2)
+              __bang_gather_async(dst, gdram.get(), nram(2, offsets), nram(3, mask), size, 24,
+                                  offsets.size());
+            for (std::size_t i = 0; i < offsets.size(); ++i) {
+              if (form != 0 && ((mask[i / 8] >> (i % 8)) & 1) == 0) continue;
+              std::copy_n(&source[gathers ? offsets[i] : 24 * i], size,
+                          &expected[gathers ? 24 * i : offsets[i]]);
+            }
+            ASSERT_EQ(Bytes(dst, dst + expected.size()), expected) << row.name();
+          }
+        });
+      });
 }
 
 }  // namespace

@@ -68,7 +68,8 @@ std::vector<T> anyValues(std::size_t count, std::mt19937& random) {
 template <class T>
 std::vector<T> tameValues(std::size_t count, std::mt19937& random) {
   std::vector<T> values(count);
-  for (T& value : values) value = static_cast<float>(static_cast<int>(random() % 2001) - 1000) / 8;
+  for (T& value : values)
+    value = static_cast<T>(static_cast<float>(static_cast<int>(random() % 2001) - 1000) / 8);
   return values;
 }
 

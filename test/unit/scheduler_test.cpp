@@ -38,7 +38,7 @@ TEST(Grid, ClusterIdsRestartInEveryJob) {
 }
 
 struct BarrierCase {
-  bangcc::Meet wait;
+  harness::Tested<bangcc::Meet> wait;
   bool spansJob;
   int computeCores;  // in each cluster
   int memoryCores;
@@ -118,6 +118,44 @@ TEST(Fault, StopsCoresThatWaitOrSpin) {
     });
     ASSERT_EQ(result, cnrtErrorQueue);
   }
+}
+
+// Core 0 of each cluster signals without waiting, so the others must see what it wrote before.
+TEST(Barrier, CountedWaitsForEverySignal) {
+  for (const bool spansJob : {false, true}) {
+    std::array<std::atomic<int>, 2> ready{};
+    const cnrtRet_t result = harness::run(372, {8, 1, 1}, cnrtFuncTypeUnion2, [&] {
+      if (__is_mpu()) return;
+      const unsigned party = spansJob ? 8 : 4;
+      if (coreId == 0) {
+        for (int round = 0; round < 5000; ++round) __sync();
+        ++ready.at(clusterId);
+        spansJob ? __sync_all_arrive(1, party) : __sync_cluster_arrive(1, party);
+      } else {
+        spansJob ? __sync_all_wait(1, party) : __sync_cluster_wait(1, party);
+        EXPECT_EQ(ready.at(spansJob ? 1 - clusterId : clusterId), 1);
+      }
+    });
+    EXPECT_EQ(result, cnrtSuccess);
+  }
+}
+
+TEST(Lock, AdmitsOneCoreAtATime) {
+  std::atomic<int> total = 0;
+  const cnrtRet_t result = harness::run(592, {4, 1, 1}, cnrtFuncTypeUnion1, [&] {
+    for (int round = 0; round < 200 && __is_ipu(); ++round) {
+      __bang_lock(0, 0);
+      const int seen = total;
+      // None of these waits for another core, so holding the lock is safe.
+      for (const auto& drain : harness::rowsOf<bangcc::Drain>()) drain();
+      __sync_io_move_compute(true, false);
+      __prefetch_smmu(&total, 4);
+      total = seen + 1;
+      __bang_unlock(0, 0);
+    }
+  });
+  EXPECT_EQ(result, cnrtSuccess);
+  EXPECT_EQ(total, 800);
 }
 
 }  // namespace

@@ -42,6 +42,10 @@ constexpr ElementType integerOfSize(std::size_t size, bool isUnsigned) {
   return static_cast<ElementType>((size == 8 ? 6 : size & 6) + (isUnsigned ? 1 : 0));
 }
 
+// Anything else, void included, has a size that no integer has.
+template <class T>
+using IfIntegral = typename std::conditional<std::is_integral<T>::value, T, char[9]>::type;
+
 // Plain char is signed on the card, whatever the host makes of it.
 template <class T>
 constexpr ElementType elementType() {
@@ -49,8 +53,9 @@ constexpr ElementType elementType() {
          : std::is_same<T, float>::value      ? ElementType::Float
          : std::is_same<T, bfloat16_t>::value ? ElementType::Bfloat16
          : std::is_same<T, int4x2_t>::value   ? ElementType::Int4
-         : std::is_integral<T>::value && sizeof(T) <= 8
-             ? integerOfSize(sizeof(T), std::is_unsigned<T>::value && !std::is_same<T, char>::value)
+         : sizeof(IfIntegral<T>) <= 8
+             ? integerOfSize(sizeof(IfIntegral<T>),
+                             std::is_unsigned<T>::value && !std::is_same<T, char>::value)
              : ElementType::Other;
 }
 

@@ -28,7 +28,7 @@ BANGCC_API __attribute__((const, returns_nonnull)) void* addressOf(
 // Runs each time that control passes a declaration with an initialiser.
 BANGCC_API void initialise(const Variable& variable, const volatile void* value);
 
-// Makes a file-scope __mlu_device__ or __mlu_const__ variable part of GDRAM while it lives.
+// Makes a __mlu_device__ or __mlu_const__ variable part of GDRAM while it lives.
 class BANGCC_API GdramVariable {
  public:
   GdramVariable(const volatile void* address, std::size_t size, const char* name, Site site);

@@ -36,6 +36,29 @@ BANGCC_MATH_ON_HALF(isfinite)
 BANGCC_MATH_ON_HALF(isnan)
 BANGCC_MATH_ON_HALF(isinf)
 
+// The standard has these, but libstdc++ lacked them until GCC 14.
+namespace std {
+using ::acosf;
+using ::asinf;
+using ::atan2f;
+using ::atanf;
+using ::ceilf;
+using ::cosf;
+using ::coshf;
+using ::expf;
+using ::fabsf;
+using ::floorf;
+using ::fmodf;
+using ::log10f;
+using ::logf;
+using ::powf;
+using ::sinf;
+using ::sinhf;
+using ::sqrtf;
+using ::tanf;
+using ::tanhf;
+}  // namespace std
+
 // cncc takes two different floating-point types, and computes in float.
 namespace std {
 template <class A, class B>

@@ -88,6 +88,12 @@ struct Conversion {
     strided(site, form<1>(position, position), dst, src, count, {dstStride, segnum, 0, 0},
             {srcStride, segnum, 0, 0});
   }
+  // The older signature of __bang_half2uchar_dn.
+  template <class T, Only<std::is_same<T, signed char>::value &&
+                          std::is_same<Dst, unsigned char>::value> = 0>
+  void operator()(T* dst, const Src* src, unsigned count, BANGCC_SITE) const {
+    (*this)(reinterpret_cast<Dst*>(dst), src, count, site);
+  }
   // The forms that the 2xx chips build from other instructions.
   void operator()(Dst* dst, const Src* src, Src* scratch, unsigned count, BANGCC_SITE) const {
     need<ElementType::Other, positions == 0 && sizeof(Dst) == 1 ? from2xx : notImplemented>();

@@ -1,0 +1,206 @@
+#include <map>
+#include <regex>
+
+#include "harness.h"
+#include "numbers.h"
+#include "oracle.h"
+
+namespace {
+
+using namespace oracle;
+using harness::nram;
+using harness::Tested;
+
+struct Request {
+  void* dst;
+  const void* src;
+  unsigned count;
+  int toPosition;
+  int fromPosition;
+};
+
+// A row of the table. What it should do is read from its name alone.
+struct Case {
+  bangcc::Row row;
+  bool isScalar;
+  void (*call)(const bangcc::Row&, const Request&);
+};
+
+template <class From, class To>
+constexpr Case caseOf(const Tested<bangcc::Conversion<From, To>>& tested) {
+  return {tested.family.row, false, [](const bangcc::Row& row, const Request& x) {
+            const Tested<bangcc::Conversion<From, To>> convert = {{row}};
+            auto* dst = static_cast<typename To::Storage*>(x.dst);
+            const auto* src = static_cast<const typename From::Storage*>(x.src);
+            if constexpr (From::hasPosition && To::hasPosition) {
+              convert(dst, src, x.count, x.toPosition, x.fromPosition);
+            } else if constexpr (From::hasPosition || To::hasPosition) {
+              convert(dst, src, x.count, x.toPosition + x.fromPosition);
+            } else {
+              convert(dst, src, x.count);
+            }
+          }};
+}
+
+template <class From, class To>
+constexpr Case caseOf(const Tested<bangcc::ScalarConversion<From, To>>& tested) {
+  return {tested.family.row, true, [](const bangcc::Row& row, const Request& x) {
+            const bangcc::ScalarConversion<From, To> convert = {row};
+            harness::noteCall(row.name);
+            for (unsigned i = 0; i < x.count; ++i)
+              static_cast<typename To::Storage*>(x.dst)[i] =
+                  convert(static_cast<const typename From::Storage*>(x.src)[i]);
+          }};
+}
+
+constexpr Case cases[] = {
+#define BANGCC_SECTION(title)
+#define BANGCC_FORM(text)
+#define BANGCC_ROW(name, ...) caseOf(name),
+#include <bangcc/conversions.def>
+};
+
+struct Spelling {
+  ElementType type;
+  bool hasPosition;
+};
+
+struct Expectation {
+  Spelling from;
+  Spelling to;
+  Rounding mode;
+
+  explicit Expectation(const Case& tested) {
+    using enum ElementType;
+    static const std::map<std::string, ElementType> types = {
+        {"half", Half},     {"float", Float}, {"bfloat16", Bfloat16}, {"tf32", Tf32},
+        {"char", Int8},     {"uchar", Uint8}, {"short", Int16},       {"ushort", Uint16},
+        {"int", Int32},     {"uint", Uint32}, {"int4", Int4},         {"int8", Int8},
+        {"int16", Int16},   {"int32", Int32}, {"uint8", Uint8},       {"uint16", Uint16},
+        {"uint32", Uint32}, {"fix8", Int8},   {"fix16", Int16}};
+    static const std::map<std::string, Rounding> modes = {
+        {"", Rounding::TowardZero},      {"_tz", Rounding::TowardZero},
+        {"_oz", Rounding::AwayFromZero}, {"_up", Rounding::Up},
+        {"_dn", Rounding::Down},         {"_rd", Rounding::NearestAway},
+        {"_rn", Rounding::NearestEven},  {"_rm", Rounding::NearestUp},
+        {"__", Rounding::NearestEven}};
+    static const std::regex parts("__(?:bang_)?([a-z]+(?:4|8|16|32)?)2([a-z]+[0-9]*)(.*)");
+    std::cmatch match;
+    std::regex_match(tested.row.name, match, parts);
+    // Between char, short and int the old names take both positions.
+    const auto isOldName = [](const std::string& word) {
+      return word == "char" || word == "short" || word == "int";
+    };
+    const auto spelled = [&](const std::string& word) {
+      const bool isFixedPoint = word.find("int") != word.npos || word.starts_with("fix") ||
+                                (isOldName(match[1]) && isOldName(match[2]));
+      return Spelling{types.at(word), isFixedPoint && !tested.isScalar};
+    };
+    from = spelled(match[1]);
+    to = spelled(match[2]);
+    mode = modes.at(match[3]);
+  }
+
+  Real of(Real value, int shift, int arch, bool isScalar) const {
+    const Real exact = std::ldexp(value, shift);
+    if (bangcc::isFloat(to.type))
+      return roundTo(to.type, exact, mode, arch < 300 && to.type != ElementType::Bfloat16);
+    // Without a scratch vector the 2xx chips stop at 127.
+    const Real most =
+        arch < 300 && !isScalar && to.type == ElementType::Uint8 ? 127 : mostOf(to.type);
+    if (std::isnan(exact)) return arch < 500 ? most : 0;
+    return std::clamp(roundWhole(exact, mode), leastOf(to.type), most) + 0;
+  }
+};
+
+void compare(const Case& tested, int arch, const Bytes& input, unsigned count,
+             std::mt19937& random) {
+  const Expectation expected(tested);
+  const auto position = [&](Spelling side) {
+    const unsigned reach = random() % 4 == 0 ? 60 : 5;
+    return side.hasPosition ? static_cast<int>(between(0, 2 * reach, random) - reach) : 0;
+  };
+  const int toPosition = position(expected.to);
+  const int fromPosition = position(expected.from);
+  const std::uint8_t* src = nram(0, input);
+  const std::size_t end = bangcc::bytesOf(count, expected.to.type);
+  auto* dst = nram<std::uint8_t>(!tested.isScalar && random() % 2 == 0 ? 0 : 1);
+  dst[std::max(end, input.size())] = 77;
+  tested.call(tested.row, {dst, src, count, toPosition, fromPosition});
+  for (unsigned i = 0; i < count; ++i) {
+    const Real value = elementAt(expected.from.type, input.data(), i);
+    const Real result = expected.of(value, fromPosition - toPosition, arch, tested.isScalar);
+    const Real actual = elementAt(expected.to.type, dst, i);
+    if (actual == result && std::signbit(actual) == std::signbit(result)) continue;
+    ASSERT_TRUE(std::isnan(actual) && std::isnan(result))
+        << tested.row.name << " of " << value << " at positions " << toPosition << ", "
+        << fromPosition << " on " << arch << " is " << result << ", not " << actual;
+  }
+  ASSERT_EQ(dst[std::max(end, input.size())], 77);
+}
+
+TEST(Conversion, EveryNameOnEveryChip) {
+  std::mt19937 random(13);
+  for (const int arch : harness::archs) {
+    harness::onCore(arch, [&] {
+      for (const Case& tested : cases) {
+        if (tested.row.typesOn(arch) == 0) continue;
+        const Expectation expected(tested);
+        const bool hasNibbles =
+            expected.from.type == ElementType::Int4 || expected.to.type == ElementType::Int4;
+        for (int round = 0; round < 2; ++round) {
+          const unsigned count = (arch < 300   ? 128
+                                  : hasNibbles ? 2
+                                               : 1) *
+                                 between(1, arch < 300 ? 5 : 600, random);
+          compare(tested, arch, anyElements(expected.from.type, count, random), count, random);
+        }
+      }
+    });
+  }
+}
+
+TEST(Conversion, EverySixteenBitValue) {
+  constexpr unsigned chunk = 16384;
+  std::mt19937 random(14);
+  for (const int arch : {270, 592}) {
+    harness::onCore(arch, [&] {
+      for (const Case& tested : cases) {
+        if (tested.isScalar || tested.row.typesOn(arch) == 0 ||
+            bangcc::bitsOf(Expectation(tested).from.type) != 16)
+          continue;
+        for (unsigned first = 0; first < 65536; first += chunk) {
+          Bytes input;
+          for (unsigned bits = first; bits < first + chunk; ++bits) {
+            input.push_back(bits % 256);
+            input.push_back(bits / 256);
+          }
+          compare(tested, arch, input, chunk, random);
+        }
+      }
+    });
+  }
+}
+
+TEST(Conversion, StridedScratchAndCastForms) {
+  harness::onCore(372, [] {
+    auto* wide = nram(1, std::vector<float>(6, 9));
+    __bang_int162float(wide, nram<std::int16_t>(0, {2, 4, 0, 6, 8}), 2, -1, 16, 6, 1);
+    EXPECT_EQ(std::vector(wide, wide + 6), std::vector<float>({1, 2, 9, 9, 3, 4}));
+    auto* whole = nram<std::int32_t>(2);
+    __cn_vector_cast_f32_to_s32(2, whole, nram<float>(0, {-2.75F, 2.75F}));
+    whole[2] = (1 << 24) + 3;
+    __cn_vector_cast_s32_to_f32(3, wide, whole);
+    EXPECT_EQ(std::vector(wide, wide + 3), std::vector<float>({-2, 2, (1 << 24) + 4}));
+  });
+  harness::onCore(270, [] {
+    auto* bytes = nram<unsigned char>(1);
+    __bang_half2uchar_dn(bytes, nram(0, std::vector<half>(128, 200.5)), nram<half>(2), 128);
+    EXPECT_EQ(bytes[127], 200);
+    auto* wide = nram<float>(1);
+    __bang_int2float(wide, nram<float>(2), nram(0, std::vector(64, -70000)), nram<float>(3), 64);
+    EXPECT_EQ(wide[63], -70000);
+  });
+}
+
+}  // namespace
