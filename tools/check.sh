@@ -8,10 +8,10 @@ install_packages "${build_packages[@]}" clang-format-19 clang-tidy-19 libclang-r
 build -DBANGCC_BUILD_TESTS=ON -DBANGCC_WERROR=ON
 
 echo "== format"
-# The .mlu files under test/ are laid out for their line numbers.
+# The lit tests are laid out for their line numbers.
 {
   find include lib runtime samples test tools -name '*.cpp' -print0 -o -name '*.h' -print0
-  find samples -name '*.mlu*' -print0
+  find samples test/bench -name '*.mlu*' -print0
 } | xargs -0 clang-format-19 --dry-run --Werror
 
 echo "== shellcheck"

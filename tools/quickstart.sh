@@ -4,6 +4,6 @@
 source "$(dirname "$0")/setup.sh"
 
 install_packages "${build_packages[@]}"
-build
+build -DBANGCC_BUILD_SAMPLES=ON
 build/samples/gemm_sample
 echo "To use it: export NEUWARE_HOME=${PWD@Q}/build PATH=${PWD@Q}/build/bin:\$PATH"

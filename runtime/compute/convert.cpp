@@ -191,10 +191,25 @@ void convertThrough(const ConvertTask& task, void* dst, const void* src, std::si
   }
 }
 
+// Most 32-bit integers in kernels are indices, which a float holds exactly.
+bool areSmallIntegers(ElementType type, const void* src, std::size_t count) {
+  if (isFloat(type)) return false;
+  const std::uint32_t bias = type == ElementType::Int32 ? 1U << 23 : 0;
+  std::uint32_t all = 0;
+  for (std::size_t i = 0; i < count; ++i) all |= static_cast<const std::uint32_t*>(src)[i] + bias;
+  return all < 1U << 24;
+}
+
 void convert(const ConvertTask& task, void* dst, const void* src, std::size_t count) {
-  const bool hasShortRange = bitsOf(task.from) <= 16 && task.from != ElementType::Bfloat16;
+  const bool hasShortRange = bitsOf(task.from) <= 16 ? task.from != ElementType::Bfloat16
+                                                     : areSmallIntegers(task.from, src, count);
+  // A float that leaves its range still gives the right integer, unless being nonzero decides.
+  const bool roundsUpAnything = task.mode == Rounding::Up || task.mode == Rounding::Down ||
+                                task.mode == Rounding::AwayFromZero;
+  const bool scalesSafely =
+      task.shift == 0 || (!isFloat(task.to) && (task.shift > 0 || !roundsUpAnything));
   const bool fitsFloat =
-      hasShortRange ? std::abs(task.shift) <= 64 : isFloat(task.from) && task.shift == 0;
+      std::abs(task.shift) <= 64 && (hasShortRange || (isFloat(task.from) && scalesSafely));
   fitsFloat ? convertThrough<float>(task, dst, src, count)
             : convertThrough<double>(task, dst, src, count);
 }

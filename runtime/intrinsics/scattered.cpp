@@ -1,4 +1,4 @@
-// Copies whose pieces are placed by a vector. Each piece is checked by itself.
+// Copies whose pieces are placed by a vector.
 #include "intrinsics/scattered.h"
 
 #include <fmt/format.h>
@@ -20,6 +20,44 @@ Direction computeCoreDirection(const Operation& operation, mluMemcpyDirection_t 
   return direction;
 }
 
+// Whether the stretch that the pieces cover on each side is in place, and apart from the other's.
+// No piece then needs a check of its own.
+bool areAllSafe(const Operation& operation, const Direction& direction, void* dstData,
+                const void* srcData, unsigned size, const Scattered& pieces,
+                const Offsets offsets) {
+  std::uint32_t least = UINT32_MAX;
+  std::uint32_t most = 0;
+  for (std::size_t index = 0; index < pieces.count; ++index) {
+    least = std::min(least, offsets.isChosen(index) ? offsets[index] : UINT32_MAX);
+    most = std::max(most, offsets.isChosen(index) ? offsets[index] : 0);
+  }
+  if (least > most || !operation.core().unreliable().isEmpty()) return false;
+  const auto stretch = [&](Space space, const void* data, bool isScattered) {
+    return Direction::side(
+        "", Access::Read, space, asBytes(data) + (isScattered ? least : 0),
+        size + (isScattered ? most - least : std::size_t{pieces.stride} * (pieces.count - 1)));
+  };
+  const auto isSafe = [&](const Operand& side) {
+    return side.space != Space::Wram && isInPlace(side, operation.core().memory().find(side.data));
+  };
+  const Operand dst = stretch(direction.to, dstData, !pieces.isGather);
+  const Operand src = stretch(direction.from, srcData, pieces.isGather);
+  return isSafe(dst) && isSafe(src) &&
+         (dst.data + dst.size <= src.data || src.data + src.size <= dst.data);
+}
+
+// Calls copy(dst, src) for each chosen piece.
+template <class Copy>
+void forEachPiece(void* dst, const void* src, const Scattered pieces, const Offsets offsets,
+                  Copy copy) {
+  for (std::size_t index = 0; index < pieces.count; ++index) {
+    if (!offsets.isChosen(index)) continue;
+    const std::size_t regular = index * pieces.stride;
+    copy(asBytes(dst) + (pieces.isGather ? regular : offsets[index]),
+         asBytes(src) + (pieces.isGather ? offsets[index] : regular));
+  }
+}
+
 }  // namespace
 
 void operations::copyScattered(const Call& call, void* dstData, const void* srcData, unsigned size,
@@ -34,17 +72,21 @@ void operations::copyScattered(const Call& call, void* dstData, const void* srcD
                                    call.name, pieces.stride, size));
     }
     const Offsets offsets(operation, pieces.offsetType, pieces.offsets, pieces.mask, pieces.count);
-    const std::size_t scratchUsed = operation.scratchUsed();
-    for (std::size_t index = 0; index < pieces.count; ++index) {
-      if (!offsets.isChosen(index)) continue;
-      const std::size_t regular = index * pieces.stride;
-      Operand dst = direction.destination(
-          asBytes(dstData) + (pieces.isGather ? regular : offsets[index]), size);
-      Operand src =
-          direction.source(asBytes(srcData) + (pieces.isGather ? offsets[index] : regular), size);
-      operation.check(Overlap::ReadFirst, dst, src);
-      std::memcpy(dst.data, src.data, size);
-      operation.releaseScratch(scratchUsed);
+    const auto forEach = [&](auto copy) { forEachPiece(dstData, srcData, pieces, offsets, copy); };
+    if (!areAllSafe(operation, direction, dstData, srcData, size, pieces, offsets)) {
+      forEach([&, scratchUsed = operation.scratchUsed()](std::byte* to, const std::byte* from) {
+        Operand dst = direction.destination(to, size);
+        Operand src = direction.source(from, size);
+        operation.check(Overlap::ReadFirst, dst, src);
+        std::memcpy(dst.data, src.data, size);
+        operation.releaseScratch(scratchUsed);
+      });
+    } else if (size == 1 || size == 2 || size == 4) {
+      compute::withElementOfSize(size, [&]<class T>(T) {
+        forEach([](std::byte* to, const std::byte* from) { std::memcpy(to, from, sizeof(T)); });
+      });
+    } else {
+      forEach([size](std::byte* to, const std::byte* from) { std::memcpy(to, from, size); });
     }
   });
 }

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "compute/element_size.h"
 #include "intrinsics/operation.h"
 
 namespace bangcc {
@@ -11,32 +12,34 @@ namespace bangcc {
 class Offsets {
  public:
   Offsets(Operation& operation, ElementType type, const void* offsets, const void* const* mask,
-          unsigned count)
-      : size_(sizeOf(type)),
-        offsets_(copyOf(operation, "offset vector", offsets, count * size_)),
-        mask_(mask == nullptr ? nullptr : copyOf(operation, "mask", *mask, (count + 7) / 8)) {}
+          unsigned count) {
+    const std::byte* given = checked(operation, "offset vector", offsets, count * sizeOf(type));
+    offsets_ = operation.scratch<std::uint32_t>(count);
+    compute::withElementOfSize(sizeOf(type), [&]<class T>(T) {
+      std::copy_n(reinterpret_cast<const T*>(given), count, offsets_);
+    });
+    if (mask == nullptr) return;
+    const std::size_t maskBytes = (count + 7) / 8;
+    given = checked(operation, "mask", *mask, maskBytes);
+    mask_ = static_cast<std::byte*>(std::memcpy(operation.scratch(maskBytes), given, maskBytes));
+  }
 
   bool isChosen(std::size_t index) const {
     return mask_ == nullptr ||
            ((std::to_integer<unsigned>(mask_[index / 8]) >> (index % 8)) & 1) != 0;
   }
-  std::size_t operator[](std::size_t index) const {
-    std::size_t offset = 0;
-    std::memcpy(&offset, offsets_ + (index * size_), size_);
-    return offset;
-  }
+  std::uint32_t operator[](std::size_t index) const { return offsets_[index]; }
 
  private:
-  static const std::byte* copyOf(Operation& operation, const char* role, const void* data,
-                                 std::size_t bytes) {
+  static const std::byte* checked(Operation& operation, const char* role, const void* data,
+                                  std::size_t bytes) {
     Operand operand = operation.reads(role, data, bytes);
     operation.checkPlace(operand);
-    return static_cast<std::byte*>(std::memcpy(operation.scratch(bytes), operand.data, bytes));
+    return operand.data;
   }
 
-  std::size_t size_;
-  const std::byte* offsets_;
-  const std::byte* mask_;
+  std::uint32_t* offsets_;
+  const std::byte* mask_ = nullptr;
 };
 
 }  // namespace bangcc

@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <chrono>
 #include <cstdlib>
 #include <functional>
 #include <string>
@@ -12,23 +10,11 @@
 
 #include "../../samples/sample.h"
 #include "gemm.h"
+#include "timing.h"
 
 namespace {
 
 using sample::DeviceArray;
-
-// In milliseconds. Repeats for a second, and at least five times.
-double bestTime(const std::function<void()>& run) {
-  using Clock = std::chrono::steady_clock;
-  const Clock::time_point end = Clock::now() + std::chrono::seconds(1);
-  std::chrono::duration<double, std::milli> best = std::chrono::hours(1);
-  for (int round = 0; round < 5 || Clock::now() < end; ++round) {
-    const Clock::time_point start = Clock::now();
-    run();
-    best = std::min<decltype(best)>(best, Clock::now() - start);
-  }
-  return best.count();
-}
 
 std::size_t hashOf(const std::vector<uint16_t>& halves) {
   return std::hash<std::string_view>()(

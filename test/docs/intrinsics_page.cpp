@@ -13,7 +13,7 @@ using namespace bangcc;
 
 constexpr const char* introduction = R"(# Intrinsics
 
-<!-- Made from runtime/include/bangcc/intrinsics.def: see docs/building.md. -->
+<!-- Made from runtime/include/bangcc/intrinsics.def: see architecture.md. -->
 
 A kernel that can reach any other intrinsic, type or instruction is a `bang-unsupported` compile
 error, which names the first chip that has it. Calls in functions that no kernel uses are ignored.

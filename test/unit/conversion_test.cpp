@@ -182,6 +182,26 @@ TEST(Conversion, EverySixteenBitValue) {
   }
 }
 
+// A vector of small integers takes a shorter way.
+TEST(Conversion, IntegersAroundWhatAFloatHolds) {
+  std::mt19937 random(27);
+  harness::onCore(592, [&] {
+    for (const Case& tested : cases) {
+      const ElementType from = Expectation(tested).from.type;
+      if (from != ElementType::Int32 && from != ElementType::Uint32) continue;
+      for (const int bits : {12, 23, 24, 25}) {
+        Bytes input(4 * 64);
+        for (std::size_t at = 0; at < input.size(); at += 4) {
+          const std::uint32_t value = between(0, (1U << bits) - 1, random) -
+                                      (from == ElementType::Int32 ? 1U << (bits - 1) : 0);
+          std::memcpy(&input[at], &value, sizeof value);
+        }
+        compare(tested, 592, input, 64, random);
+      }
+    }
+  });
+}
+
 TEST(Conversion, StridedScratchAndCastForms) {
   harness::onCore(372, [] {
     auto* wide = nram(1, std::vector<float>(6, 9));

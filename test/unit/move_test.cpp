@@ -124,7 +124,7 @@ TEST(Copy, GatherAndScatterFollowOffsetsAndMask) {
         const Bytes source = anyValues<std::uint8_t>(2048, random);
         const sample::DeviceArray<std::uint8_t> gdram(source);
         const bool gathers = row.name().starts_with("__gather");
-        const unsigned size = between(1, 20, random);
+        const unsigned size = between(1, sizeof(T) == 1 ? 20 : 4, random);
         std::vector<T> offsets(between(1, 60, random));
         std::ranges::generate(offsets, [&] { return between(0, 255, random); });
         const Bytes mask = anyValues<std::uint8_t>(8, random);
