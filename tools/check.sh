@@ -38,11 +38,13 @@ run-clang-tidy-19 -p build -quiet -j "$(nproc)" >build/tidy.log 2>&1 || {
   grep -v 'warnings generated' build/tidy.log
   exit 1
 }
-# It cannot parse BANG C, so it gets the samples' kernels as translated.
+# It cannot parse BANG C, so it gets the samples and the benchmark as translated.
 mkdir -p build/translated
 for sample in samples/*/*.mlu; do
   build/bin/bangcc --emit-cpp "$sample" -o "build/translated/$(basename "$sample").cpp"
 done
+build/bin/bangcc --emit-cpp --bang-mlu-arch=mtp_592 test/bench/intrinsics_bench.mlu \
+  -o build/translated/intrinsics_bench.cpp
 find build/translated -name '*.cpp' -print0 | xargs -0 -P "$(nproc)" -I '{}' \
   clang-tidy-19 --quiet --config-file=.clang-tidy '{}' -- -std=c++17 -isystem build/include
 echo "All checks passed."

@@ -115,9 +115,9 @@ std::optional<std::string> meaningOf(const clang::GCCAsmStmt& assembly,
     if (!call) return std::nullopt;
     body += fmt::format(" ::bangcc::assembly::{};", *call);
   }
-  std::vector<std::string> parameters;
-  for (unsigned index = 0; index < assembly.getNumOutputs() + assembly.getNumInputs(); ++index)
-    parameters.push_back(fmt::format("__attribute__((unused)) auto&& bangcc{}", index));
+  std::vector<std::string> parameters(assembly.getNumOutputs() + assembly.getNumInputs());
+  for (std::size_t index = 0; index < parameters.size(); ++index)
+    parameters[index] = fmt::format("__attribute__((unused)) auto&& bangcc{}", index);
   return fmt::format("[]({}) {{ {} }}", llvm::join(parameters, ", "), body);
 }
 

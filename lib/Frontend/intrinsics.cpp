@@ -30,8 +30,9 @@ Row rowOf(const VarDecl& intrinsic) {
   const auto member = [&](unsigned index) {
     return row.getStructField(index).getInt().getExtValue();
   };
-  return {intrinsic.getName().data(), static_cast<int>(member(1)), static_cast<TypeSet>(member(2)),
-          static_cast<TypeSet>(member(3)), static_cast<TypeSet>(member(4))};
+  return {intrinsic.getIdentifier()->getNameStart(), static_cast<int>(member(1)),
+          static_cast<TypeSet>(member(2)), static_cast<TypeSet>(member(3)),
+          static_cast<TypeSet>(member(4))};
 }
 
 struct Need {

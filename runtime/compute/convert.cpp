@@ -43,12 +43,12 @@ W powerOfTwo(int exponent) {
 template <class Function>
 HWY_INLINE void withIntegerType(ElementType type, Function function) {
   switch (type) {
-    case ElementType::Int8: return function(std::int8_t());
-    case ElementType::Uint8: return function(std::uint8_t());
-    case ElementType::Int16: return function(std::int16_t());
-    case ElementType::Uint16: return function(std::uint16_t());
-    case ElementType::Int32: return function(std::int32_t());
-    default: return function(std::uint32_t());
+    case ElementType::Int8: return function(std::int8_t{0});
+    case ElementType::Uint8: return function(std::uint8_t{0});
+    case ElementType::Int16: return function(std::int16_t{0});
+    case ElementType::Uint16: return function(std::uint16_t{0});
+    case ElementType::Int32: return function(std::int32_t{0});
+    default: return function(std::uint32_t{0});
   }
 }
 
@@ -151,7 +151,7 @@ void storeFloats(const ConvertTask& task, void* dst, W* values, std::size_t coun
   // The processor rounds to nearest even once more, from float.
   const bool storeRounds = task.mode == Rounding::NearestEven && task.to != ElementType::Tf32 &&
                            (sizeof(W) == 4 || task.to == ElementType::Float);
-  if (!storeRounds && !(sizeof(W) == 4 && task.to == ElementType::Float)) {
+  if (!storeRounds && (sizeof(W) != 4 || task.to != ElementType::Float)) {
     withMode(task.mode, [&](auto mode) BANGCC_LAMBDA {
       roundToFormat<mode()>(formatOf(task.to), values, count);
     });

@@ -8,8 +8,8 @@ namespace bangcc::compute {
 // Calls the function with the unsigned integer of 1, 2 or 4 bytes.
 template <class Function>
 __attribute__((always_inline)) inline auto withElementOfSize(std::size_t size, Function function) {
-  if (size == 1) return function(std::uint8_t());
-  return size == 2 ? function(std::uint16_t()) : function(std::uint32_t());
+  if (size == 1) return function(std::uint8_t{0});
+  return size == 2 ? function(std::uint16_t{0}) : function(std::uint32_t{0});
 }
 
 }  // namespace bangcc::compute

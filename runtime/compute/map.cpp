@@ -184,7 +184,7 @@ void map(ElementType type, bool saturates, void* dst, const void* src, std::size
   const Step& step = steps.front();
   const ElementType working = workingType(type, step.op);
   if (steps.size() == 1 && (step.kind == Step::Vector || step.kind == Step::Alone) &&
-      sizeOf(working) == sizeOf(type) && !(saturates && working == ElementType::Float)) {
+      sizeOf(working) == sizeOf(type) && (!saturates || working != ElementType::Float)) {
     kernelFor(step.op, working)(dst, src, step.kind == Step::Alone ? src : step.vector, count);
   } else {
     Chain(type, saturates, count, steps).run(dst, src, count);

@@ -166,7 +166,7 @@ Real Meaning::ofIntegers(__int128 a, __int128 b) const {
       {"bnot", ~a},
       {"sll", bits << shift},
       {"srl", bits >> shift},
-      {"sra", (bits - ((bits >> (width - 1)) << width)) >> shift},
+      {"sra", (2 * bits >> width != 0 ? bits - (__int128{1} << width) : bits) >> shift},
       {"rol", (bits << turn) | (bits >> (width - turn))},
       {"ror", (bits >> turn) | (bits << (width - turn))}};
   for (const auto& [name, result] : results) {

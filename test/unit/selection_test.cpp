@@ -58,7 +58,7 @@ TEST(Selection, PacksTheChosenElements) {
                     expected.size() / sizeof(T));
           ASSERT_EQ(Bytes(dst + header, dst + header + expected.size()), expected) << row.name();
           ASSERT_TRUE(header == 0 ||
-                      elementAt(ElementType::Uint32, dst, 0) == expected.size() / sizeof(T));
+                      elementAt(ElementType::Uint32, dst, 0) * sizeof(T) == expected.size());
         });
   };
   forRows<Filter, FLOAT_TYPES>(compare);
