@@ -32,6 +32,16 @@ write_basic_package_version_file(${package_directory}/bangccConfigVersion.cmake
 install(DIRECTORY "${PROJECT_BINARY_DIR}/${package_directory}/" DESTINATION ${package_directory})
 include(cmake/bangccTargetSources.cmake)
 
+# Where projects look in the vendor's toolkit.
+configure_file(cmake/FindBANG.cmake cmake/modules/FindBANG.cmake COPYONLY)
+file(CONFIGURE OUTPUT version.txt CONTENT "Neuware Version 3.14.0\n")
+install(FILES cmake/FindBANG.cmake DESTINATION cmake/modules)
+install(FILES "${PROJECT_BINARY_DIR}/version.txt" DESTINATION .)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/packages.cmake)
+endif()
+
 if(BANGCC_BUILD_SAMPLES OR BANGCC_BUILD_TESTS)
   add_subdirectory(samples)
 endif()

@@ -1,6 +1,33 @@
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.20...3.25)
 
+# _bangcc_compile(result COMPILER path DIRECTORY folder FLAGS flag... SOURCES file.mlu...)
+#
+# Adds a rule for each file, and lists their objects in the result.
+function(_bangcc_compile result)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "COMPILER;DIRECTORY" "FLAGS;SOURCES")
+  set(objects "")
+  foreach(source IN LISTS arg_SOURCES)
+    get_filename_component(source "${source}" ABSOLUTE)
+    get_filename_component(name "${source}" NAME)
+    # Two folders can hold files of one name.
+    string(MD5 hash "${source}")
+    string(SUBSTRING "${hash}" 0 8 hash)
+    string(MAKE_C_IDENTIFIER "${name}" identifier)
+    set(object "${arg_DIRECTORY}/$<CONFIG>/${identifier}.${hash}.o")
+    add_custom_command(
+      OUTPUT "${object}"
+      COMMAND "${CMAKE_COMMAND}" -E make_directory "${arg_DIRECTORY}/$<CONFIG>"
+      COMMAND "${arg_COMPILER}" ${arg_FLAGS} -MD -MF "${object}.d" -c "${source}" -o "${object}"
+      DEPENDS "${source}" "$<TARGET_FILE:bangcc::bangcc>"
+      DEPFILE "${object}.d"
+      COMMENT "Building BANG C object ${name}"
+      COMMAND_EXPAND_LISTS VERBATIM)
+    list(APPEND objects "${object}")
+  endforeach()
+  set(${result} "${objects}" PARENT_SCOPE)
+endfunction()
+
 # bangcc_target_sources(target [ARCH chip] [OPTIONS flag...] SOURCES file.mlu...)
 #
 # Compiles the files with the target's include paths, definitions and C++ standard, adds the objects
@@ -33,25 +60,10 @@ function(bangcc_target_sources target)
     list(APPEND flags "--bang-mlu-arch=${arg_ARCH}")
   endif()
 
-  set(object_directory "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.bangcc/$<CONFIG>")
-  foreach(source IN LISTS arg_SOURCES)
-    get_filename_component(source "${source}" ABSOLUTE)
-    get_filename_component(name "${source}" NAME)
-    # Two folders can hold files of one name.
-    string(MD5 hash "${source}")
-    string(SUBSTRING "${hash}" 0 8 hash)
-    string(MAKE_C_IDENTIFIER "${name}" identifier)
-    set(object "${object_directory}/${identifier}.${hash}.o")
-    add_custom_command(
-      OUTPUT "${object}"
-      COMMAND "${CMAKE_COMMAND}" -E make_directory "${object_directory}"
-      COMMAND bangcc::bangcc ${flags} ${arg_OPTIONS} -MD -MF "${object}.d" -c "${source}" -o "${object}"
-      DEPENDS "${source}" "$<TARGET_FILE:bangcc::bangcc>"
-      DEPFILE "${object}.d"
-      COMMENT "Building BANG C object ${name}"
-      COMMAND_EXPAND_LISTS VERBATIM)
-    target_sources(${target} PRIVATE "${object}")
-  endforeach()
+  _bangcc_compile(objects COMPILER "$<TARGET_FILE:bangcc::bangcc>"
+    DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${target}.bangcc"
+    FLAGS ${flags} ${arg_OPTIONS} SOURCES ${arg_SOURCES})
+  target_sources(${target} PRIVATE ${objects})
 
   # Not target_link_libraries, which would decide between its two forms for the user's own calls.
   set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES bangcc::cnrt)

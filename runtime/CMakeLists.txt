@@ -28,10 +28,27 @@ else()
   target_compile_definitions(cnrt PRIVATE HWY_COMPILE_ONLY_STATIC)
 endif()
 
+add_library(cndrv SHARED cndrv/queries.cpp)
+target_compile_definitions(cndrv PRIVATE BANGCC_NO_CALL_SITES)
+target_link_libraries(cndrv PRIVATE cnrt)
+# Build scripts link this one without using it.
+file(CONFIGURE OUTPUT empty.c CONTENT "typedef int Nothing;\n")
+add_library(cndev SHARED "${CMAKE_CURRENT_BINARY_DIR}/empty.c")
+set_target_properties(cndrv cndev PROPERTIES
+  INSTALL_RPATH "$ORIGIN"
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib64")
+
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" include/*)
 foreach(header IN LISTS headers)
   configure_file("${header}" "${PROJECT_BINARY_DIR}/${header}" COPYONLY)
 endforeach()
 
-install(TARGETS cnrt LIBRARY DESTINATION lib64)
+# The vendor splits bang.h into these, and programs include them by name.
+foreach(part IN ITEMS device_functions device_functions_decls device_functions_math device_types math_decls)
+  set(header "${PROJECT_BINARY_DIR}/include/bang_${part}.h")
+  file(CONFIGURE OUTPUT "${header}" CONTENT "#include \"bang.h\"\n")
+  install(FILES "${header}" DESTINATION include)
+endforeach()
+
+install(TARGETS cnrt cndrv cndev LIBRARY DESTINATION lib64)
 install(DIRECTORY include DESTINATION .)

@@ -11,12 +11,6 @@ namespace {
 
 using namespace clang;
 
-// An inline function or a template without a qualifier may be meant for either side.
-bool isSurelyHost(const FunctionDecl& function) {
-  return !isDeviceCode(function) && !function.isInlined() && !function.isTemplated() &&
-         !function.isTemplateInstantiation();
-}
-
 bool runsOnlyOnDevice(const ValueDecl& callee) {
   if (const auto* function = dyn_cast<FunctionDecl>(&callee))
     return isDeviceOnlyFunction(*function);

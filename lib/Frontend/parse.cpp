@@ -11,6 +11,7 @@
 #include <clang/Sema/SemaConsumer.h>
 
 #include "bangcc/Frontend/diagnostics.h"
+#include "bangcc/Frontend/host_view.h"
 #include "bangcc/Frontend/pasted_spaces.h"
 #include "bangcc/Frontend/qualifiers.h"
 #include "bangcc/Frontend/rules.h"
@@ -46,10 +47,53 @@ class WalignPragma final : public PragmaHandler {
   Target& target_;
 };
 
+// Runs only the preprocessor, quietly.
+class Reader final : public PreprocessorFrontendAction {
+ public:
+  static Reading read(CompilerInstance& parser, const std::string& predefines) {
+    const auto invocation = std::make_shared<CompilerInvocation>(parser.getInvocation());
+    invocation->getDependencyOutputOpts() = {};
+    invocation->getLangOpts().CUDA = invocation->getLangOpts().HIPStdPar =
+        invocation->getLangOpts().Half = 0;
+    CompilerInstance compiler;
+    compiler.setInvocation(invocation);
+    compiler.createDiagnostics(std::make_unique<IgnoringDiagConsumer>().release());
+    Reader reader(predefines);
+    compiler.ExecuteAction(reader);
+    return std::move(reader.reading_);
+  }
+
+ private:
+  explicit Reader(std::string predefines) : predefines_(std::move(predefines)) {}
+
+  void ExecuteAction() override {
+    Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
+    preprocessor.setPredefines(predefines_);
+    acceptPastedSpaces(preprocessor);
+    reading_ = readAll(preprocessor);
+  }
+
+  std::string predefines_;
+  Reading reading_;
+};
+
+void compareWithHostsReading(CompilerInstance& compiler, const Program& program) {
+  Preprocessor& preprocessor = compiler.getPreprocessor();
+  const MacroInfo* arch =
+      preprocessor.getMacroInfo(preprocessor.getIdentifierInfo("__BANG_ARCH__"));
+  if (arch != nullptr && !arch->isUsed()) return;
+  // Without the table of intrinsics, which takes time and has no macros.
+  const std::string forDevice = "#define BANGCC_EMITTED\n" + preprocessor.getPredefines();
+  std::string forHost = forDevice;
+  forHost.insert(forHost.find("#include <bang.h>"), "#undef __BANG_ARCH__\n");
+  checkHostView(program, Reader::read(compiler, forDevice), Reader::read(compiler, forHost));
+}
+
 class Consumer final : public SemaConsumer {
  public:
-  Consumer(const Target& target, llvm::function_ref<void(const Program&)> consume)
-      : target_(target), consume_(consume) {}
+  Consumer(CompilerInstance& compiler, const Target& target,
+           llvm::function_ref<void(const Program&)> consume)
+      : compiler_(compiler), target_(target), consume_(consume) {}
 
   void InitializeSema(Sema& sema) override {
     sema.addExternalSource(unimplemented_.get());
@@ -65,10 +109,12 @@ class Consumer final : public SemaConsumer {
     collect(program);
     checkKernels(program);
     checkHostCode(program);
+    compareWithHostsReading(compiler_, program);
     if (!diagnostics.hasErrorOccurred()) consume_(program);
   }
 
  private:
+  CompilerInstance& compiler_;
   const Target& target_;
   llvm::function_ref<void(const Program&)> consume_;
   IntrusiveRefCntPtr<UnimplementedIntrinsics> unimplemented_ =
@@ -112,7 +158,7 @@ class Action final : public ASTFrontendAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler,
                                                  StringRef /*file*/) override {
     watch_(compiler.getPreprocessor());
-    return std::make_unique<Consumer>(target_, consume_);
+    return std::make_unique<Consumer>(compiler, target_, consume_);
   }
 
   const Source& source_;

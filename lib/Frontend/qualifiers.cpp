@@ -125,6 +125,11 @@ bool isDeviceOnlyFunction(const FunctionDecl& function) {
          !isKernel(function);
 }
 
+bool isSurelyHost(const FunctionDecl& function) {
+  return !isDeviceCode(function) && !function.isInlined() && !function.isTemplated() &&
+         !function.isTemplateInstantiation();
+}
+
 bool isForcedInline(const FunctionDecl& function) { return functionHasMark(function, inlineMark); }
 
 std::optional<Space> onChipSpace(const Decl& variable) {

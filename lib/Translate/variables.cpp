@@ -103,6 +103,10 @@ class Rewriter {
       if (onChipSpace(*variable)) onChip[variable->getOuterLocStart()].push_back(variable);
       if (isGdramVariable(*variable) &&
           variable->isThisDeclarationADefinition() == VarDecl::Definition) {
+        // Or in a shared object, a name such as step would mean the C library's.
+        if (variable->isExternallyVisible())
+          edits_.insertBefore(variable->getInnerLocStart(),
+                              R"(__attribute__((visibility("protected"))) )");
         edits_.wrapDeclaration(
             rangeOf({variable}), "",
             fmt::format(" BANGCC_GDRAM_VARIABLE({});", variable->getName().str()));

@@ -1,8 +1,8 @@
 // Allocation.
 
 #include <cstdlib>
+#include <map>
 #include <mutex>
-#include <unordered_set>
 
 #include "checks/operand.h"
 #include "cnrt/status.h"
@@ -17,7 +17,7 @@ namespace {
 
 struct HostAllocations {
   std::mutex mutex;
-  std::unordered_set<void*> live;
+  std::map<const void*, std::size_t> live;  // with their sizes
 };
 
 std::size_t gdramCapacity() { return deviceChip().gdramGib << 30; }
@@ -60,7 +60,7 @@ cnrtRet_t cnrtHostMalloc(void** pointer, size_t bytes) {
   if (posix_memalign(pointer, 64, bytes) != 0) return failWith(cnrtErrorSysNoMem);
   auto& allocations = immortal<HostAllocations>();
   const std::lock_guard lock(allocations.mutex);
-  allocations.live.insert(*pointer);
+  allocations.live.emplace(*pointer, bytes);
   return cnrtSuccess;
 }
 
@@ -76,6 +76,23 @@ cnrtRet_t cnrtFreeHost(void* pointer) {
   if (allocations.live.erase(pointer) == 0) return failWith(cnrtErrorArgsInvalid);
   std::free(pointer);
   return cnrtSuccess;
+}
+
+cnrtRet_t cnrtPointerGetAttributes(cnrtPointerAttributes_t* attributes, const void* pointer) {
+  cnrtPointerAttributes_t result = {cnrtMemTypeUnregistered, 0, 0, nullptr, nullptr};
+  const std::optional<Region> region = immortal<Gdram>().find(pointer);
+  if (region && !region->freed &&
+      static_cast<std::size_t>(region->offsetOf(pointer)) < region->size)
+    result = {cnrtMemTypeDevice, 0, region->size, asBytes(pointer), nullptr};
+
+  auto& allocations = immortal<HostAllocations>();
+  const std::lock_guard lock(allocations.mutex);
+  if (auto after = allocations.live.upper_bound(pointer); after != allocations.live.begin()) {
+    const auto [start, size] = *--after;
+    if (pointer < asBytes(start) + size)
+      result = {cnrtMemTypeHost, 0, size, nullptr, asBytes(pointer)};
+  }
+  return give(attributes, result, cnrtErrorArgsInvalid);
 }
 
 cnrtRet_t cnrtMemGetInfo(size_t* free, size_t* total) {

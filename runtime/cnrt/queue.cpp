@@ -50,6 +50,10 @@ using namespace bangcc;
 cnrtRet_t cnrtQueueCreate(cnrtQueue_t* queue) {
   return immortal<Queues>().create(queue, newCodes.invalid);
 }
+// A priority changes only when work runs, which a correct program cannot depend on.
+cnrtRet_t cnrtQueueCreateWithPriority(cnrtQueue_t* queue, unsigned flags, int /*priority*/) {
+  return flags == 0 ? cnrtQueueCreate(queue) : failWith(cnrtErrorArgsInvalid);
+}
 cnrtRet_t cnrtCreateQueue(cnrtQueue_t* queue) {
   return immortal<Queues>().create(queue, oldCodes.invalid);
 }
@@ -63,6 +67,13 @@ cnrtRet_t cnrtQueueSync(cnrtQueue_t queue) { return sync(queue, newCodes); }
 cnrtRet_t cnrtSyncQueue(cnrtQueue_t queue) { return sync(queue, oldCodes); }
 cnrtRet_t cnrtQueueQuery(cnrtQueue_t queue) { return query(queue, newCodes); }
 cnrtRet_t cnrtQueryQueue(cnrtQueue_t queue) { return query(queue, oldCodes); }
+
+cnrtRet_t cnrtInvokeHostFunc(cnrtQueue_t handle, cnrtHostFn_t function, void* data) {
+  const std::shared_ptr<Queue> queue = findQueue(handle);
+  if (!queue || function == nullptr) return failWith(cnrtErrorArgsInvalid);
+  immortal<Scheduler>().submit(queue, [=] { function(data); });
+  return cnrtSuccess;
+}
 
 cnrtRet_t cnrtSyncDevice() {
   auto& scheduler = immortal<Scheduler>();

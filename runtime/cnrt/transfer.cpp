@@ -8,6 +8,7 @@
 #include "checks/operand.h"
 #include "cnrt/queue.h"
 #include "cnrt/status.h"
+#include "compute/move.h"
 #include "device/gdram.h"
 #include "device/immortal.h"
 
@@ -76,6 +77,12 @@ Transfer planFill(const Call& call, void* dst, int value, std::size_t bytes) {
   return [=] { std::memset(dst, value, bytes); };
 }
 
+Transfer planWordFill(const Call& call, void* dst, std::uint32_t value, std::size_t count) {
+  checkSide(call, Side::Device, Access::Write, dst,
+            count > SIZE_MAX / sizeof value ? SIZE_MAX : count * sizeof value);
+  return [=] { compute::fill(sizeof value, asBytes(dst), value, count); };
+}
+
 // Without a queue it is done now, and like the card's it waits for no kernel.
 template <class Plan>
 cnrtRet_t transfer(std::size_t bytes, std::optional<cnrtQueue_t> handle, Plan plan) {
@@ -137,4 +144,49 @@ cnrtRet_t cnrtMemset(void* pointer, int value, size_t bytes) {
 
 cnrtRet_t cnrtMemsetAsync(void* pointer, int value, size_t bytes, cnrtQueue_t queue) {
   return bangccMemsetAsync(nullptr, 0, pointer, value, bytes, queue);
+}
+
+cnrtRet_t cnrtMemcpyAsync_V2(void* dst, const void* src, size_t bytes, cnrtQueue_t queue,
+                             cnrtMemTransDir_t direction) {
+  return cnrtMemcpyAsync(dst, src, bytes, queue, direction);
+}
+
+cnrtRet_t cnrtMemcpyAsync_V3(void* dst, const void* src, size_t bytes, cnrtQueue_t queue,
+                             cnrtMemTransDir_t direction) {
+  return cnrtMemcpyAsync(dst, src, bytes, queue, direction);
+}
+
+cnrtRet_t cnrtMemcpy2D(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width,
+                       size_t height, cnrtMemTransDir_t direction) {
+  if (width > dstPitch || width > srcPitch) return failWith(cnrtErrorArgsInvalid);
+  return transfer(std::min(width, height), std::nullopt, [&]() -> Transfer {
+    // Every row is checked before the first is copied.
+    std::vector<Transfer> rows;
+    while (rows.size() < height) {
+      rows.push_back(planCopy({"cnrtMemcpy2D", {}, 0}, asBytes(dst) + (rows.size() * dstPitch),
+                              asBytes(src) + (rows.size() * srcPitch), width, direction));
+    }
+    return [rows = std::move(rows)] {
+      for (const Transfer& row : rows) row();
+    };
+  });
+}
+
+cnrtRet_t cnrtMemsetD8(void* pointer, uint8_t value, size_t count) {
+  return cnrtMemset(pointer, value, count);
+}
+
+cnrtRet_t cnrtMemsetD8Async(void* pointer, uint8_t value, size_t count, cnrtQueue_t queue) {
+  return cnrtMemsetAsync(pointer, value, count, queue);
+}
+
+cnrtRet_t cnrtMemsetD32(void* pointer, uint32_t value, size_t count) {
+  return transfer(count, std::nullopt,
+                  [&] { return planWordFill({"cnrtMemsetD32", {}, 0}, pointer, value, count); });
+}
+
+cnrtRet_t cnrtMemsetD32Async(void* pointer, uint32_t value, size_t count, cnrtQueue_t queue) {
+  return transfer(count, queue, [&] {
+    return planWordFill({"cnrtMemsetD32Async", {}, 0}, pointer, value, count);
+  });
 }

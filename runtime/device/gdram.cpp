@@ -7,9 +7,12 @@
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
+#include <set>
+#include <string>
 
 #include "bangcc/on_chip.h"
 #include "device/immortal.h"
+#include "device/unloading.h"
 
 namespace bangcc {
 namespace {
@@ -31,6 +34,19 @@ void adviseWholePages(const Region& region, int advice) {
   madvise(region.begin + skipped, (region.size - skipped) / page * page, advice);
 }
 
+struct FileNames {
+  std::mutex mutex;
+  std::set<std::string, std::less<>> names;
+};
+
+// An allocation can outlive the library whose source made it.
+Site kept(Site site) {
+  if (site.file == nullptr) return site;
+  auto& files = immortal<FileNames>();
+  const std::lock_guard lock(files.mutex);
+  return {files.names.emplace(site.file).first->c_str(), site.line};
+}
+
 }  // namespace
 
 void* Gdram::allocate(std::size_t size, std::size_t capacity, Site site) {
@@ -47,7 +63,7 @@ void* Gdram::allocate(std::size_t size, std::size_t capacity, Site site) {
   }
   const Region region{.begin = block + leastGap,
                       .size = size,
-                      .site = site,
+                      .site = kept(site),
                       .gapBefore = leastGap,
                       .gapAfter = gapAfter};
   adviseWholePages(region, MADV_HUGEPAGE);
@@ -64,7 +80,7 @@ bool Gdram::free(const void* address, Site site) {
 
   Region& region = found->second;
   region.freed = true;
-  region.freedAt = site;
+  region.freedAt = kept(site);
   bytesInUse_ -= region.size;
   ++version_;
   adviseWholePages(region, MADV_DONTNEED);
@@ -106,6 +122,9 @@ GdramVariable::GdramVariable(const volatile void* address, std::size_t size, con
                          .site = site});
 }
 
-GdramVariable::~GdramVariable() { immortal<Gdram>().remove(const_cast<const void*>(address_)); }
+GdramVariable::~GdramVariable() {
+  prepareToUnload();
+  immortal<Gdram>().remove(const_cast<const void*>(address_));
+}
 
 }  // namespace bangcc

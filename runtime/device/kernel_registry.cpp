@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "device/immortal.h"
+#include "device/unloading.h"
 
 namespace bangcc {
 namespace {
@@ -42,6 +43,7 @@ KernelAddress::KernelAddress(const void* address, const void* sameAs) : address_
 }
 
 KernelAddress::~KernelAddress() {
+  prepareToUnload();
   auto& registry = immortal<Registry>();
   const std::lock_guard lock(registry.mutex);
   auto entry = registry.kernels.equal_range(address_).first;

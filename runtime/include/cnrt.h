@@ -61,9 +61,30 @@ cnrtRet_t cnrtMemcpyAsync(void* dst, const void* src, size_t bytes, cnrtQueue_t 
                           cnrtMemTransDir_t direction);
 cnrtRet_t cnrtMemset(void* pointer, int value, size_t bytes);
 cnrtRet_t cnrtMemsetAsync(void* pointer, int value, size_t bytes, cnrtQueue_t queue);
+cnrtRet_t cnrtMemcpyAsync_V2(void* dst, const void* src, size_t bytes, cnrtQueue_t queue,
+                             cnrtMemTransDir_t direction);
+cnrtRet_t cnrtMemcpyAsync_V3(void* dst, const void* src, size_t bytes, cnrtQueue_t queue,
+                             cnrtMemTransDir_t direction);
+cnrtRet_t cnrtMemcpy2D(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width,
+                       size_t height, cnrtMemTransDir_t direction);
+cnrtRet_t cnrtMemsetD8(void* pointer, uint8_t value, size_t count);
+cnrtRet_t cnrtMemsetD8Async(void* pointer, uint8_t value, size_t count, cnrtQueue_t queue);
+cnrtRet_t cnrtMemsetD32(void* pointer, uint32_t value, size_t count);
+cnrtRet_t cnrtMemsetD32Async(void* pointer, uint32_t value, size_t count, cnrtQueue_t queue);
+cnrtRet_t cnrtPointerGetAttributes(cnrtPointerAttributes_t* attributes, const void* pointer);
+
+/* A symbol is the address of a __mlu_device__ or __mlu_const__ variable. */
+cnrtRet_t cnrtGetSymbolAddress(void** address, const void* symbol);
+cnrtRet_t cnrtGetSymbolSize(size_t* size, const void* symbol);
+cnrtRet_t cnrtMemcpyToSymbol(const void* symbol, const void* src, size_t bytes, size_t offset,
+                             cnrtMemTransDir_t direction);
+cnrtRet_t cnrtMemcpyFromSymbol(void* dst, const void* symbol, size_t bytes, size_t offset,
+                               cnrtMemTransDir_t direction);
 
 /* Queues. NULL is the default queue. */
 cnrtRet_t cnrtQueueCreate(cnrtQueue_t* queue);
+cnrtRet_t cnrtQueueCreateWithPriority(cnrtQueue_t* queue, unsigned int flags, int priority);
+cnrtRet_t cnrtInvokeHostFunc(cnrtQueue_t queue, cnrtHostFn_t function, void* data);
 cnrtRet_t cnrtQueueDestroy(cnrtQueue_t queue);
 cnrtRet_t cnrtQueueSync(cnrtQueue_t queue);
 cnrtRet_t cnrtQueueQuery(cnrtQueue_t queue);

@@ -7,6 +7,7 @@
 
 #include "device/immortal.h"
 #include "device/settings.h"
+#include "device/unloading.h"
 #include "scheduler/core.h"
 
 namespace bangcc {
@@ -24,7 +25,6 @@ class Action final : public Work {
   std::function<void()> action_;
 };
 
-// Kernels must not run on while the program's variables and libraries go away.
 void finishPendingWork() {
   if (Core::current() == nullptr) immortal<Scheduler>().waitForAll();
 }
@@ -33,7 +33,8 @@ void finishPendingWork() {
 
 Scheduler::Scheduler() {
   std::generate_n(std::back_inserter(idle_), settings().workers, std::make_unique<Worker>);
-  std::atexit(finishPendingWork);
+  pendingWorkFinisher = finishPendingWork;
+  std::atexit(prepareToUnload);
 }
 
 void Scheduler::submit(const std::shared_ptr<Queue>& queue, std::unique_ptr<Work> work) {

@@ -21,6 +21,8 @@ bool isKernel(const clang::FunctionDecl& function);
 bool isDeviceCode(const clang::FunctionDecl& function);
 // A device function that is not also a host function.
 bool isDeviceOnlyFunction(const clang::FunctionDecl& function);
+// An inline function or a template without a qualifier may be meant for either side.
+bool isSurelyHost(const clang::FunctionDecl& function);
 // __mlu_func__
 bool isForcedInline(const clang::FunctionDecl& function);
 

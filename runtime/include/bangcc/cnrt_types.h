@@ -2,6 +2,7 @@
 #ifndef BANGCC_CNRT_TYPES_H
 #define BANGCC_CNRT_TYPES_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 /* NOLINTBEGIN(performance-enum-size): C has no narrow enums */
@@ -175,6 +176,16 @@ typedef enum {
 } cnrtCoreVersion_t;
 
 /* NOLINTEND(performance-enum-size) */
+
+typedef void (*cnrtHostFn_t)(void* data);
+
+typedef struct {
+  cnrtMemType_t type;
+  int device;
+  size_t size; /* of the whole allocation */
+  void* devicePointer;
+  void* hostPointer;
+} cnrtPointerAttributes_t;
 
 typedef struct {
   char device_name[64];
