@@ -39,9 +39,17 @@ set_target_properties(cndrv cndev PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib64")
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" include/*)
+set(hash "")
 foreach(header IN LISTS headers)
   configure_file("${header}" "${PROJECT_BINARY_DIR}/${header}" COPYONLY)
+  file(MD5 "${CMAKE_CURRENT_SOURCE_DIR}/${header}" header_hash)
+  string(MD5 hash "${hash}${header_hash}")
 endforeach()
+# Objects record it, so that the library can refuse those built with other headers.
+string(SUBSTRING "${hash}" 0 8 hash)
+set(bangcc_interface "BANGCC_INTERFACE_HASH=0x${hash}U")
+set(bangcc_interface "${bangcc_interface}" PARENT_SCOPE)
+set_property(SOURCE device/kernel_registry.cpp PROPERTY COMPILE_DEFINITIONS ${bangcc_interface})
 
 # The vendor splits bang.h into these, and programs include them by name.
 foreach(part IN ITEMS device_functions device_functions_decls device_functions_math device_types math_decls)

@@ -4,7 +4,7 @@
 source "$(dirname "$0")/setup.sh"
 
 install_packages "${build_packages[@]}" clang-format-19 clang-tidy-19 libclang-rt-19-dev \
-  libgtest-dev libopenblas-dev llvm-19-tools make pkgconf python3 shellcheck
+  git libgtest-dev libopenblas-dev llvm-19-tools make pkgconf python3 shellcheck
 build -DBANGCC_BUILD_TESTS=ON -DBANGCC_WERROR=ON
 
 echo "== format"

@@ -29,6 +29,23 @@ void writeFile(const std::string& path, const std::string& text) {
   if (error) throw DriverError(fmt::format("cannot write {}", llvm::toString(std::move(error))));
 }
 
+// cncc is Clang 11, and code that it builds with -Werror must build here. It lacks these warnings,
+// or, having an abs of its own, never gives them.
+Arguments leniencyOfCncc() {
+  Arguments flags;
+  for (const char* warning :
+       {"absolute-value", "align-mismatch", "array-parameter", "bitwise-instead-of-logical",
+        "c++11-narrowing-const-reference", "cast-function-type-mismatch", "compound-token-split",
+        "deprecated-builtins", "enum-constexpr-conversion", "free-nonheap-object",
+        "missing-designated-field-initializers", "missing-template-arg-list-after-template-kw",
+        "null-pointer-subtraction", "single-bit-bitfield-constant-conversion",
+        "string-concatenation", "unqualified-std-cast-call", "unused-but-set-parameter",
+        "unused-but-set-variable", "vla-cxx-extension"}) {
+    flags.push_back(fmt::format("-Wno-error={}", warning));
+  }
+  return flags;
+}
+
 bool isSource(const Input& input) {
   return input.kind == Input::Kind::Bang || input.kind == Input::Kind::Host;
 }
@@ -97,7 +114,7 @@ class Build {
   Arguments compiler() const {
     return Arguments{compilerPath(), "-Qunused-arguments", "-O2", "-isystem",
                      installPrefix() / "include"} +
-           line_.flags;
+           leniencyOfCncc() + line_.flags;
   }
 
   // When not linking.

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <numbers>
 #include <type_traits>
 
 #include "bangcc/half_bits.h"
@@ -89,6 +90,28 @@ BANGCC_INLINE float addTowardZero(float a, float b) {
   const bool overflowed = std::isinf(sum) && std::isfinite(a) && std::isfinite(b);
   const bool wentOutward = overflowed || (sum > 0 && lost < 0) || (sum < 0 && lost > 0);
   return std::bit_cast<float>(std::bit_cast<std::uint32_t>(sum) - (wentOutward ? 1 : 0));
+}
+
+// Softmax spends its time here, so it stays in float. Highway's version fuses multiplies where it
+// can, which would make results depend on the processor.
+BANGCC_INLINE float exponentialOfFloat(float x) {
+  constexpr float wholeNumberShift = 0x1.8p23F;
+  x = x < -104 ? -104 : x > 89 ? 89 : x;
+  const float shifted = (x * std::numbers::log2e_v<float>)+wholeNumberShift;
+  const float power = shifted - wholeNumberShift;
+  // The first part of ln 2 is short, so its product is exact.
+  const float rest = (x - (power * 0x1.62e4p-1F)) - (power * 0x1.7f7d1cp-20F);
+  float series = 1.0F / 5040;
+  for (const float factorial : {720.0F, 120.0F, 24.0F, 6.0F, 2.0F})
+    series = (series * rest) + (1 / factorial);
+  // In two steps, because a float cannot hold every power.
+  const auto exponent = static_cast<std::int32_t>(std::bit_cast<std::uint32_t>(shifted) -
+                                                  std::bit_cast<std::uint32_t>(wholeNumberShift));
+  const auto twoTo = [](std::int32_t n) {
+    return std::bit_cast<float>(static_cast<std::uint32_t>(n + 127) << 23);
+  };
+  return (1 + (rest + (rest * rest * series))) * twoTo(exponent >> 1) *
+         twoTo(exponent - (exponent >> 1));
 }
 
 template <Rounding Mode, class T>

@@ -1,9 +1,11 @@
 #include "device/kernel_registry.h"
 
 #include <atomic>
+#include <cstdlib>
 #include <mutex>
 #include <unordered_map>
 
+#include "checks/report.h"
 #include "device/immortal.h"
 #include "device/unloading.h"
 
@@ -35,6 +37,13 @@ struct Registry {
 }  // namespace
 
 KernelAddress::KernelAddress(const void* address, const Kernel& kernel) : address_(address) {
+  // The numbers of operations change between versions, so it would compute something else.
+  if (kernel.source.module->interface != BANGCC_INTERFACE_HASH) {
+    emit({Check::BadLaunch, kernel.source.site,
+          std::string(kernel.source.name) +
+              " was built by another version of bangcc than this libcnrt; rebuild it"});
+    std::_Exit(EXIT_FAILURE);
+  }
   immortal<Registry>().add(address, {this, &kernel, nullptr});
 }
 

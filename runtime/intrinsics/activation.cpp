@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <cstring>
 #include <numbers>
 
 #include "compute/map.h"
@@ -71,8 +72,8 @@ ActivationRule ruleOf(Activation activation, bool isHalf) {
 
 void noteOutside(Operation& operation, const ActivationRule& rule, const Operand& dst,
                  ElementType type, std::span<const std::uint8_t> outside) {
+  if (std::memchr(outside.data(), 1, outside.size()) == nullptr) return;
   auto begin = std::ranges::find(outside, 1);
-  if (begin == outside.end()) return;
   const auto report = std::make_shared<const Report>(Report{
       .check = Check::Range,
       .site = operation.call().site,

@@ -275,6 +275,18 @@ TEST(Activation, IsExactWithinItsRange) {
   });
 }
 
+TEST(Elementwise, ExponentialFromUnderflowToOverflow) {
+  const Meaning meaning("exp", ElementType::Float, 592);
+  harness::onCore(592, [&] {
+    constexpr int count = 30000;
+    auto* inputs = nram<float>(0);
+    auto* results = nram<float>(1);
+    for (int i = 0; i < count; ++i) inputs[i] = -106 + (197.0F * i / count);
+    __cn_vector_exp_f32(count, results, inputs);
+    for (int i = 0; i < count; ++i) ASSERT_TRUE(meaning.gives(results[i], inputs[i], 0));
+  });
+}
+
 TEST(Activation, HasTheManualsCutOffs) {
   harness::onCore(372, [] {
     auto* data = nram<float>(0, {-8, 8, -8, -INFINITY, -4, NAN});

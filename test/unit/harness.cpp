@@ -28,7 +28,7 @@ const Target& targetFor(int arch) {
     std::map<int, Target> all;
     for (const bangcc::Chip& chip : bangcc::chips) {
       Target& target = all[chip.arch];
-      target = {{chip.arch, chip.generation.wramLanes, ""},
+      target = {{chip.arch, chip.generation.wramLanes, "", 0},
                 {{"test", bangcc::Site::here(), &target.module}, callBody, &pointer, 1},
                 variable(Space::Wram, chip.capacity(Space::Wram))};
     }

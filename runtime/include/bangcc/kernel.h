@@ -19,6 +19,7 @@ struct Module {
   int arch;
   unsigned wramLanes;
   const char* directory;  // what relative source paths start from
+  unsigned interface;     // a hash of these headers, as the translator had them
 };
 
 struct KernelSource {
