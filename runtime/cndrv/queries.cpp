@@ -4,7 +4,7 @@
 
 #include <cstdio>
 
-struct CNcontext_st {};  // NOLINT(readability-identifier-naming): the vendor's name
+struct CNcontext_st {};
 
 namespace {
 

@@ -10,6 +10,7 @@ extern "C" {
 
 typedef uint64_t CNdev;
 typedef uint64_t CNaddr;
+/* NOLINTNEXTLINE(readability-identifier-naming): the vendor's name */
 typedef struct CNcontext_st* CNcontext;
 typedef cnrtQueue_t CNqueue;
 typedef cnrtNotifier_t CNnotifier;

@@ -71,7 +71,7 @@ TEST(HostTransfer, PointersKnowTheirAllocation) {
   EXPECT_EQ(kindOf(device.get() + 99), std::pair(cnrtMemTypeDevice, 100));
   EXPECT_EQ(kindOf(static_cast<char*>(pinned) + 49), std::pair(cnrtMemTypeHost, 50));
   EXPECT_EQ(kindOf(device.get() + 100), std::pair(cnrtMemTypeUnregistered, 0));
-  EXPECT_EQ(kindOf(&pinned), std::pair(cnrtMemTypeUnregistered, 0));
+  EXPECT_EQ(kindOf(&device), std::pair(cnrtMemTypeUnregistered, 0));
   EXPECT_EQ(cnrtFreeHost(pinned), cnrtSuccess);
 }
 
