@@ -77,10 +77,7 @@ class Comparison {
 
   void walk(const Stmt* statement) {
     if (statement == nullptr) return;
-    if (const auto* name = dyn_cast<DeclRefExpr>(statement)) reach(name->getDecl());
-    if (const auto* member = dyn_cast<MemberExpr>(statement)) reach(member->getMemberDecl());
-    if (const auto* construction = dyn_cast<CXXConstructExpr>(statement))
-      reach(construction->getConstructor());
+    reach(namedBy(*statement));
     if (const auto* value = dyn_cast<Expr>(statement)) reach(value->getType());
     if (const auto* size = dyn_cast<UnaryExprOrTypeTraitExpr>(statement))
       reach(size->getTypeOfArgument());

@@ -21,16 +21,6 @@ using namespace clang;
 
 constexpr std::size_t mostBuffersListed = 8;
 
-const FunctionDecl* functionNamedBy(const Stmt& statement) {
-  if (const auto* name = dyn_cast<DeclRefExpr>(&statement))
-    return dyn_cast<FunctionDecl>(name->getDecl());
-  if (const auto* member = dyn_cast<MemberExpr>(&statement))
-    return dyn_cast<FunctionDecl>(member->getMemberDecl());
-  if (const auto* construction = dyn_cast<CXXConstructExpr>(&statement))
-    return construction->getConstructor();
-  return nullptr;
-}
-
 // Everything that one kernel can reach.
 class Reach {
  public:
@@ -123,10 +113,11 @@ class Reach {
   }
 
   void visit(const Stmt& statement) {
-    if (const FunctionDecl* function = functionNamedBy(statement)) {
+    const ValueDecl* named = namedBy(statement);
+    if (const auto* function = dyn_cast_or_null<FunctionDecl>(named)) {
       reach(*function, statement.getBeginLoc());
-    } else if (const auto* name = dyn_cast<DeclRefExpr>(&statement)) {
-      reach(name->getDecl());
+    } else if (named != nullptr) {
+      reach(named);
     } else if (const auto* declarations = dyn_cast<DeclStmt>(&statement)) {
       for (const Decl* declaration : declarations->decls()) reach(declaration);
     } else if (const auto* call = dyn_cast<CXXOperatorCallExpr>(&statement)) {

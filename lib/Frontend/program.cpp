@@ -56,6 +56,14 @@ class Collector : public RecursiveASTVisitor<Collector> {
 
 }  // namespace
 
+const ValueDecl* namedBy(const Stmt& statement) {
+  if (const auto* name = dyn_cast<DeclRefExpr>(&statement)) return name->getDecl();
+  if (const auto* member = dyn_cast<MemberExpr>(&statement)) return member->getMemberDecl();
+  if (const auto* construction = dyn_cast<CXXConstructExpr>(&statement))
+    return construction->getConstructor();
+  return nullptr;
+}
+
 void collect(Program& program) { Collector(program).TraverseAST(program.context); }
 
 }  // namespace bangcc

@@ -7,6 +7,7 @@
 
 #include "bangcc/half_bits.h"
 #include "cnrt/handles.h"
+#include "compute/scalar_meanings.h"
 #include "device/immortal.h"
 
 using namespace bangcc;
@@ -37,14 +38,6 @@ T loadFrom(const std::byte* from) {
   return value;
 }
 
-Number roundToWhole(Number value, Rounding mode) {
-  const Number cut = std::trunc(value);
-  const Number rest = std::abs(value - cut);
-  const std::uint64_t quarters = rest == 0 ? 0 : rest < 0.5L ? 1 : rest == 0.5L ? 2 : 3;
-  const bool away = roundsAway(mode, value < 0, std::fmod(cut, 2) != 0, quarters, 2);
-  return away ? cut + std::copysign(Number{1}, value) : cut;
-}
-
 template <class T>
 constexpr Codec plainCodec = {
     sizeof(T), std::is_integral_v<T>,
@@ -53,8 +46,8 @@ constexpr Codec plainCodec = {
       using Limits = std::numeric_limits<T>;
       if (std::is_integral_v<T>) {
         value = std::isnan(value) ? 0
-                                  : std::clamp<Number>(roundToWhole(value, mode), Limits::lowest(),
-                                                       Limits::max());
+                                  : std::clamp<Number>(compute::roundWhole(mode, value),
+                                                       Limits::lowest(), Limits::max());
       }
       const auto stored = static_cast<T>(value);
       std::memcpy(to, &stored, sizeof stored);

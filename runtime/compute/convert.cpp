@@ -98,7 +98,7 @@ void storeIntegers(const ConvertTask& task, void* dst, W* values, std::size_t co
   if (task.mode != Rounding::TowardZero) {
     withMode(task.mode, [&](auto mode) BANGCC_LAMBDA {
       BANGCC_INDEPENDENT for (std::size_t i = 0; i < count; ++i) values[i] =
-          roundWhole<mode()>(values[i]);
+          roundWhole(mode(), values[i]);
     });
   }
   const auto store = [&]<class T>(T* out, T least, T most) BANGCC_LAMBDA {
@@ -138,7 +138,7 @@ HWY_INLINE void roundToFormat(const Format& format, W* values, std::size_t count
     const W unit =
         std::max(std::bit_cast<W>(std::bit_cast<Bits>(value) & exponentBits), leastPower) *
         lastPlace;
-    const W rounded = roundWhole<Mode>(value / unit) * unit;
+    const W rounded = roundWhole(Mode, value / unit) * unit;
     const W beyond = std::copysign(
         roundsAway(Mode, value < 0, true, 2, 1) ? std::numeric_limits<W>::infinity() : largest,
         value);

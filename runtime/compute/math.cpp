@@ -1,5 +1,5 @@
-// The transcendental operations. They are worked out in double, so that the float is almost always
-// the nearest one, with or without fused multiply-add.
+// The Wide operations of element_ops.def. They are worked out in double, so that the float is
+// almost always the nearest one, with or without fused multiply-add.
 #include <array>
 #include <cmath>
 #include <numbers>

@@ -114,12 +114,13 @@ BANGCC_INLINE float exponentialOfFloat(float x) {
          twoTo(exponent - (exponent >> 1));
 }
 
-template <Rounding Mode, class T>
-BANGCC_INLINE T roundWhole(T value) {
+// A loop around it vectorises if the mode is a constant.
+template <class T>
+BANGCC_INLINE T roundWhole(Rounding mode, T value) {
   const T cut = std::trunc(value);
   const T away = cut + std::copysign(T{1}, value);
   const T rest = std::fabs(value - cut);
-  switch (Mode) {
+  switch (mode) {
     case Rounding::NearestEven: return std::nearbyint(value);
     case Rounding::TowardZero: return cut;
     case Rounding::Down: return std::floor(value);

@@ -9,6 +9,7 @@ namespace clang {
 class ASTContext;
 class FunctionDecl;
 class Stmt;
+class ValueDecl;
 class VarDecl;
 }  // namespace clang
 
@@ -30,6 +31,9 @@ struct Program {
   std::vector<const clang::VarDecl*> variables = {};
   std::vector<Statement> statements = {};
 };
+
+// What a name, a member access or a construction refers to. Null for any other node.
+const clang::ValueDecl* namedBy(const clang::Stmt& statement);
 
 // Fills the lists.
 void collect(Program& program);
