@@ -24,7 +24,7 @@ add_subdirectory(tools/bangcc)
 # The build folder is laid out like an installed prefix.
 include(CMakePackageConfigHelpers)
 set(package_directory share/cmake/bangcc)
-foreach(file IN ITEMS bangccConfig.cmake bangccTargetSources.cmake)
+foreach(file IN ITEMS bangccConfig.cmake bangccTargetSources.cmake editor/CMakeLists.txt)
   configure_file(cmake/${file} ${package_directory}/${file} COPYONLY)
 endforeach()
 write_basic_package_version_file(${package_directory}/bangccConfigVersion.cmake

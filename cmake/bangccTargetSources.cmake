@@ -7,6 +7,8 @@ cmake_policy(VERSION 3.20...3.25)
 function(_bangcc_compile result)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "COMPILER;DIRECTORY" "FLAGS;SOURCES")
   set(objects "")
+  set(launcher ${CMAKE_CXX_COMPILER_LAUNCHER})
+  list(TRANSFORM launcher PREPEND --compiler-launcher=)
   foreach(source IN LISTS arg_SOURCES)
     get_filename_component(source "${source}" ABSOLUTE)
     get_filename_component(name "${source}" NAME)
@@ -15,10 +17,17 @@ function(_bangcc_compile result)
     string(SUBSTRING "${hash}" 0 8 hash)
     string(MAKE_C_IDENTIFIER "${name}" identifier)
     set(object "${arg_DIRECTORY}/$<CONFIG>/${identifier}.${hash}.o")
+    set(describe "")
+    if(CMAKE_EXPORT_COMPILE_COMMANDS AND CMAKE_CXX_COMPILER_LOADED)
+      set(describe COMMAND "${arg_COMPILER}" ${arg_FLAGS} --editor-flags "${source}" -o "${object}.flags")
+      string(MD5 hash "${object}")
+      add_subdirectory("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/editor" "${arg_DIRECTORY}/${hash}" EXCLUDE_FROM_ALL)
+    endif()
     add_custom_command(
       OUTPUT "${object}"
       COMMAND "${CMAKE_COMMAND}" -E make_directory "${arg_DIRECTORY}/$<CONFIG>"
-      COMMAND "${arg_COMPILER}" ${arg_FLAGS} -MD -MF "${object}.d" -c "${source}" -o "${object}"
+      ${describe}
+      COMMAND "${arg_COMPILER}" ${launcher} ${arg_FLAGS} -MD -MF "${object}.d" -c "${source}" -o "${object}"
       DEPENDS "${source}" "$<TARGET_FILE:bangcc::bangcc>"
       DEPFILE "${object}.d"
       COMMENT "Building BANG C object ${name}"
@@ -54,7 +63,8 @@ function(bangcc_target_sources target)
     "$<$<NOT:$<STREQUAL:${includes},>>:-I$<JOIN:${includes},$<SEMICOLON>-I>>"
     "$<$<NOT:$<STREQUAL:${definitions},>>:-D$<JOIN:${definitions},$<SEMICOLON>-D>>"
     "$<$<BOOL:${standard}>:-std=gnu++${standard}>"
-    "$<$<CONFIG:Debug,RelWithDebInfo>:-g>"
+    "$<$<CONFIG:Debug>:-g$<SEMICOLON>-O0>"
+    "$<$<CONFIG:RelWithDebInfo>:-g$<SEMICOLON>-O2>"
     "$<$<CONFIG:Release,RelWithDebInfo,MinSizeRel>:-DNDEBUG>")
   if(arg_ARCH)
     list(APPEND flags "--bang-mlu-arch=${arg_ARCH}")

@@ -7,6 +7,7 @@ target_include_directories(bangccCompiler SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_compile_definitions(bangccCompiler PRIVATE
   BANGCC_VERSION="${PROJECT_VERSION}"
   BANGCC_CLANG_VERSION="${LLVM_PACKAGE_VERSION}"
+  BANGCC_CLANG_HEADERS="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}/include"
   BANGCC_CLANG_PATH="${LLVM_TOOLS_BINARY_DIR}/clang++")
 find_library(BANGCC_CLANG_LIBRARY clang-cpp PATHS "${LLVM_LIBRARY_DIR}" NO_DEFAULT_PATH REQUIRED)
 target_link_libraries(bangccCompiler PRIVATE

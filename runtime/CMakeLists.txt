@@ -29,11 +29,12 @@ else()
 endif()
 
 add_library(cndrv SHARED cndrv/queries.cpp)
-target_compile_definitions(cndrv PRIVATE BANGCC_NO_CALL_SITES)
-target_link_libraries(cndrv PRIVATE cnrt)
-# Build scripts link this one without using it.
-file(CONFIGURE OUTPUT empty.c CONTENT "typedef int Nothing;\n")
-add_library(cndev SHARED "${CMAKE_CURRENT_BINARY_DIR}/empty.c")
+add_library(cndev SHARED cndev/peaks.cpp)
+foreach(library IN ITEMS cndrv cndev)
+  target_include_directories(${library} PRIVATE . include)
+  target_compile_definitions(${library} PRIVATE BANGCC_NO_CALL_SITES)
+  target_link_libraries(${library} PRIVATE cnrt)
+endforeach()
 set_target_properties(cndrv cndev PROPERTIES
   INSTALL_RPATH "$ORIGIN"
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib64")

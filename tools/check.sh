@@ -4,7 +4,7 @@
 source "$(dirname "$0")/setup.sh"
 
 install_packages "${build_packages[@]}" clang-format-19 clang-tidy-19 libclang-rt-19-dev \
-  git libgtest-dev libopenblas-dev llvm-19-tools make pkgconf python3 shellcheck
+  ccache gdb git libgtest-dev libopenblas-dev llvm-19-tools make pkgconf python3 shellcheck
 build -DBANGCC_BUILD_TESTS=ON -DBANGCC_WERROR=ON
 
 echo "== format"
@@ -34,7 +34,7 @@ echo "== tests"
 ctest --test-dir build --output-on-failure
 
 echo "== clang-tidy"
-run-clang-tidy-19 -p build -quiet -j "$(nproc)" >build/tidy.log 2>&1 || {
+run-clang-tidy-19 -p build -quiet -j "$(nproc)" '\.cpp$' >build/tidy.log 2>&1 || {
   grep -v 'warnings generated' build/tidy.log
   exit 1
 }

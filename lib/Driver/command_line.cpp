@@ -77,6 +77,10 @@ class CompilerFlags {
         option.hasFlag(options::Unsupported)) {
       throw DriverError(fmt::format("unknown option '{}'; see --help", words.front()));
     }
+    if (option.matches(options::OPT_g_Group)) hasDebugInfo_ = !option.matches(options::OPT_g0);
+    if (option.matches(options::OPT_O_Group))
+      asksForSpeed_ = words.front() != "-O0" && words.front() != "-Og";
+    result_.target.isForDebugger = hasDebugInfo_ && !asksForSpeed_;
     if (option.matches(options::OPT_M_Group)) {
       addDependencyFlag(option, words);
     } else if (option.hasFlag(options::LinkerInput)) {
@@ -106,6 +110,8 @@ class CompilerFlags {
 
   CommandLine& result_;
   std::string language_;
+  bool hasDebugInfo_ = false;
+  bool asksForSpeed_ = false;
 };
 
 // Sorts the compiler's flags into the result, and returns the words that are for the app.
@@ -128,7 +134,7 @@ Arguments takeCompilerFlags(llvm::ArrayRef<std::string> arguments, const CLI::Ap
       if (next <= count) llvm::append_range(own, arguments.slice(first, next - first));
     } else if (word == "-Xbang-cnas") {
       next += 2;  // for the vendor's assembler
-    } else if (word.empty()) {
+    } else if (word.empty() || word == "-fbang-instrument-kernels") {
       ++next;
     } else if (const auto argument = clang::driver::getDriverOptTable().ParseOneArg(
                    list, next, llvm::opt::Visibility(options::ClangOption))) {
@@ -164,6 +170,14 @@ std::optional<CommandLine> parseCommandLine(const Arguments& arguments) {
   app.add_flag("--bang-wram-align64", has64Lanes, "Lay WRAM out in 64 lanes");
   app.add_flag_callback(
       "--emit-cpp", [&] { stopAt(Goal::EmitCpp, result); }, "Only translate to C++");
+  app.add_flag_callback(
+      "--editor-flags", [&] { stopAt(Goal::EditorFlags, result); },
+      "Only write the flags with which clangd can read the file");
+  app.add_option("--compiler-launcher", result.launcher,
+                 "Start the C++ compiler through this program, such as ccache")
+      ->type_name("WORD")
+      ->envname("BANGCC_LAUNCHER")
+      ->allow_extra_args(false);
   app.add_flag("--run", runs, "Build in a temporary folder and run, with the arguments after --");
   // These tell the vendor's toolkit about itself.
   app.add_option("--neuware-path")->group("");

@@ -8,6 +8,7 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include "bangcc/Driver/toolchain.h"
+#include "bangcc/Frontend/parse.h"
 #include "bangcc/Translate/translate.h"
 
 namespace bangcc {
@@ -169,14 +170,19 @@ class Build {
     if (input.language == "c++") command.push_back("-std=" + line_.standard);
     for (const MacroSetting& macro : line_.macros)
       command.push_back((macro.isDefinition ? "-D" : "-U") + macro.text);
-    runTool(command + Arguments{"-x", input.language, asOperand(input.text)}, line_.isVerbose);
+    runTool(line_.launcher + command + Arguments{"-x", input.language, asOperand(input.text)},
+            line_.isVerbose);
   }
 
   void compileBang(const Input& input, const std::string& output) {
     const Arguments cxx = compiler() + Arguments{"-std=" + line_.standard};
-    const std::optional<std::string> translated =
-        translate({asOperand(input.text), line_.target, line_.macros,
-                   cxx + line_.sourceFlags + dependencyFlags(input)});
+    Source source = {asOperand(input.text), line_.target, line_.macros, cxx + line_.sourceFlags};
+    if (line_.goal == Goal::EditorFlags) {
+      writeFile(output, editorFlags(source));
+      return;
+    }
+    llvm::append_range(source.clangCommand, dependencyFlags(input));
+    const std::optional<std::string> translated = translate(source);
     if (!translated) throw DriverError("");
     if (line_.goal <= Goal::Check) return;
     if (line_.goal == Goal::EmitCpp) {
@@ -184,14 +190,19 @@ class Build {
       return;
     }
 
-    // It is read from standard input, so that the object does not hold a temporary name.
-    // The parse has already given the warnings about the user's code.
-    const std::string file = temporary_.newFile("translated.cpp");
+    // The object must not hold a temporary name, so the compiler reads standard input. A cache
+    // needs a file, with the same name each time.
+    const bool isLaunched = !line_.launcher.empty() && line_.goal == Goal::Object &&
+                            output != "-" && !fs::is_other(output);
+    const std::string file =
+        isLaunched ? output + ".bangcc.cpp" : temporary_.newFile("translated.cpp");
     writeFile(file, *translated);
-    runTool(cxx + stepFlags(output) +
+    const llvm::FileRemover remover(file);
+    // The parse has already given the warnings about the user's code.
+    runTool((isLaunched ? line_.launcher : Arguments{}) + cxx + stepFlags(output) +
                 Arguments{"-w", "-fno-strict-aliasing", "-ffp-contract=off", "-Xclang",
                           "-main-file-name", "-Xclang", asOperand(fs::path(input.text).filename()),
-                          "-x", "c++", "-"},
+                          "-x", "c++", isLaunched ? asOperand(file) : "-"},
             line_.isVerbose, file);
   }
 

@@ -20,9 +20,11 @@ int runProgram(const Arguments& command, const std::string& input) {
   const std::vector<llvm::StringRef> words(command.begin(), command.end());
   std::vector<std::optional<llvm::StringRef>> redirects;
   if (!input.empty()) redirects = {input, std::nullopt, std::nullopt};
+  const llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName(command.front());
+  if (!program) throw DriverError(fmt::format("cannot find the program '{}'", command.front()));
   std::string failure;
   const int status =
-      llvm::sys::ExecuteAndWait(command.front(), words, std::nullopt, redirects, 0, 0, &failure);
+      llvm::sys::ExecuteAndWait(*program, words, std::nullopt, redirects, 0, 0, &failure);
   if (status < 0) throw DriverError(fmt::format("{}: {}", command.front(), failure));
   return status;
 }

@@ -83,6 +83,10 @@ std::optional<std::string> callFor(StringRef instruction) {
     return fmt::format("gather((void*){}, (void*){}, (void*){}, {}, {}, {})", group(1), group(2),
                        group(3), group(4), group(5), group(6));
   }
+  if (matches(instruction, R"(gather\.clean\.nram\.nram\.nram\.b32\.u32 +A,A,A,V)", groups)) {
+    return fmt::format("gather((void*){}, (void*){}, (void*){}, 4, {}, 4)", group(1), group(2),
+                       group(3), group(4));
+  }
   if (matches(instruction, R"(findlast1\.gpr\.b32 +V,V)", groups))
     return fmt::format("findLastOne({}, {})", group(1), group(2));
   if (matches(instruction, R"(index\.vvr\.f32 +V,V,V)", groups))

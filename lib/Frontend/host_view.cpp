@@ -1,140 +1,179 @@
 #include "bangcc/Frontend/host_view.h"
 
 #include <clang/AST/ASTContext.h>
-#include <clang/AST/ExprCXX.h>
+#include <clang/AST/Stmt.h>
 #include <clang/Basic/SourceManager.h>
-#include <clang/Lex/Preprocessor.h>
-#include <llvm/ADT/SetVector.h>
 
-#include <set>
+#include <span>
 
 #include "bangcc/Frontend/diagnostics.h"
 #include "bangcc/Frontend/qualifiers.h"
+#include "bangcc/Frontend/uses.h"
 
 namespace bangcc {
 namespace {
 
 using namespace clang;
 
-std::optional<Place> placeOf(const SourceManager& sources, SourceLocation location) {
-  const auto [file, offset] = sources.getDecomposedExpansionLoc(location);
-  const OptionalFileEntryRef entry = sources.getFileEntryRefForID(file);
-  if (!entry || sources.isInSystemHeader(sources.getExpansionLoc(location))) return std::nullopt;
-  return Place(entry->getUniqueID(), offset);
+struct Stretch {
+  Place first;
+  Place last;
+};
+
+std::optional<Stretch> stretchOf(const SourceManager& sources, SourceRange range) {
+  const std::optional<Place> first = placeOf(sources, range.getBegin());
+  const std::optional<Place> last = placeOf(sources, range.getEnd());
+  if (!first || !last || first->first != last->first) return std::nullopt;
+  return Stretch{*first, *last};
 }
 
-class Comparison {
- public:
-  Comparison(const Program& program, const Reading& forDevice, const Reading& forHost)
-      : context_(program.context), sources_(context_.getSourceManager()), forHost_(forHost) {
-    Reading differing;
-    std::ranges::set_symmetric_difference(forDevice, forHost,
-                                          std::inserter(differing, differing.end()));
-    for (const auto& [place, text] : differing) {
-      differences_.insert(place);
-      if (!forDevice.contains(place)) hostOnlyWords_.insert(StringRef(text).rtrim().str());
-    }
-    for (const FunctionDecl* function : program.functions) {
-      if (isSurelyHost(*function) && existsOnHost(*function)) reach(function);
-    }
-    for (const VarDecl* variable : program.variables) {
-      if (variable->isFileVarDecl() && !variable->getType().isConstant(context_) &&
-          existsOnHost(*variable))
-        reach(variable);
-    }
-    // The list grows on the way.
-    std::size_t checked = 0;
-    while (checked < reached_.size()) check(*reached_[checked++]);
-  }
+std::optional<Place> firstWithin(const std::set<Place>& places, const Stretch& stretch) {
+  const auto found = places.lower_bound(stretch.first);
+  return found == places.end() || stretch.last < *found ? std::nullopt : std::optional(*found);
+}
 
- private:
-  // What the host never sees cannot matter to it, unless it has something else by that name.
-  bool existsOnHost(const NamedDecl& declaration) const {
-    const std::optional<Place> place = placeOf(sources_, declaration.getLocation());
-    return place &&
-           (forHost_.contains(*place) || hostOnlyWords_.contains(declaration.getNameAsString()));
-  }
+bool isForHost(const NamedDecl& declaration) {
+  if (const auto* function = dyn_cast<FunctionDecl>(&declaration))
+    return !isKernel(*function) && !isDeviceOnlyFunction(*function);
+  const auto* variable = dyn_cast<VarDecl>(&declaration);
+  return variable == nullptr || (!onChipSpace(*variable) && !isGdramVariable(*variable));
+}
 
-  void reach(const NamedDecl* declaration) {
-    if (declaration == nullptr || !placeOf(sources_, declaration->getLocation())) return;
-    if (const auto* function = dyn_cast<FunctionDecl>(declaration)) {
-      if (!isKernel(*function) && !isDeviceOnlyFunction(*function) && function->isDefined())
-        reached_.insert(function->getDefinition());
-    } else if (const auto* variable = dyn_cast<VarDecl>(declaration)) {
-      if (variable->isFileVarDecl() && !onChipSpace(*variable) && !isGdramVariable(*variable))
-        reached_.insert(variable);
-    } else if (isa<EnumConstantDecl, TypedefNameDecl>(declaration)) {
-      reached_.insert(declaration);
-    }
-  }
+// By where each is written, since a template's instantiations share their text.
+llvm::DenseSet<SourceLocation> bodiesForDevice(const Program& program) {
+  llvm::DenseSet<SourceLocation> bodies;
+  for (const FunctionDecl* function : functionsOnDevice(program))
+    bodies.insert(function->getBody()->getBeginLoc());
+  return bodies;
+}
 
-  void reach(QualType type) {
-    while (!type.isNull()) {
-      if (const auto* alias = type->getAs<TypedefType>()) reach(alias->getDecl());
-      type = type->getPointeeType();
-    }
-  }
-
-  void walk(const Stmt* statement) {
-    if (statement == nullptr) return;
-    reach(namedBy(*statement));
-    if (const auto* value = dyn_cast<Expr>(statement)) reach(value->getType());
-    if (const auto* size = dyn_cast<UnaryExprOrTypeTraitExpr>(statement))
-      reach(size->getTypeOfArgument());
-    for (const Stmt* child : statement->children()) walk(child);
-  }
-
-  void check(const NamedDecl& declaration) {
-    walk(declaration.getBody());
-    if (const auto* variable = dyn_cast<VarDecl>(&declaration)) walk(variable->getInit());
-    if (const auto* constant = dyn_cast<EnumConstantDecl>(&declaration))
-      walk(constant->getInitExpr());
-
-    const std::optional<Place> first = placeOf(sources_, declaration.getBeginLoc());
-    const std::optional<Place> last = placeOf(sources_, declaration.getEndLoc());
-    if (!first || !last || first->first != last->first) return;
-    const auto difference = differences_.lower_bound(*first);
-    if (difference == differences_.end() || *last < *difference) return;
-    const SourceLocation where =
-        sources_.getExpansionLoc(declaration.getBeginLoc())
-            .getLocWithOffset(static_cast<int>(difference->second - first->second));
-    if (!reported_.insert(where).second) return;
-    reportUnsupported(
-        context_.getDiagnostics(), where,
-        fmt::format("host code in '{}' depends on __BANG_ARCH__, which cncc leaves undefined there",
-                    declaration.getNameAsString()));
-    reportNote(context_.getDiagnostics(), {},
-               "bangcc compiles a file once, for the device; move this code to a .cpp file, or "
-               "make it the same for both");
-  }
-
-  ASTContext& context_;
-  const SourceManager& sources_;
-  const Reading& forHost_;
-  std::set<Place> differences_;
-  std::set<std::string> hostOnlyWords_;
-  llvm::SetVector<const NamedDecl*> reached_;
-  llvm::DenseSet<SourceLocation> reported_;
-};
+std::map<std::string, std::string> macrosAfter(std::span<const Reading::MacroChange> changes) {
+  std::map<std::string, std::string> macros;
+  for (const auto& [name, definition] : changes) macros[name] = definition;
+  return macros;
+}
 
 }  // namespace
 
-Reading readAll(Preprocessor& preprocessor) {
-  Reading reading;
-  preprocessor.IgnorePragmas();
-  preprocessor.EnterMainSourceFile();
-  Token token{};
-  for (preprocessor.Lex(token); token.isNot(tok::eof); preprocessor.Lex(token)) {
-    if (const std::optional<Place> place =
-            placeOf(preprocessor.getSourceManager(), token.getLocation());
-        place && !token.isAnnotation())
-      reading[*place] += preprocessor.getSpelling(token) + " ";
-  }
-  return reading;
+HostView::HostView(Reading forDevice, Reading forHost)
+    : forDevice_(std::move(forDevice)), forHost_(std::move(forHost)) {
+  std::vector<std::pair<Place, std::string>> differing;
+  std::ranges::set_symmetric_difference(forDevice_.tokens, forHost_.tokens,
+                                        std::back_inserter(differing));
+  for (const auto& [place, text] : differing) differences_.insert(place);
 }
 
-void checkHostView(const Program& program, const Reading& forDevice, const Reading& forHost) {
-  const Comparison comparison(program, forDevice, forHost);
+std::vector<HostView::Difference> HostView::differencesInUse(const Program& program) const {
+  const SourceManager& sources = program.context.getSourceManager();
+  // What the host never sees cannot matter to it.
+  const auto existsOnHost = [&](const NamedDecl& declaration) {
+    const std::optional<Place> place = placeOf(sources, declaration.getLocation());
+    return place && forHost_.tokens.contains(*place);
+  };
+  std::vector<const NamedDecl*> roots;
+  for (const FunctionDecl* function : program.functions) {
+    if (isSurelyHost(*function) && existsOnHost(*function)) roots.push_back(function);
+  }
+  for (const VarDecl* variable : program.variables) {
+    if (!variable->getType().isConstant(program.context) && existsOnHost(*variable))
+      roots.push_back(variable);
+  }
+
+  std::vector<Difference> found;
+  for (const NamedDecl* declaration : usedBy(roots, isForHost)) {
+    const std::optional<Stretch> stretch = stretchOf(sources, declaration->getSourceRange());
+    const std::optional<Place> place = stretch ? firstWithin(differences_, *stretch) : std::nullopt;
+    if (!stretch || !place) continue;
+    found.push_back({declaration, sources.getExpansionLoc(declaration->getBeginLoc())
+                                      .getLocWithOffset(place->second - stretch->first.second)});
+  }
+  return found;
+}
+
+// The directives that go after a body's first brace, and before its last. Nothing if the two sides
+// do not both have these braces, or define different macros between them.
+std::optional<std::pair<std::string, std::string>> HostView::macroSwap(Place opening,
+                                                                       Place closing) const {
+  std::vector<std::span<const Reading::MacroChange>> before;
+  std::vector<std::span<const Reading::MacroChange>> inside;
+  for (const Reading* side : {&forDevice_, &forHost_}) {
+    if (!side->changesBefore.contains(opening) || !side->changesBefore.contains(closing))
+      return std::nullopt;
+    const std::span all = std::span(side->macroChanges).first(side->changesBefore.at(closing));
+    before.push_back(all.first(side->changesBefore.at(opening)));
+    inside.push_back(all.subspan(before.back().size()));
+  }
+  if (!std::ranges::equal(inside[0], inside[1])) return std::nullopt;
+
+  std::map<std::string, std::string> onDevice = macrosAfter(before[0]);
+  std::map<std::string, std::string> onHost = macrosAfter(before[1]);
+  for (const auto& [name, definition] : onDevice) onHost.try_emplace(name);
+  std::pair<std::string, std::string> swap;
+  for (const auto& [name, definition] : onHost) {
+    if (definition == onDevice[name]) continue;
+    swap.first += fmt::format("\n#pragma push_macro(\"{0}\")\n#undef {0}\n{1}", name, definition);
+    swap.second += fmt::format("\n#pragma pop_macro(\"{}\")", name);
+  }
+  return swap;
+}
+
+Overrides HostView::withHostMacros(const Program& program) const {
+  if (differencesInUse(program).empty()) return {};
+  const SourceManager& sources = program.context.getSourceManager();
+  const llvm::DenseSet<SourceLocation> forDevice = bodiesForDevice(program);
+  std::map<FileID, std::map<unsigned, std::string, std::greater<>>> insertions;
+  const auto insert = [&](SourceLocation where, const std::string& directives) {
+    const auto [file, offset] = sources.getDecomposedLoc(where);
+    insertions[file][offset] =
+        fmt::format("{}\n#line {}\n", directives, sources.getPresumedLineNumber(where));
+  };
+  for (const FunctionDecl* function : program.functions) {
+    if (!function->doesThisDeclarationHaveABody() || function->getBody() == nullptr) continue;
+    const SourceRange body = function->getBody()->getSourceRange();
+    const std::optional<Stretch> stretch = stretchOf(sources, body);
+    if (!stretch || !firstWithin(differences_, *stretch) || isDeviceCode(*function) ||
+        forDevice.contains(body.getBegin()) || body.getBegin().isMacroID() ||
+        body.getEnd().isMacroID())
+      continue;
+    if (const auto swap = macroSwap(stretch->first, stretch->last)) {
+      insert(body.getBegin().getLocWithOffset(1), swap->first);
+      insert(body.getEnd(), swap->second);
+    }
+  }
+
+  Overrides overrides;
+  for (const auto& [file, lastFirst] : insertions) {
+    std::string text = sources.getBufferData(file).str();
+    for (const auto& [offset, directives] : lastFirst) text.insert(offset, directives);
+    overrides[sources.getFilename(sources.getLocForStartOfFile(file)).str()] = std::move(text);
+  }
+  return overrides;
+}
+
+void HostView::check(const Program& program) const {
+  DiagnosticsEngine& diagnostics = program.context.getDiagnostics();
+  llvm::DenseSet<SourceLocation> reported;
+  for (const auto& [declaration, where] : differencesInUse(program)) {
+    if (!reported.insert(where).second) continue;
+    reportUnsupported(
+        diagnostics, where,
+        fmt::format("host code in '{}' depends on __BANG_ARCH__, which cncc leaves undefined there",
+                    declaration->getNameAsString()));
+    reportNote(diagnostics, {},
+               "only the body of a function that kernels do not use can differ between the sides; "
+               "move this code to a .cpp file, or make it the same for both");
+  }
+}
+
+bool HostView::hasOwnDeclarations(const Program& forDevice) const {
+  std::set<Place> own = differences_;
+  std::erase_if(own, [&](const Place& place) { return forDevice_.tokens.contains(place); });
+  for (const FunctionDecl* function : forDevice.functions) {
+    if (const auto stretch =
+            stretchOf(forDevice.context.getSourceManager(), function->getSourceRange()))
+      own.erase(own.lower_bound(stretch->first), own.upper_bound(stretch->last));
+  }
+  return !own.empty();
 }
 
 }  // namespace bangcc

@@ -77,7 +77,7 @@ bool isIntrinsic(const Decl& declaration) {
   return scope != nullptr && scope->getQualifiedNameAsString() == "bangcc::table";
 }
 
-std::optional<std::string> whyUnavailable(const CXXOperatorCallExpr& call, const Chip& chip) {
+std::optional<Unavailability> whyUnavailable(const CXXOperatorCallExpr& call, const Chip& chip) {
   const auto* object = dyn_cast<DeclRefExpr>(call.getArg(0)->IgnoreParenImpCasts());
   if (object == nullptr || !isIntrinsic(*object->getDecl())) return std::nullopt;
   const auto& intrinsic = *cast<VarDecl>(object->getDecl());
@@ -99,11 +99,13 @@ std::optional<std::string> whyUnavailable(const CXXOperatorCallExpr& call, const
       describeCall(intrinsic, overload) + (hasTypes(chip) ? " with these arguments" : "");
   for (const Chip& later : chips) {
     if (later.arch > chip.arch && hasCall(later)) {
-      return fmt::format("{} is not available on {}; it needs --bang-mlu-arch={} or later", what,
-                         chip.name(), later.name());
+      return Unavailability{
+          fmt::format("{} is not available on {}; it needs --bang-mlu-arch={} or later", what,
+                      chip.name(), later.name()),
+          true};
     }
   }
-  return fmt::format("bangcc does not implement {}", what);
+  return Unavailability{fmt::format("bangcc does not implement {}", what), false};
 }
 
 std::string similarIntrinsic(const ASTContext& context, const std::string& name) {

@@ -2,6 +2,7 @@
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
+#include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
 
 #include <map>
@@ -13,6 +14,7 @@
 #include "bangcc/Frontend/qualifiers.h"
 #include "bangcc/Frontend/rules.h"
 #include "bangcc/Frontend/unimplemented.h"
+#include "bangcc/families/family.h"
 
 namespace bangcc {
 namespace {
@@ -21,15 +23,21 @@ using namespace clang;
 
 constexpr std::size_t mostBuffersListed = 8;
 
+// What the kernels of a file have in common.
+struct Findings {
+  llvm::DenseSet<SourceLocation> reported;
+  llvm::DenseSet<SourceLocation> availableCalls;
+  llvm::MapVector<SourceLocation, std::pair<const Stmt*, std::string>> lackingCalls;
+};
+
 // Everything that one kernel can reach.
 class Reach {
  public:
-  Reach(const Program& program, const FunctionDecl& kernel,
-        llvm::DenseSet<SourceLocation>& reported)
+  Reach(const Program& program, const FunctionDecl& kernel, Findings& findings)
       : context_(program.context),
         chip_(*program.target.chip),
         kernel_(kernel),
-        reported_(reported) {
+        findings_(findings) {
     functions_.insert(&kernel);
     // The list grows on the way.
     std::size_t walked = 0;
@@ -121,13 +129,24 @@ class Reach {
     } else if (const auto* declarations = dyn_cast<DeclStmt>(&statement)) {
       for (const Decl* declaration : declarations->decls()) reach(declaration);
     } else if (const auto* call = dyn_cast<CXXOperatorCallExpr>(&statement)) {
-      if (const std::optional<std::string> why = whyUnavailable(*call, chip_))
-        reject(call->getBeginLoc(), *why);
+      checkAvailable(*call);
     } else if (const auto* argument = dyn_cast<CXXDefaultArgExpr>(&statement)) {
       walk(argument->getExpr());
     } else if (const auto* assembly = dyn_cast<GCCAsmStmt>(&statement);
                assembly != nullptr && !meaningOf(*assembly, context_)) {
       reject(assembly->getAsmLoc(), "bangcc does not implement this assembly");
+    }
+  }
+
+  // The vendor's library builds its 5xx kernels for 3xx too, and never launches them there.
+  void checkAvailable(const CXXOperatorCallExpr& call) {
+    const std::optional<Unavailability> why = whyUnavailable(call, chip_);
+    if (!why) {
+      findings_.availableCalls.insert(call.getRParenLoc());
+    } else if (why->isOnLaterChip && chip_.arch >= from3xx) {
+      findings_.lackingCalls.try_emplace(call.getRParenLoc(), &call, why->reason);
+    } else {
+      reject(call.getBeginLoc(), why->reason);
     }
   }
 
@@ -159,7 +178,7 @@ class Reach {
   }
 
   void reject(SourceLocation where, const std::string& text) {
-    if (!reported_.insert(where).second) return;
+    if (!findings_.reported.insert(where).second) return;
     reportUnsupported(context_.getDiagnostics(), where, text);
     reportNote(context_.getDiagnostics(), kernel_.getLocation(),
                fmt::format("reached from kernel '{}'", kernelName()));
@@ -168,7 +187,7 @@ class Reach {
   ASTContext& context_;
   const Chip& chip_;
   const FunctionDecl& kernel_;
-  llvm::DenseSet<SourceLocation>& reported_;
+  Findings& findings_;
   llvm::SetVector<const FunctionDecl*> functions_;
   llvm::SetVector<const VarDecl*> variables_;
 };
@@ -185,14 +204,26 @@ void checkParameters(const FunctionDecl& kernel) {
 
 }  // namespace
 
-void checkKernels(const Program& program) {
-  llvm::DenseSet<SourceLocation> reported;
+void checkKernels(Program& program) {
+  Findings findings;
   for (const FunctionDecl* kernel : program.functions) {
     if (!isKernel(*kernel) || !kernel->doesThisDeclarationHaveABody() || kernel->isTemplated())
       continue;
     checkParameters(*kernel);
-    Reach reach(program, *kernel, reported);
+    Reach reach(program, *kernel, findings);
     for (const Space space : {Space::Nram, Space::Wram, Space::Sram}) reach.checkCapacity(space);
+  }
+  DiagnosticsEngine& diagnostics = program.context.getDiagnostics();
+  for (const auto& [place, lacking] : findings.lackingCalls) {
+    const auto& [call, reason] = lacking;
+    // A template has one text, so it cannot stop for only some of its types.
+    if (findings.availableCalls.contains(place)) {
+      reportUnsupported(diagnostics, call->getBeginLoc(), reason);
+    } else {
+      reportWarning(diagnostics, call->getBeginLoc(),
+                    reason + ", and is an error if it runs [bang-unsupported]");
+      program.lackingCalls.push_back(lacking);
+    }
   }
 }
 

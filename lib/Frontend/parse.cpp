@@ -47,53 +47,12 @@ class WalignPragma final : public PragmaHandler {
   Target& target_;
 };
 
-// Runs only the preprocessor, quietly.
-class Reader final : public PreprocessorFrontendAction {
- public:
-  static Reading read(CompilerInstance& parser, const std::string& predefines) {
-    const auto invocation = std::make_shared<CompilerInvocation>(parser.getInvocation());
-    invocation->getDependencyOutputOpts() = {};
-    invocation->getLangOpts().CUDA = invocation->getLangOpts().HIPStdPar =
-        invocation->getLangOpts().Half = 0;
-    CompilerInstance compiler;
-    compiler.setInvocation(invocation);
-    compiler.createDiagnostics(std::make_unique<IgnoringDiagConsumer>().release());
-    Reader reader(predefines);
-    compiler.ExecuteAction(reader);
-    return std::move(reader.reading_);
-  }
-
- private:
-  explicit Reader(std::string predefines) : predefines_(std::move(predefines)) {}
-
-  void ExecuteAction() override {
-    Preprocessor& preprocessor = getCompilerInstance().getPreprocessor();
-    preprocessor.setPredefines(predefines_);
-    acceptPastedSpaces(preprocessor);
-    reading_ = readAll(preprocessor);
-  }
-
-  std::string predefines_;
-  Reading reading_;
-};
-
-void compareWithHostsReading(CompilerInstance& compiler, const Program& program) {
-  Preprocessor& preprocessor = compiler.getPreprocessor();
-  const MacroInfo* arch =
-      preprocessor.getMacroInfo(preprocessor.getIdentifierInfo("__BANG_ARCH__"));
-  if (arch != nullptr && !arch->isUsed()) return;
-  // Without the table of intrinsics, which takes time and has no macros.
-  const std::string forDevice = "#define BANGCC_EMITTED\n" + preprocessor.getPredefines();
-  std::string forHost = forDevice;
-  forHost.insert(forHost.find("#include <bang.h>"), "#undef __BANG_ARCH__\n");
-  checkHostView(program, Reader::read(compiler, forDevice), Reader::read(compiler, forHost));
-}
+using ProgramUser = llvm::function_ref<void(Program&, const Preprocessor&)>;
 
 class Consumer final : public SemaConsumer {
  public:
-  Consumer(CompilerInstance& compiler, const Target& target,
-           llvm::function_ref<void(const Program&)> consume)
-      : compiler_(compiler), target_(target), consume_(consume) {}
+  Consumer(const Preprocessor& preprocessor, const Target& target, ProgramUser use)
+      : preprocessor_(preprocessor), target_(target), use_(use) {}
 
   void InitializeSema(Sema& sema) override {
     sema.addExternalSource(unimplemented_.get());
@@ -103,34 +62,25 @@ class Consumer final : public SemaConsumer {
   }
 
   void HandleTranslationUnit(ASTContext& context) override {
-    const DiagnosticsEngine& diagnostics = context.getDiagnostics();
-    if (diagnostics.hasErrorOccurred()) return;
+    if (context.getDiagnostics().hasErrorOccurred()) return;
+    context.getDiagnostics().setSuppressAllDiagnostics(false);
     Program program{context, target_, unimplemented_->names()};
     collect(program);
-    checkKernels(program);
-    checkHostCode(program);
-    compareWithHostsReading(compiler_, program);
-    if (!diagnostics.hasErrorOccurred()) consume_(program);
+    use_(program, preprocessor_);
   }
 
  private:
-  CompilerInstance& compiler_;
+  const Preprocessor& preprocessor_;
   const Target& target_;
-  llvm::function_ref<void(const Program&)> consume_;
+  ProgramUser use_;
   IntrusiveRefCntPtr<UnimplementedIntrinsics> unimplemented_ =
       llvm::makeIntrusiveRefCnt<UnimplementedIntrinsics>();
 };
 
 class Action final : public ASTFrontendAction {
  public:
-  Action(const Source& source, std::vector<std::string> forcedIncludes,
-         llvm::function_ref<void(Preprocessor&)> watch,
-         llvm::function_ref<void(const Program&)> consume)
-      : source_(source),
-        target_(source.target),
-        forcedIncludes_(std::move(forcedIncludes)),
-        watch_(watch),
-        consume_(consume) {}
+  Action(const Target& target, llvm::function_ref<void(Preprocessor&)> prepare, ProgramUser use)
+      : target_(target), prepare_(prepare), use_(use) {}
 
  private:
   // The preprocessor has its macros and keywords by now, so the user's code sees no sign of CUDA
@@ -142,11 +92,6 @@ class Action final : public ASTFrontendAction {
     language.Half = 1;       // 3.14h
 
     Preprocessor& preprocessor = compiler.getPreprocessor();
-    std::string predefines =
-        preprocessor.getPredefines() + "#define __BANGCC_PARSE__\n" + prelude(source_);
-    for (const std::string& path : forcedIncludes_)
-      predefines += fmt::format("#include \"{}\"\n", path);
-    preprocessor.setPredefines(std::move(predefines));
     acceptPastedSpaces(preprocessor);
     preprocessor.AddPragmaHandler("bang", std::make_unique<WalignPragma>(target_).release());
     return true;
@@ -157,41 +102,126 @@ class Action final : public ASTFrontendAction {
 
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler,
                                                  StringRef /*file*/) override {
-    watch_(compiler.getPreprocessor());
-    return std::make_unique<Consumer>(compiler, target_, consume_);
+    prepare_(compiler.getPreprocessor());
+    return std::make_unique<Consumer>(compiler.getPreprocessor(), target_, use_);
   }
 
-  const Source& source_;
   Target target_;
-  std::vector<std::string> forcedIncludes_;
+  llvm::function_ref<void(Preprocessor&)> prepare_;
+  ProgramUser use_;
+};
+
+bool runParser(const CompilerInvocation& invocation, Action action) {
+  CompilerInstance compiler;
+  compiler.setInvocation(std::make_shared<CompilerInvocation>(invocation));
+  compiler.createDiagnostics();
+  return compiler.ExecuteAction(action);
+}
+
+bool consultsArch(const Preprocessor& preprocessor) {
+  const MacroInfo* arch =
+      preprocessor.getMacroInfo(preprocessor.getIdentifierInfo("__BANG_ARCH__"));
+  return arch == nullptr || arch->isUsed();
+}
+
+class Parse {
+ public:
+  Parse(const Source& source, CompilerInvocation& invocation,
+        llvm::function_ref<void(Preprocessor&)> watch,
+        llvm::function_ref<void(const Program&)> consume)
+      : invocation_(invocation),
+        target_(source.target),
+        prelude_("#define __BANGCC_PARSE__\n" + prelude(source)),
+        watch_(watch),
+        consume_(consume) {
+    // They must come after bang.h.
+    for (const std::string& path : std::exchange(invocation.getPreprocessorOpts().Includes, {}))
+      prelude_ += fmt::format("#include \"{}\"\n", path);
+  }
+
+  bool run() {
+    if (!forDevice()) return false;
+    if (overrides_.empty()) return true;
+    PreprocessorOptions& options = invocation_.getPreprocessorOpts();
+    std::vector<std::unique_ptr<llvm::MemoryBuffer>> buffers;
+    for (const auto& [path, text] : overrides_) {
+      options.addRemappedFile(
+          path, buffers.emplace_back(llvm::MemoryBuffer::getMemBuffer(text, path)).get());
+    }
+    options.RetainRemappedFileBuffers = true;
+    invocation_.getDiagnosticOpts().IgnoreWarnings = true;  // they have been given
+    return forDevice();
+  }
+
+ private:
+  bool forDevice() {
+    bool suitsHost = true;
+    const auto prepare = [&](Preprocessor& preprocessor) {
+      preprocessor.setPredefines(preprocessor.getPredefines() + prelude_);
+      watch_(preprocessor);
+    };
+    const auto use = [&](Program& program, const Preprocessor& preprocessor) {
+      checkKernels(program);
+      checkHostCode(program);
+      if (consultsArch(preprocessor)) {
+        std::string forHost = preprocessor.getPredefines();
+        forHost.insert(forHost.find("#include <bang.h>"), "#undef __BANG_ARCH__\n");
+        const HostView view(readTokens(invocation_, preprocessor.getPredefines()),
+                            readTokens(invocation_, forHost));
+        if (overrides_.empty()) {
+          overrides_ = view.withHostMacros(program);
+          if (!overrides_.empty()) return;
+        }
+        view.check(program);
+        if (!program.context.getDiagnostics().hasErrorOccurred() &&
+            view.hasOwnDeclarations(program))
+          suitsHost = checkAsHost(view, forHost);
+      }
+      if (suitsHost && !program.context.getDiagnostics().hasErrorOccurred()) consume_(program);
+    };
+    return runParser(invocation_, {target_, prepare, use}) && suitsHost;
+  }
+
+  bool checkAsHost(const HostView& view, const std::string& predefines) const {
+    CompilerInvocation invocation = invocation_;
+    invocation.getDependencyOutputOpts() = {};
+    const auto prepare = [&](Preprocessor& preprocessor) {
+      preprocessor.setPredefines(predefines);
+      preprocessor.getDiagnostics().setSuppressAllDiagnostics(true);
+    };
+    const auto use = [&](const Program& program, const Preprocessor&) { view.check(program); };
+    return runParser(invocation, {target_, prepare, use});
+  }
+
+  CompilerInvocation& invocation_;
+  const Target& target_;
+  std::string prelude_;
   llvm::function_ref<void(Preprocessor&)> watch_;
   llvm::function_ref<void(const Program&)> consume_;
+  Overrides overrides_;
 };
 
 }  // namespace
 
+std::vector<std::string> flagsForHalf() {
+  return {"-Xclang", "-fnative-half-type", "-Xclang", "-fnative-half-arguments-and-returns"};
+}
+
 bool parse(const Source& source, llvm::function_ref<void(Preprocessor&)> watch,
            llvm::function_ref<void(const Program&)> consume) {
   registerQualifiers();
+  std::vector<std::string> words = source.clangCommand;
+  llvm::append_range(words, flagsForHalf());
+  words.insert(words.end(), {"-fsyntax-only", "-x", "c++", source.path});
   std::vector<const char*> command;
-  command.reserve(source.clangCommand.size());
-  for (const std::string& argument : source.clangCommand) command.push_back(argument.c_str());
-  command.insert(command.end(),
-                 {"-fsyntax-only", "-Xclang", "-fnative-half-type", "-Xclang",
-                  "-fnative-half-arguments-and-returns", "-x", "c++", source.path.c_str()});
+  command.reserve(words.size());
+  for (const std::string& word : words) command.push_back(word.c_str());
   CreateInvocationOptions options;
   options.Diags = CompilerInstance::createDiagnostics(CreateAndPopulateDiagOpts(command).release());
   const std::shared_ptr<CompilerInvocation> invocation = createInvocation(command, options);
   if (!invocation || options.Diags->hasErrorOccurred()) return false;
   invocation->getFrontendOpts().DisableFree = false;
-
-  // They must come after bang.h.
-  Action action(source, std::exchange(invocation->getPreprocessorOpts().Includes, {}), watch,
-                consume);
-  CompilerInstance compiler;
-  compiler.setInvocation(invocation);
-  compiler.createDiagnostics();
-  return compiler.ExecuteAction(action);
+  return Parse(source, *invocation, watch, consume).run();
 }
 
 }  // namespace bangcc

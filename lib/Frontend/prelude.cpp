@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 #include <llvm/ADT/StringRef.h>
+#include <llvm/Support/Program.h>
+#include <llvm/Support/raw_ostream.h>
 
 #include "bangcc/Frontend/parse.h"
 
@@ -24,20 +26,46 @@ bool configuresHeaders(const MacroSetting& setting) {
          text.starts_with("CNRT_");
 }
 
+// The target's macros, and then the command line's.
+std::vector<MacroSetting> macrosOf(const Source& source) {
+  const Chip& chip = *source.target.chip;
+  std::vector<MacroSetting> macros;
+  for (const std::string& text :
+       {std::string("__BANG__"), std::string("__MLU__"), fmt::format("__BANG_ARCH__={}", chip.arch),
+        fmt::format("__MLU_NRAM_SIZE__={}", chip.nramKib),
+        fmt::format("__MLU_WRAM_SIZE__={}", chip.wramKib),
+        fmt::format("__MLU_SRAM_SIZE__={}", chip.sramKib)})
+    macros.push_back({text, true});
+  if (source.target.isForDebugger) macros.push_back({"BANGCC_FOR_DEBUGGER", true});
+  llvm::append_range(macros, source.macros);
+  return macros;
+}
+
 }  // namespace
 
+std::string editorFlags(const Source& source) {
+  std::vector<std::string> flags = flagsForHalf();
+  flags.insert(flags.end(),
+               {"-x", "cuda", "--cuda-host-only", "-nocudainc", "-nocudalib",
+                "--cuda-path=/nonexistent", "-Xclang", "--hipstdpar", "-nobuiltininc", "-isystem",
+                BANGCC_CLANG_HEADERS, "-U__CUDA__", "-D__BANGCC_PARSE__", "-include", "bang.h"});
+  flags.insert(flags.end(), source.clangCommand.begin() + 1, source.clangCommand.end());
+  flags.insert(flags.end(), {"-Wno-unknown-attributes", "-Wno-unknown-pragmas"});
+  for (const MacroSetting& setting : macrosOf(source))
+    flags.push_back((setting.isDefinition ? "-D" : "-U") + setting.text);
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  for (const std::string& flag : flags) {
+    llvm::sys::printArg(stream, flag, true);
+    stream << '\n';
+  }
+  return text;
+}
+
 std::string prelude(const Source& source, const std::string& declarations) {
-  const Chip& chip = *source.target.chip;
-  std::string text = fmt::format(
-      "#define __BANG__ 1\n"
-      "#define __MLU__ 1\n"
-      "#define __BANG_ARCH__ {}\n"
-      "#define __MLU_NRAM_SIZE__ {}\n"
-      "#define __MLU_WRAM_SIZE__ {}\n"
-      "#define __MLU_SRAM_SIZE__ {}\n",
-      chip.arch, chip.nramKib, chip.wramKib, chip.sramKib);
+  std::string text;
   std::string afterHeaders;
-  for (const MacroSetting& setting : source.macros) {
+  for (const MacroSetting& setting : macrosOf(source)) {
     (configuresHeaders(setting) ? text : afterHeaders) += directiveFor(setting);
   }
   return text + "#include <bang.h>\n" + declarations + afterHeaders;

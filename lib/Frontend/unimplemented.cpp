@@ -31,7 +31,7 @@ bool isCalled(const Sema& sema, SourceLocation name) {
 bool UnimplementedIntrinsics::LookupUnqualified(LookupResult& result, Scope* /*scope*/) {
   const Sema& sema = result.getSema();
   const IdentifierInfo* name = result.getLookupName().getAsIdentifierInfo();
-  if (name == nullptr || !name->getName().starts_with("__") || result.isForRedeclaration() ||
+  if (name == nullptr || result.isForRedeclaration() ||
       result.getLookupKind() != Sema::LookupOrdinaryName) {
     return false;
   }
@@ -40,6 +40,16 @@ bool UnimplementedIntrinsics::LookupUnqualified(LookupResult& result, Scope* /*s
     return false;
 
   ASTContext& context = sema.getASTContext();
+  if (name->isStr("min") || name->isStr("max")) {
+    const auto* own = context.getTranslationUnitDecl()
+                          ->lookup(&context.Idents.get("bangcc"))
+                          .find_first<NamespaceDecl>();
+    result.addDecl(own->lookup(name).front());
+    result.resolveKind();
+    return true;
+  }
+  if (!name->getName().starts_with("__")) return false;
+
   FunctionProtoType::ExtProtoInfo anyArguments;
   anyArguments.Variadic = true;
   const QualType type = context.getFunctionType(context.IntTy, {}, anyArguments);

@@ -1,10 +1,11 @@
 // Device functions' linkage, and the statements that mean something else on the device.
 #include <clang/AST/DeclCXX.h>
 #include <clang/AST/DeclTemplate.h>
-#include <clang/AST/Expr.h>
+#include <clang/AST/ExprCXX.h>
 
 #include "bangcc/Frontend/assembly.h"
 #include "bangcc/Frontend/qualifiers.h"
+#include "bangcc/Translate/output.h"
 #include "bangcc/Translate/rewrites.h"
 
 namespace bangcc {
@@ -70,13 +71,31 @@ void rewriteExit(const DeclRefExpr& name, Edits& edits) {
     edits.replace(name.getSourceRange(), "::bangcc::" + function->getName().str() + "Kernel");
 }
 
+// The parse was handed min and max when it found nothing else.
+void importFallback(const Program::Statement& statement, Edits& edits) {
+  const NamedDecl* found = nullptr;
+  if (const auto* name = dyn_cast<DeclRefExpr>(statement.node)) found = name->getFoundDecl();
+  if (const auto* name = dyn_cast<UnresolvedLookupExpr>(statement.node);
+      name != nullptr && name->getNumDecls() != 0)
+    found = *name->decls_begin();
+  if (found == nullptr || found->getIdentifier() == nullptr ||
+      (found->getName() != "min" && found->getName() != "max"))
+    return;
+  const std::string name = found->getQualifiedNameAsString();
+  if (name.starts_with("bangcc::"))
+    edits.insertAfter(statement.function->getBody()->getBeginLoc(), " using ::" + name + ";");
+}
+
 }  // namespace
 
 void rewriteDeviceCode(const Program& program, Edits& edits) {
   for (const FunctionDecl* function : program.functions) keepLocal(*function, edits);
+  for (const auto& [call, reason] : program.lackingCalls)
+    edits.wrap(call->getSourceRange(), "(::bangcc::lack(" + quote(reason) + "), ", ")");
 
   for (const Program::Statement& statement : program.statements) {
     if (statement.function == nullptr || !isDeviceCode(*statement.function)) continue;
+    importFallback(statement, edits);
     if (const auto* assembly = dyn_cast<GCCAsmStmt>(statement.node)) {
       rewriteAssembly(*assembly, program.context, edits);
     } else if (const auto* name = dyn_cast<DeclRefExpr>(statement.node)) {

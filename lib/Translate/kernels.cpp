@@ -29,6 +29,8 @@ std::string listNames(const Parameters& parameters, const char* prefix, Edits& e
 }
 
 void rewriteDefinition(const FunctionDecl& kernel, Edits& edits) {
+  if (kernel.isExternC() && isInCLibrary(kernel.getName().str()))
+    edits.insertBefore(kernel.getInnerLocStart(), "BANGCC_OWN_SYMBOL ");
   std::string self = fullName(kernel);
   if (const FunctionTemplateDecl* generic = kernel.getDescribedFunctionTemplate()) {
     self +=

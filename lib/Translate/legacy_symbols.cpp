@@ -57,12 +57,6 @@ bool mentionsHalf(const FunctionDecl& kernel) {
   });
 }
 
-// A kernel named tanh must not take over the host's. The maths library brings the C library along.
-bool isInCLibrary(const std::string& name) {
-  static void* const maths = dlopen(LIBM_SO, RTLD_LAZY);
-  return dlsym(maths, name.c_str()) != nullptr;
-}
-
 std::vector<std::string> symbolsOf(const FunctionDecl& kernel) {
   const DeclContext& scope = *kernel.getDeclContext()->getRedeclContext();
   if (!kernel.isExternallyVisible() || kernel.getTemplatedKind() != FunctionDecl::TK_NonTemplate ||
@@ -78,6 +72,12 @@ std::vector<std::string> symbolsOf(const FunctionDecl& kernel) {
 }
 
 }  // namespace
+
+// The maths library brings the C library along.
+bool isInCLibrary(const std::string& name) {
+  static void* const maths = dlopen(LIBM_SO, RTLD_LAZY);
+  return dlsym(maths, name.c_str()) != nullptr;
+}
 
 std::string legacySymbols(const Program& program) {
   if (!program.target.isDeviceOnly && program.target.chip->arch >= 300) return "";

@@ -41,6 +41,7 @@ std::string translateProgram(const Source& source, const Program& program,
   rewriteDeviceCode(program, edits);
   rewriteHalf(program, edits);
   rewriteKernels(program, edits);
+  rewriteForDebugger(program, edits);
 
   auto splices = record.directives();
   edits.addSplices(splices);
@@ -59,7 +60,7 @@ std::optional<std::string> translate(const Source& source) {
   SourceRecord record;
   std::string output;
   const bool succeeded = parse(
-      source, [&](clang::Preprocessor& preprocessor) { record.attach(preprocessor); },
+      source, [&](clang::Preprocessor& preprocessor) { (record = {}).attach(preprocessor); },
       [&](const Program& program) { output = translateProgram(source, program, record); });
   return succeeded ? std::optional(std::move(output)) : std::nullopt;
 }

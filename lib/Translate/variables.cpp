@@ -7,6 +7,7 @@
 
 #include "bangcc/Frontend/diagnostics.h"
 #include "bangcc/Frontend/qualifiers.h"
+#include "bangcc/Translate/output.h"
 #include "bangcc/Translate/rewrites.h"
 
 namespace bangcc {
@@ -33,12 +34,12 @@ bool isConstant(const VarDecl* variable) {
          value.isConstantInitializer(variable->getASTContext(), false);
 }
 
-std::string describe(const VarDecl& variable, bool startsInitialised) {
+std::string describe(const VarDecl& variable, const std::string& name, bool startsInitialised) {
   constexpr const char* spaces[] = {"Nram", "Wram", "Sram", "Ldram"};
-  const std::string name = variable.getName().str();
   return fmt::format(
-      "BANGCC_VARIABLE({}, {}, {}, {});",
+      "BANGCC_VARIABLE({}, {}, {}, {}, {});",
       spaces[static_cast<int>(onChipSpace(variable).value_or(Space::Nram))], name,
+      quote(variable.getName()),
       variable.getASTContext().getSourceManager().getPresumedLineNumber(variable.getLocation()),
       startsInitialised && hasInitialValue(variable) ? "&" + name : "nullptr");
 }
@@ -53,7 +54,7 @@ void declareAtFileScope(const Group& group, Edits& edits) {
   std::string after;
   for (const VarDecl* variable : group) {
     after += variable->isThisDeclarationADefinition() == VarDecl::Definition
-                 ? " " + describe(*variable, true)
+                 ? " " + describe(*variable, variable->getName().str(), true)
                  : fmt::format(" BANGCC_FORWARD({});", variable->getName().str());
   }
   edits.wrapDeclaration(rangeOf(group),
@@ -61,7 +62,8 @@ void declareAtFileScope(const Group& group, Edits& edits) {
                         after + (needsLinkage ? " } }" : " }"));
 }
 
-void declareInFunction(const DeclStmt& statement, const Group& group, Edits& edits) {
+void declareInFunction(const DeclStmt& statement, const Group& group, const Program& program,
+                       Edits& edits) {
   // A computed initial value is worked out in an ordinary local, each time that control passes.
   const bool runsAgain = isImplicitlyStatic(*group.front());
   const bool isFixed = llvm::all_of(group, isConstant);
@@ -72,9 +74,11 @@ void declareInFunction(const DeclStmt& statement, const Group& group, Edits& edi
   }
   std::string after;
   for (const VarDecl* variable : group) {
-    after += " static " + describe(*variable, isFixed);
+    const std::string name = emittedName(*variable, program);
+    if (name != variable->getName()) edits.replace(variable->getLocation(), name);
+    after += " static " + describe(*variable, name, isFixed);
     if (runsAgain && hasInitialValue(*variable))
-      after += fmt::format(" BANGCC_INITIALISE({});", variable->getName().str());
+      after += fmt::format(" BANGCC_INITIALISE({});", name);
   }
   edits.insertAfter(statement.getEndLoc(), after);
 }
@@ -103,10 +107,8 @@ class Rewriter {
       if (onChipSpace(*variable)) onChip[variable->getOuterLocStart()].push_back(variable);
       if (isGdramVariable(*variable) &&
           variable->isThisDeclarationADefinition() == VarDecl::Definition) {
-        // Or in a shared object, a name such as step would mean the C library's.
         if (variable->isExternallyVisible())
-          edits_.insertBefore(variable->getInnerLocStart(),
-                              R"(__attribute__((visibility("protected"))) )");
+          edits_.insertBefore(variable->getInnerLocStart(), "BANGCC_OWN_SYMBOL ");
         edits_.wrapDeclaration(
             rangeOf({variable}), "",
             fmt::format(" BANGCC_GDRAM_VARIABLE({});", variable->getName().str()));
@@ -148,7 +150,8 @@ class Rewriter {
     const bool isOnChip = onChipSpace(*group.front()).has_value();
     const auto variables = llvm::count_if(statement.decls(), llvm::IsaPred<VarDecl>);
     if (standalone_.contains(&statement) && static_cast<std::size_t>(variables) == group.size()) {
-      (isOnChip ? declareInFunction : declareInGdram)(statement, group, edits_);
+      isOnChip ? declareInFunction(statement, group, program_, edits_)
+               : declareInGdram(statement, group, edits_);
     } else {
       reportUnsupported(program_.context.getDiagnostics(), group.front()->getLocation(),
                         fmt::format("{} needs a statement of its own",
@@ -157,24 +160,30 @@ class Rewriter {
   }
 
   void rewriteUse(const DeclRefExpr& use) {
-    if (!onChipSpace(*use.getDecl()) || use.isNonOdrUse() != NOUR_None) return;
+    if (!onChipSpace(*use.getDecl())) return;
     const auto& variable = cast<VarDecl>(*use.getDecl());
-    const SourceLocation end = declarationEnds_.lookup(&variable);
-    if (end.isValid() &&
-        program_.context.getSourceManager().isBeforeInTranslationUnit(use.getLocation(), end)) {
-      // Until its statement ends a variable has a value, but no place.
-      if (!hasInitialValue(variable) || !variable.getType()->isScalarType() ||
-          addressTaken_.contains(&use)) {
-        reportUnsupported(program_.context.getDiagnostics(), use.getLocation(),
-                          fmt::format("declare '{}' in an earlier statement than this use",
-                                      variable.getName().str()));
-      }
-      return;
-    }
     const bool isByOwnName = !use.hasQualifier() && use.getFoundDecl() == use.getDecl();
-    edits_.replace(
-        use.getSourceRange(),
-        fmt::format("BANGCC_AT({})", isByOwnName ? variable.getName().str() : fullName(variable)));
+    const std::string name = isByOwnName ? emittedName(variable, program_) : fullName(variable);
+    if (use.isNonOdrUse() == NOUR_None && hasPlace(variable, use)) {
+      edits_.replace(use.getSourceRange(), fmt::format("BANGCC_AT({})", name));
+    } else if (program_.target.isForDebugger) {
+      edits_.replace(use.getSourceRange(), name);
+    }
+  }
+
+  // Until its statement ends a variable has a value, but no place.
+  bool hasPlace(const VarDecl& variable, const DeclRefExpr& use) const {
+    const SourceLocation end = declarationEnds_.lookup(&variable);
+    if (end.isInvalid() ||
+        !program_.context.getSourceManager().isBeforeInTranslationUnit(use.getLocation(), end))
+      return true;
+    if (!hasInitialValue(variable) || !variable.getType()->isScalarType() ||
+        addressTaken_.contains(&use)) {
+      reportUnsupported(program_.context.getDiagnostics(), use.getLocation(),
+                        fmt::format("declare '{}' in an earlier statement than this use",
+                                    variable.getName().str()));
+    }
+    return false;
   }
 
   const Program& program_;
@@ -186,6 +195,11 @@ class Rewriter {
 };
 
 }  // namespace
+
+std::string emittedName(const VarDecl& variable, const Program& program) {
+  if (!program.target.isForDebugger) return variable.getName().str();
+  return variable.isFileVarDecl() ? fullName(variable) : variable.getName().str() + "_declared";
+}
 
 void rewriteVariables(const Program& program, Edits& edits) {
   Rewriter rewriter(program, edits);

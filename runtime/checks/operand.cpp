@@ -67,6 +67,12 @@ Report explainMisplaced(const Call& call, const Operand& operand, const Region* 
   if (region == nullptr || region->space != operand.space || region->freed) {
     return explainWrongSpace(call, operand, region);
   }
+  if (region->isConstant && operand.access == Access::Write) {
+    return {Check::WrongSpace,
+            call.site,
+            fmt::format("{} writes to {}, which is const", call.name, nameOf(*region)),
+            {describe(*region)}};
+  }
 
   std::ptrdiff_t before = 0;
   std::ptrdiff_t past = 0;

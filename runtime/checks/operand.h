@@ -56,7 +56,9 @@ inline std::byte* asBytes(const void* address) {
 bool keepsToLanes(const Operand& operand, const Region& region);
 
 inline bool isInPlace(const Operand& operand, const Region* region) {
-  if (region == nullptr || region->space != operand.space || region->freed) return false;
+  if (region == nullptr || region->space != operand.space || region->freed ||
+      (region->isConstant && operand.access == Access::Write))
+    return false;
   const std::ptrdiff_t offset = region->offsetOf(operand.data);
   return offset + operand.low() >= 0 &&
          offset + operand.high() <= static_cast<std::ptrdiff_t>(region->span()) &&

@@ -1,8 +1,11 @@
-// The driver's queries, answered by asking CNRT.
+// The driver's queries.
 #include <cn_api.h>
 #include <cnrt.h>
 
 #include <cstdio>
+
+#include "cnrt/attributes.h"
+#include "device/kernel_registry.h"
 
 struct CNcontext_st {};
 
@@ -18,12 +21,8 @@ CNresult give(Result* result, Value value, bool isValid = true) {
   return CN_SUCCESS;
 }
 
-// A failure here is not CNRT's, so it must not become CNRT's last error.
 int attributeOrZero(cnrtDeviceAttr_t attribute) {
-  const bool hadError = cnrtPeekAtLastError() != cnrtSuccess;
-  int value = 0;
-  if (cnrtDeviceGetAttribute(&value, attribute, 0) != cnrtSuccess && !hadError) cnrtGetLastError();
-  return value;
+  return bangcc::attributeOf(bangcc::deviceChip(), attribute).value_or(0);
 }
 
 int widestTask() {
@@ -52,15 +51,14 @@ CNresult cnDeviceGet(CNdev* device, int ordinal) { return give(device, onlyDevic
 
 CNresult cnDeviceGetName(char* name, unsigned size, CNdev device) {
   if (name == nullptr || size == 0 || device != onlyDevice) return CN_ERROR_INVALID_VALUE;
-  cnrtDeviceProp_t properties;
-  cnrtGetDeviceProperties(&properties, 0);
-  std::snprintf(name, size, "%s", properties.name);
+  std::snprintf(name, size, "%s", bangcc::deviceChip().product);
   return CN_SUCCESS;
 }
 
 CNresult cnDeviceGetAttribute(int* value, CNdevice_attribute attribute, CNdev device) {
-  const int known = attributeOrZero(static_cast<cnrtDeviceAttr_t>(attribute));
-  return known == 0 ? CN_OPS_ERROR_NOT_SUPPORTED : give(value, known, device == onlyDevice);
+  const std::optional<int> known =
+      bangcc::attributeOf(bangcc::deviceChip(), static_cast<cnrtDeviceAttr_t>(attribute));
+  return known ? give(value, *known, device == onlyDevice) : CN_OPS_ERROR_NOT_SUPPORTED;
 }
 
 CNresult cnCtxGetCurrent(CNcontext* context) { return give(context, &onlyContext); }

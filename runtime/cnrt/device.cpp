@@ -1,7 +1,7 @@
 #include <cstdio>
 #include <optional>
 
-#include "cnrt/launch_limits.h"
+#include "cnrt/attributes.h"
 #include "cnrt/status.h"
 #include "device/kernel_registry.h"
 
@@ -10,44 +10,6 @@ using namespace bangcc;
 namespace {
 
 constexpr cnrtDev_t deviceHandle = 1;
-
-cnrtDeviceProp_t propertiesOf(const Chip& chip) {
-  const auto bytes = [&](Space space) { return static_cast<int>(chip.capacity(space)); };
-  cnrtDeviceProp_t properties = {.name = {},
-                                 .totalMem = static_cast<int>(chip.gdramGib * 1024),
-                                 .maxDim = {mostTasks, mostTasks, mostTasks},
-                                 .major = chip.arch / 100,
-                                 .minor = 0,
-                                 .clusterCount = chip.clusters,
-                                 .McorePerCluster = coresPerCluster,
-                                 .ISAVersion = chip.arch,
-                                 .NramSizePerMcore = bytes(Space::Nram),
-                                 .WramSizePerMcore = bytes(Space::Wram),
-                                 .SramSizePerMcore = bytes(Space::Sram)};
-  std::snprintf(properties.name, sizeof properties.name, "%s", chip.product);
-  return properties;
-}
-
-std::optional<int> attributeOf(const Chip& chip, cnrtDeviceAttr_t attribute) {
-  const cnrtDeviceProp_t properties = propertiesOf(chip);
-  switch (attribute) {
-    case cnrtAttrComputeCapabilityMajor: return properties.major;
-    case cnrtAttrComputeCapabilityMinor: return properties.minor;
-    case cnrtAttrMaxDimX:
-    case cnrtAttrMaxDimY:
-    case cnrtAttrMaxDimZ: return mostTasks;
-    case cnrtAttrMaxClusterCountPerUnionTask:
-    case cnrtAttrMaxClusterPerUnionLimitTask: return widestUnion(chip);
-    case cnrtAttrClusterCount: return properties.clusterCount;
-    case cnrtAttrMcorePerCluster: return properties.McorePerCluster;
-    case cnrtAttrISAVersion: return properties.ISAVersion;
-    case cnrtAttrNramSizePerMcore: return properties.NramSizePerMcore;
-    case cnrtAttrWramSizePerMcore: return properties.WramSizePerMcore;
-    case cnrtAttrSramSizePerMcore: return properties.SramSizePerMcore;
-    case cnrtAttrTotalMemSize: return properties.totalMem;
-    default: return std::nullopt;  // clocks, caches and buses are not modelled
-  }
-}
 
 std::optional<cnrtCoreVersion_t> coreVersionOf(const Chip& chip) {
   switch (chip.arch) {

@@ -15,6 +15,14 @@ struct DefaultQueue {
   std::shared_ptr<Queue> queue = std::make_shared<Queue>();
 };
 
+cnrtQueue_t queueOfThread() {
+  thread_local std::unique_ptr<CNqueue_st, decltype(&cnrtQueueDestroy)> owner(nullptr,
+                                                                              cnrtQueueDestroy);
+  if (cnrtQueue_t queue = nullptr; !owner && cnrtQueueCreate(&queue) == cnrtSuccess)
+    owner.reset(queue);
+  return owner.get();
+}
+
 cnrtRet_t sync(cnrtQueue_t handle, const StatusCodes& codes) {
   const std::shared_ptr<Queue> queue = findQueue(handle);
   if (!queue) return failWith(codes.invalid);
@@ -32,7 +40,8 @@ cnrtRet_t query(cnrtQueue_t handle, const StatusCodes& codes) {
 }  // namespace
 
 std::shared_ptr<Queue> findQueue(cnrtQueue_t handle) {
-  if (handle != nullptr) return immortal<Queues>().find(handle);
+  if (handle == cnrtQueuePerThread) return findQueue(queueOfThread());
+  if (handle != nullptr && handle != cnrtQueueLegacy) return immortal<Queues>().find(handle);
   auto& fallback = immortal<DefaultQueue>();
   const std::lock_guard lock(fallback.mutex);
   return fallback.queue;

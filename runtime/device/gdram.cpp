@@ -114,12 +114,13 @@ std::optional<Region> Gdram::find(const void* address) const {
 }
 
 GdramVariable::GdramVariable(const volatile void* address, std::size_t size, const char* name,
-                             Site site)
+                             Site site, bool isConstant)
     : address_(address) {
   immortal<Gdram>().add({.begin = static_cast<std::byte*>(const_cast<void*>(address)),
                          .size = size,
                          .name = name,
-                         .site = site});
+                         .site = site,
+                         .isConstant = isConstant});
 }
 
 GdramVariable::~GdramVariable() {

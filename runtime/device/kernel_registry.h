@@ -9,6 +9,6 @@ namespace bangcc {
 const Kernel* findKernel(const void* address);
 
 // The chip that the first loaded kernel was built for, or the default one.
-const Chip& deviceChip();
+BANGCC_API const Chip& deviceChip();
 
 }  // namespace bangcc

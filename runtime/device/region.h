@@ -31,6 +31,7 @@ struct Region {
   std::size_t gapBefore = 0;
   std::size_t gapAfter = 0;
   const Variable* variable = nullptr;  // on chip
+  bool isConstant = false;
   bool freed = false;
   Site freedAt{};
 

@@ -23,6 +23,10 @@
 #include "cnrt.h"
 #include "mlu.h"
 
+#if defined(BANGCC_FOR_DEBUGGER) && defined(BANGCC_EMITTED)
+#include "bangcc/debugger.h"
+#endif
+
 #define taskIdX (::bangcc::read(::bangcc::TaskIdX))
 #define taskIdY (::bangcc::read(::bangcc::TaskIdY))
 #define taskIdZ (::bangcc::read(::bangcc::TaskIdZ))

@@ -77,6 +77,11 @@ void exitKernel(int status, Site site) {
   core->returnNow();
 }
 
+void lack(const char* reason, Site site) {
+  perform({reason, site, 0},
+          [&](Operation& operation) { operation.reject(Check::Unsupported, reason); });
+}
+
 void abortKernel(Site site) {
   if (Core::current() == nullptr) std::abort();
   failKernel(site, "the kernel aborts", "");

@@ -4,7 +4,7 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(runtime_tests ${sources})
 target_compile_definitions(runtime_tests PRIVATE __BANG__ BANGCC_EMITTED)
 target_compile_options(runtime_tests PRIVATE -O1 -fno-strict-aliasing -ffp-contract=off)
-target_link_libraries(runtime_tests PRIVATE bangcc::cnrt cndrv GTest::gtest_main)
+target_link_libraries(runtime_tests PRIVATE bangcc::cnrt cndev cndrv GTest::gtest_main)
 
 # Both are read once, as a process starts.
 set(instruction_sets avx512 avx2 baseline)

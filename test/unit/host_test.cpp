@@ -10,7 +10,7 @@ TEST(Device, WithoutKernelsIsAnMlu270) {
   int value = 0;
   EXPECT_EQ(cnrtDeviceGetAttribute(&value, cnrtAttrWramSizePerMcore, 0), cnrtSuccess);
   EXPECT_EQ(value, 1 << 20);
-  EXPECT_EQ(cnrtDeviceGetAttribute(&value, cnrtAttrIpuClockRate, 0), cnrtErrorNoAttribute);
+  EXPECT_EQ(cnrtDeviceGetAttribute(&value, cnrtAttrLmemSizePerMcore, 0), cnrtErrorNoAttribute);
   cnrtDeviceInfo_t info{};
   EXPECT_EQ(cnrtGetDeviceInfo(&info, 0), cnrtSuccess);
   EXPECT_STREQ(info.device_name, "MLU270");

@@ -55,6 +55,16 @@ TEST(Queue, WorkRunsWithoutASyncAndOutlivesItsQueue) {
   EXPECT_EQ(cnrtDestroyQueue(nullptr), CNRT_RET_ERR_INVALID);
 }
 
+TEST(Queue, EachThreadHasOneOfItsOwn) {
+  Gate gate;
+  enqueue(cnrtQueuePerThread, gate.kernel);
+  EXPECT_EQ(cnrtQueueQuery(cnrtQueuePerThread), cnrtErrorNotReady);
+  EXPECT_EQ(cnrtQueueQuery(cnrtQueueLegacy), cnrtSuccess);
+  std::thread([] { EXPECT_EQ(cnrtQueueQuery(cnrtQueuePerThread), cnrtSuccess); }).join();
+  gate.isOpen = true;
+  EXPECT_EQ(cnrtQueueSync(cnrtQueuePerThread), cnrtSuccess);
+}
+
 TEST(Queue, AFaultSpoilsOnlyItsQueue) {
   const std::function<void()> faulty = [] { __bang_write_zero(harness::nram<float>(0), 0); };
   int runs = 0;

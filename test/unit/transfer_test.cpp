@@ -45,7 +45,7 @@ TEST(HostTransfer, HostFunctionsRunInQueueOrder) {
 
 TEST(HostTransfer, SymbolsAreWholeVariables) {
   static std::array table = {1, 2, 3};
-  const bangcc::GdramVariable variable(&table, sizeof table, "table", bangcc::Site::here());
+  const bangcc::GdramVariable variable(&table, sizeof table, "table", bangcc::Site::here(), false);
   std::array host = {8, 9};
   void* address = nullptr;
   EXPECT_EQ(cnrtMemcpyToSymbol(&table, host.data(), 8, 4, cnrtMemcpyHostToDev), cnrtSuccess);
@@ -57,6 +57,18 @@ TEST(HostTransfer, SymbolsAreWholeVariables) {
   EXPECT_EQ(cnrtGetSymbolAddress(&address, DeviceArray<int>(1).get()), cnrtErrorInvalidSymbol);
   EXPECT_EQ(cnrtGetSymbolAddress(&address, &table), cnrtSuccess);
   EXPECT_EQ(address, &table);
+}
+
+TEST(HostTransfer, AConstSymbolIsOnlyRead) {
+  static const int constant = 5;
+  const bangcc::GdramVariable variable(&constant, sizeof constant, "constant", bangcc::Site::here(),
+                                       true);
+  int host = 0;
+  EXPECT_EQ(cnrtMemcpyToSymbol(&constant, &host, sizeof host, 0, cnrtMemcpyHostToDev),
+            cnrtErrorArgsInvalid);
+  EXPECT_EQ(cnrtMemcpyFromSymbol(&host, &constant, sizeof host, 0, cnrtMemcpyDevToHost),
+            cnrtSuccess);
+  EXPECT_EQ(host, 5);
 }
 
 TEST(HostTransfer, PointersKnowTheirAllocation) {

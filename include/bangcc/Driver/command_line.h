@@ -19,6 +19,7 @@ struct DriverError : std::runtime_error {
 
 // The last step to take. Of several, the earliest wins.
 enum class Goal : std::uint8_t {
+  EditorFlags,
   Dependencies,
   Check,
   EmitCpp,
@@ -49,6 +50,7 @@ struct CommandLine {
   Arguments dependencyFlags;  // -MD and the like, but for the next two
   std::string dependencyFile;
   bool namesDependencyTarget = false;
+  Arguments launcher;  // goes before the compiler
   bool isVerbose = false;
   Arguments programArguments;  // for --run
 };

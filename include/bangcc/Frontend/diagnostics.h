@@ -13,6 +13,13 @@ inline void reportError(clang::DiagnosticsEngine& engine, clang::SourceLocation 
   engine.Report(where, engine.getCustomDiagID(clang::DiagnosticsEngine::Error, "%0")) << text;
 }
 
+// -Werror leaves it a warning, since cncc does not give it.
+inline void reportWarning(clang::DiagnosticsEngine& engine, clang::SourceLocation where,
+                          const std::string& text) {
+  if (!engine.getIgnoreAllWarnings())
+    engine.Report(where, engine.getCustomDiagID(clang::DiagnosticsEngine::Warning, "%0")) << text;
+}
+
 inline void reportNote(clang::DiagnosticsEngine& engine, clang::SourceLocation where,
                        const std::string& text) {
   engine.Report(where, engine.getCustomDiagID(clang::DiagnosticsEngine::Note, "%0")) << text;

@@ -2,26 +2,43 @@
 // find the host code that would have been different.
 #pragma once
 
-#include <llvm/Support/FileSystem/UniqueID.h>
+#include <clang/Basic/SourceLocation.h>
 
 #include <map>
+#include <set>
 #include <string>
 
 #include "bangcc/Frontend/program.h"
-
-namespace clang {
-class Preprocessor;
-}  // namespace clang
+#include "bangcc/Frontend/reading.h"
 
 namespace bangcc {
 
-// The tokens that each place in the user's files becomes, each followed by a space.
-using Place = std::pair<llvm::sys::fs::UniqueID, unsigned>;
-using Reading = std::map<Place, std::string>;
+// The text to read instead of each file.
+using Overrides = std::map<std::string, std::string>;
 
-// Runs the preprocessor to the end of the file.
-Reading readAll(clang::Preprocessor& preprocessor);
+class HostView {
+ public:
+  HostView(Reading forDevice, Reading forHost);
 
-void checkHostView(const Program& program, const Reading& forDevice, const Reading& forHost);
+  // Gives the bodies of host functions the host's macros. Empty if no host code in use needs that.
+  Overrides withHostMacros(const Program& program) const;
+  // Reports the host code that differs. The program can be either side's.
+  void check(const Program& program) const;
+  // Whether only a parse for the host can tell what some of its tokens are.
+  bool hasOwnDeclarations(const Program& forDevice) const;
+
+ private:
+  struct Difference {
+    const clang::NamedDecl* declaration;
+    clang::SourceLocation where;
+  };
+
+  std::vector<Difference> differencesInUse(const Program& program) const;
+  std::optional<std::pair<std::string, std::string>> macroSwap(Place opening, Place closing) const;
+
+  Reading forDevice_;
+  Reading forHost_;
+  std::set<Place> differences_;
+};
 
 }  // namespace bangcc

@@ -16,8 +16,14 @@ namespace bangcc {
 
 bool isIntrinsic(const clang::Decl& declaration);
 
+struct Unavailability {
+  std::string reason;
+  bool isOnLaterChip;
+};
+
 // Nothing if the call is not an intrinsic's, or if the chip has it.
-std::optional<std::string> whyUnavailable(const clang::CXXOperatorCallExpr& call, const Chip& chip);
+std::optional<Unavailability> whyUnavailable(const clang::CXXOperatorCallExpr& call,
+                                             const Chip& chip);
 
 // An intrinsic whose name is nearly this one, or nothing.
 std::string similarIntrinsic(const clang::ASTContext& context, const std::string& name);

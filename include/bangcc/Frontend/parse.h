@@ -19,8 +19,14 @@ namespace bangcc {
 // The lines that come before the user's first: the target's macros, bang.h, and the -D values.
 std::string prelude(const Source& source, const std::string& declarations = "");
 
+// A response file with which plain Clang, and so clangd, reads the file much as the parse does.
+std::string editorFlags(const Source& source);
+
+// Clang's flags that make half a built-in type.
+std::vector<std::string> flagsForHalf();
+
 // Prints diagnostics, and returns whether there was no error. Calls watch before the first token is
-// read, and consume only for a program that obeys the rules.
+// read, again if the parse starts over, and consume only for a program that obeys the rules.
 bool parse(const Source& source, llvm::function_ref<void(clang::Preprocessor&)> watch,
            llvm::function_ref<void(const Program&)> consume);
 

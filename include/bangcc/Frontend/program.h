@@ -8,6 +8,7 @@
 namespace clang {
 class ASTContext;
 class FunctionDecl;
+class NamedDecl;
 class Stmt;
 class ValueDecl;
 class VarDecl;
@@ -30,6 +31,8 @@ struct Program {
   std::vector<const clang::FunctionDecl*> functions = {};
   std::vector<const clang::VarDecl*> variables = {};
   std::vector<Statement> statements = {};
+  // Calls that the chip lacks but that cncc compiles for it, with the reason to give if they run.
+  std::vector<std::pair<const clang::Stmt*, std::string>> lackingCalls = {};
 };
 
 // What a name, a member access or a construction refers to. Null for any other node.

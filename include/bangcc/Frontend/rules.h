@@ -5,7 +5,8 @@
 namespace bangcc {
 
 // What a kernel can reach must exist on the target and fit in its memories.
-void checkKernels(const Program& program);
+// Lists the lacking calls.
+void checkKernels(Program& program);
 
 // Host code must keep its hands off device functions, intrinsics and on-chip variables.
 void checkHostCode(const Program& program);

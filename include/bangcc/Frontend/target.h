@@ -11,6 +11,7 @@ struct Target {
   const Chip* chip = findChip(defaultArch);
   unsigned wramLanes = chip->generation.wramLanes;
   bool isDeviceOnly = false;
+  bool isForDebugger = false;
 };
 
 // A -D or -U of the command line.

@@ -9,6 +9,7 @@ namespace bangcc {
 
 // Declares each unknown __name that device code calls, so that it is an error only if a kernel can
 // reach the call. Shared headers mention rare intrinsics in functions that nothing uses.
+// Also supplies min and max, which at file scope would clash with programs' own.
 class UnimplementedIntrinsics final : public clang::ExternalSemaSource {
  public:
   bool LookupUnqualified(clang::LookupResult& result, clang::Scope* scope) override;

@@ -45,6 +45,14 @@ constexpr Generation generation3xx = {"compute_30", 1,     1,     1,    1,     8
 constexpr Generation generation5xx = {"compute_50", 1,     1,     1,     1,     8,    1,    1,
                                       16,           false, false, false, false, true, false};
 
+// Peak figures; zero where none is published. Bandwidths, the vector width and the 1 GHz are those
+// that Cambricon/mlu-ops measures its operators against. An MLU370-M8 reports 1300 MHz.
+struct Speeds {
+  unsigned clockMhz;
+  unsigned gdramMbPerSecond;
+  unsigned vectorBytesPerCycle;  // of one core
+};
+
 struct Chip {
   int arch;  // the value of __BANG_ARCH__
   const char* product;
@@ -55,6 +63,7 @@ struct Chip {
   std::size_t wramKib;  // per core
   std::size_t sramKib;  // per cluster
   std::size_t gdramGib;
+  Speeds speeds;
 
   // Zero where the space is off chip.
   constexpr std::size_t capacity(Space space) const {
@@ -68,11 +77,11 @@ struct Chip {
 };
 
 constexpr Chip chips[] = {
-    {220, "MLU220", "mtp_220", generation2xx, 1, 512, 512, 2048, 4},
-    {270, "MLU270", "mtp_270", generation2xx, 4, 512, 1024, 2048, 16},
-    {290, "MLU290", "mtp_290", generation2xx, 16, 512, 512, 2048, 32},
-    {372, "MLU370", "mtp_372", generation3xx, 8, 768, 1024, 4096, 24},
-    {592, "MLU590", "mtp_592", generation5xx, 12, 512, 512, 2048, 48},
+    {220, "MLU220", "mtp_220", generation2xx, 1, 512, 512, 2048, 4, {1000, 25600, 128}},
+    {270, "MLU270", "mtp_270", generation2xx, 4, 512, 1024, 2048, 16, {1000, 102400, 128}},
+    {290, "MLU290", "mtp_290", generation2xx, 16, 512, 512, 2048, 32, {1000, 1024000, 128}},
+    {372, "MLU370", "mtp_372", generation3xx, 8, 768, 1024, 4096, 24, {1300, 307200, 128}},
+    {592, "MLU590", "mtp_592", generation5xx, 12, 512, 512, 2048, 48, {0, 0, 0}},
 };
 
 constexpr int defaultArch = 270;

@@ -18,6 +18,8 @@ typedef struct {
 
 typedef uint64_t cnrtDev_t;
 typedef struct CNqueue_st* cnrtQueue_t;
+#define cnrtQueuePerThread ((cnrtQueue_t)1)
+#define cnrtQueueLegacy ((cnrtQueue_t)2)
 typedef struct CNnotifier_st* cnrtNotifier_t;
 typedef struct cnrtKernelParamsBuffer* cnrtKernelParamsBuffer_t;
 typedef struct cnrtKernelInitParam* cnrtKernelInitParam_t;
@@ -162,6 +164,7 @@ typedef enum {
   cnrtAttrWramSizePerMcore = 0x303,
   cnrtAttrLmemSizePerMcore = 0x305,
   cnrtAttrSramSizePerMcore = 0x306,
+  cnrtAttrMaxPersistingL2CacheSize = 0x309,
   cnrtAttrIpuClockRate = 0x402,
   cnrtAttrMemClockRate = 0x403,
   cnrtAttrGmemBusWidth = 0x404,
@@ -205,6 +208,7 @@ typedef struct {
   int NramSizePerMcore; /* bytes */
   int WramSizePerMcore;
   int SramSizePerMcore; /* per cluster */
+  int ipuClockRate;     /* kHz, or 0 if it is not published */
 } cnrtDeviceProp_t;
 
 #endif

@@ -6,6 +6,7 @@
 #define BANGCC_ON_CHIP_H
 
 #include <cstddef>
+#include <type_traits>
 
 #include "chips.h"
 #include "site.h"
@@ -31,7 +32,8 @@ BANGCC_API void initialise(const Variable& variable, const volatile void* value)
 // Makes a __mlu_device__ or __mlu_const__ variable part of GDRAM while it lives.
 class BANGCC_API GdramVariable {
  public:
-  GdramVariable(const volatile void* address, std::size_t size, const char* name, Site site);
+  GdramVariable(const volatile void* address, std::size_t size, const char* name, Site site,
+                bool isConstant);
   GdramVariable(const GdramVariable&) = delete;
   GdramVariable& operator=(const GdramVariable&) = delete;
   ~GdramVariable();
@@ -42,15 +44,17 @@ class BANGCC_API GdramVariable {
 
 }  // namespace bangcc
 
-#define BANGCC_VARIABLE(space, name, line, initialValue)                   \
-  __attribute__((unused)) const ::bangcc::Variable name##_bangcc = {       \
-      ::bangcc::Space::space, #name,       {__FILE__, line}, sizeof(name), \
-      __alignof__(name),      initialValue}
+#define BANGCC_VARIABLE(space, name, text, line, initialValue)                    \
+  __attribute__((unused))                                                         \
+  const ::bangcc::Variable name##_bangcc = {::bangcc::Space::space, text,         \
+                                            {__FILE__, line},       sizeof(name), \
+                                            __alignof__(name),      initialValue}
 #define BANGCC_FORWARD(name) extern const ::bangcc::Variable name##_bangcc
 #define BANGCC_INITIALISE(name) ::bangcc::initialise(name##_bangcc, __builtin_addressof(name))
 #define BANGCC_AT(name) (*static_cast<decltype(name)*>(::bangcc::addressOf(name##_bangcc)))
-#define BANGCC_GDRAM_VARIABLE(name)                                                           \
-  static const ::bangcc::GdramVariable name##_bangcc(__builtin_addressof(name), sizeof(name), \
-                                                     #name, ::bangcc::Site{__FILE__, __LINE__})
+#define BANGCC_GDRAM_VARIABLE(name)                                                             \
+  static const ::bangcc::GdramVariable name##_bangcc(__builtin_addressof(name), sizeof(name),   \
+                                                     #name, ::bangcc::Site{__FILE__, __LINE__}, \
+                                                     ::std::is_const<decltype(name)>::value)
 
 #endif

@@ -78,6 +78,18 @@ BangccIfMixed<A, B> max(A a, B b) {
 }  // namespace std
 // NOLINTEND(cert-dcl58-cpp)
 
+// cncc has these at file scope. Here device code finds them when the name means nothing else.
+namespace bangcc {
+template <class A, class B>
+auto min(A a, B b) -> decltype(a + b) {
+  return b < a ? static_cast<decltype(a + b)>(b) : static_cast<decltype(a + b)>(a);
+}
+template <class A, class B>
+auto max(A a, B b) -> decltype(a + b) {
+  return a < b ? static_cast<decltype(a + b)>(b) : static_cast<decltype(a + b)>(a);
+}
+}  // namespace bangcc
+
 #undef BANGCC_MATH_ON_HALF
 
 #endif

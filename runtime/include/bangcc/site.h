@@ -4,6 +4,9 @@
 // Marks what libcnrt exports.
 #define BANGCC_API __attribute__((visibility("default")))
 
+// Without this, a name such as step would mean the C library's in a shared object.
+#define BANGCC_OWN_SYMBOL __attribute__((visibility("protected")))
+
 namespace bangcc {
 
 // A line of the user's source.

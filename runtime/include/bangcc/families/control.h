@@ -24,6 +24,9 @@ enum class CountedKind : std::uint8_t { ClusterArrive, ClusterWait, JobArrive, J
 BANGCC_API __attribute__((noreturn)) void exitKernel(int status, BANGCC_SITE);
 BANGCC_API __attribute__((noreturn)) void abortKernel(BANGCC_SITE);
 
+// Precedes a call that the chip lacks, and stops the kernel.
+BANGCC_API void lack(const char* reason, BANGCC_SITE);
+
 namespace operations {
 
 BANGCC_API void barrier(const Call& call);

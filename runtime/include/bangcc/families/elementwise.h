@@ -159,7 +159,7 @@ struct Maximum {
   Row row;
   template <class T>
   void operator()(T* dst, const Same<T>* src0, const T* src1, unsigned count, BANGCC_SITE) const {
-    operations::map(row.at(site), checked<T, from5xx>(), dst, src0, count,
+    operations::map(row.at(site), checked<T, from3xx>(), dst, src0, count,
                     {vectorStep(Op(row.op), src1)});
   }
   void operator()(half* dst, const half* src, int distance, unsigned count, BANGCC_SITE) const {
