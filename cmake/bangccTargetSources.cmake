@@ -37,15 +37,15 @@ function(_bangcc_compile result)
   set(${result} "${objects}" PARENT_SCOPE)
 endfunction()
 
-# bangcc_target_sources(target [ARCH chip] [OPTIONS flag...] SOURCES file.mlu...)
+# bangcc_target_sources(target [ARCH chip] [SANITIZE] [OPTIONS flag...] SOURCES file.mlu...)
 #
 # Compiles the files with the target's include paths, definitions and C++ standard, adds the objects
 # to it, and links it to libcnrt.
 function(bangcc_target_sources target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "ARCH" "SOURCES;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SANITIZE" "ARCH" "SOURCES;OPTIONS")
   if(arg_UNPARSED_ARGUMENTS OR NOT arg_SOURCES)
     message(FATAL_ERROR
-      "usage: bangcc_target_sources(target [ARCH chip] [OPTIONS flag...] SOURCES file.mlu...)")
+      "usage: bangcc_target_sources(target [ARCH chip] [SANITIZE] [OPTIONS flag...] SOURCES file.mlu...)")
   endif()
   if(NOT CMAKE_CXX_COMPILER_LOADED)
     message(FATAL_ERROR "bangcc_target_sources needs CXX among the project's languages")
@@ -66,6 +66,9 @@ function(bangcc_target_sources target)
     "$<$<CONFIG:Debug>:-g$<SEMICOLON>-O0>"
     "$<$<CONFIG:RelWithDebInfo>:-g$<SEMICOLON>-O2>"
     "$<$<CONFIG:Release,RelWithDebInfo,MinSizeRel>:-DNDEBUG>")
+  if(arg_SANITIZE)
+    list(APPEND flags -fsanitize=bang)
+  endif()
   if(arg_ARCH)
     list(APPEND flags "--bang-mlu-arch=${arg_ARCH}")
   endif()

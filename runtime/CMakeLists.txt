@@ -3,7 +3,8 @@ find_package(hwy 1.0.3 REQUIRED)
 find_package(Threads REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS
-  checks/*.cpp cnrt/*.cpp compute/*.cpp device/*.cpp intrinsics/*.cpp scheduler/*.cpp)
+  checks/*.cpp cnrt/*.cpp compute/*.cpp device/*.cpp intrinsics/*.cpp sanitizer/*.cpp
+  scheduler/*.cpp)
 add_library(cnrt SHARED ${sources})
 add_library(bangcc::cnrt ALIAS cnrt)
 set_target_properties(cnrt PROPERTIES

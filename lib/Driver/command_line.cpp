@@ -20,6 +20,7 @@ constexpr const char* compilerFlagsHelp = R"(Compiler flags are Clang's. Among t
   -c, -S, -E                  Stop at an object, at assembly for cnas, or after preprocessing
   -I DIR, -D NAME[=VALUE]     Include paths and macros
   -O0 ... -O3, -g             Optimisation (the default is -O2) and debug information
+  -fsanitize=bang             Also find races, undefined data and bad scalar accesses
   -W..., -std=...             Warnings and the C++ standard (the default is gnu++17)
   -MD, -MMD, -MF FILE         Dependency files
   -L DIR, -l NAME, -shared    Linking; libcnrt is always linked
@@ -68,9 +69,7 @@ class CompilerFlags {
       case options::OPT_MF: result_.dependencyFile = value; return;
       case options::OPT_mllvm: return;  // for the vendor's back end
       case options::OPT_fsanitize_EQ:
-        if (argument.containsValue("bang"))
-          throw DriverError("-fsanitize=bang is not implemented; the default checks are always on");
-        break;
+      case options::OPT_fno_sanitize_EQ: addSanitizers(argument); return;
       default: break;
     }
     if (option.getKind() == llvm::opt::Option::UnknownClass ||
@@ -92,6 +91,14 @@ class CompilerFlags {
   }
 
  private:
+  void addSanitizers(const llvm::opt::Arg& argument) {
+    const bool enables = argument.getOption().matches(options::OPT_fsanitize_EQ);
+    for (const std::string_view name : argument.getValues()) {
+      if (name == "bang" || (name == "all" && !enables)) result_.target.isSanitized = enables;
+      if (name != "bang") result_.flags.push_back(argument.getSpelling().str().append(name));
+    }
+  }
+
   // Our headers need C++11.
   void setStandard(const std::string& standard) {
     if (standard.find("++") == std::string::npos) {

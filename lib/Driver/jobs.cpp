@@ -200,9 +200,10 @@ class Build {
     const llvm::FileRemover remover(file);
     // The parse has already given the warnings about the user's code.
     runTool((isLaunched ? line_.launcher : Arguments{}) + cxx + stepFlags(output) +
-                Arguments{"-w", "-fno-strict-aliasing", "-ffp-contract=off", "-Xclang",
-                          "-main-file-name", "-Xclang", asOperand(fs::path(input.text).filename()),
-                          "-x", "c++", isLaunched ? asOperand(file) : "-"},
+                Arguments{"-w", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-finite-loops",
+                          "-fstack-clash-protection", "-Xclang", "-main-file-name", "-Xclang",
+                          asOperand(fs::path(input.text).filename()), "-x", "c++",
+                          isLaunched ? asOperand(file) : "-"},
             line_.isVerbose, file);
   }
 

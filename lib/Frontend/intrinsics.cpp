@@ -115,6 +115,12 @@ std::string similarIntrinsic(const ASTContext& context, const std::string& name)
   return "";
 }
 
+bool usesAsyncIntrinsics(const ASTContext& context) {
+  return llvm::any_of(allIntrinsics(context), [](const VarDecl* intrinsic) {
+    return intrinsic->isReferenced() && intrinsic->getName().ends_with("_async");
+  });
+}
+
 std::string declareUsedIntrinsics(const ASTContext& context) {
   std::string text;
   for (const VarDecl* intrinsic : allIntrinsics(context)) {

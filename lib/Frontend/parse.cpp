@@ -9,9 +9,11 @@
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Sema/Sema.h>
 #include <clang/Sema/SemaConsumer.h>
+#include <llvm/Support/thread.h>
 
 #include "bangcc/Frontend/diagnostics.h"
 #include "bangcc/Frontend/host_view.h"
+#include "bangcc/Frontend/nesting.h"
 #include "bangcc/Frontend/pasted_spaces.h"
 #include "bangcc/Frontend/qualifiers.h"
 #include "bangcc/Frontend/rules.h"
@@ -66,7 +68,7 @@ class Consumer final : public SemaConsumer {
     context.getDiagnostics().setSuppressAllDiagnostics(false);
     Program program{context, target_, unimplemented_->names()};
     collect(program);
-    use_(program, preprocessor_);
+    if (!context.getDiagnostics().hasErrorOccurred()) use_(program, preprocessor_);
   }
 
  private:
@@ -221,7 +223,11 @@ bool parse(const Source& source, llvm::function_ref<void(Preprocessor&)> watch,
   const std::shared_ptr<CompilerInvocation> invocation = createInvocation(command, options);
   if (!invocation || options.Diags->hasErrorOccurred()) return false;
   invocation->getFrontendOpts().DisableFree = false;
-  return Parse(source, *invocation, watch, consume).run();
+  bool succeeded = false;
+  llvm::thread(std::optional(parserStackSize), [&] {
+    succeeded = Parse(source, *invocation, watch, consume).run();
+  }).join();
+  return succeeded;
 }
 
 }  // namespace bangcc

@@ -37,6 +37,7 @@ std::vector<MacroSetting> macrosOf(const Source& source) {
         fmt::format("__MLU_SRAM_SIZE__={}", chip.sramKib)})
     macros.push_back({text, true});
   if (source.target.isForDebugger) macros.push_back({"BANGCC_FOR_DEBUGGER", true});
+  if (source.target.isSanitized) macros.push_back({"BANGCC_SANITIZE", true});
   llvm::append_range(macros, source.macros);
   return macros;
 }

@@ -5,6 +5,9 @@
 #include <clang/Basic/SourceManager.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "bangcc/Frontend/diagnostics.h"
+#include "bangcc/Frontend/nesting.h"
+
 namespace bangcc {
 namespace {
 
@@ -42,6 +45,20 @@ class Collector : public RecursiveASTVisitor<Collector> {
     return RecursiveASTVisitor::TraverseLambdaExpr(lambda);
   }
 
+  bool dataTraverseStmtPre(Stmt* statement) {
+    if (depth_ == mostNesting && !program_.context.getDiagnostics().hasErrorOccurred()) {
+      reportError(program_.context.getDiagnostics(), statement->getEndLoc(),
+                  fmt::format("this is nested more than {} levels deep", mostNesting));
+    }
+    if (depth_ == mostNesting) return false;
+    ++depth_;
+    return true;
+  }
+  bool dataTraverseStmtPost(Stmt* /*statement*/) {
+    --depth_;
+    return true;
+  }
+
   bool VisitStmt(Stmt* statement) {
     program_.statements.push_back({statement, function_, isInLambda_});
     return true;
@@ -51,6 +68,7 @@ class Collector : public RecursiveASTVisitor<Collector> {
   Program& program_;
   const FunctionDecl* function_ = nullptr;
   bool isInLambda_ = false;
+  unsigned depth_ = 0;
 };
 // NOLINTEND(readability-identifier-naming)
 

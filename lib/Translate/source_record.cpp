@@ -6,6 +6,8 @@
 #include <clang/Lex/Preprocessor.h>
 #include <fmt/core.h>
 
+#include "bangcc/Frontend/nesting.h"
+
 namespace bangcc {
 
 using namespace clang;
@@ -137,7 +139,10 @@ class SourceRecord::Callbacks final : public PPCallbacks {
 void SourceRecord::attach(Preprocessor& preprocessor) {
   preprocessor_ = &preprocessor;
   preprocessor.addPPCallbacks(std::make_unique<Callbacks>(*this));
-  preprocessor.setTokenWatcher([this](const clang::Token& token) { record(token); });
+  preprocessor.setTokenWatcher([this](const clang::Token& token) {
+    endIfTooDeep(*preprocessor_, token);
+    record(token);
+  });
 }
 
 // The name of the outermost system macro without arguments that the token came from.

@@ -22,12 +22,14 @@ std::string heading(const Source& source, const Program& program) {
       "-lcnrt\n"
       "#define BANGCC_EMITTED\n"
       "{}"
-      "__attribute__((unused)) static const ::bangcc::Module bangccModule = {{{}, {}, {}, {}U}};\n"
+      "__attribute__((unused)) static const ::bangcc::Module bangccModule = {{{}, {}, {}, {}U, "
+      "{}, {}}};\n"
       "// Compilers spare headers these warnings, but the headers are now part of this file.\n"
       "#pragma GCC diagnostic ignored \"-Wunused-function\"\n"
       "#pragma GCC diagnostic ignored \"-Wunused-variable\"\n",
       program.target.chip->name(), prelude(source, declareUsedIntrinsics(program.context)),
-      program.target.chip->arch, program.target.wramLanes, quote(directory), BANGCC_INTERFACE_HASH);
+      program.target.chip->arch, program.target.wramLanes, quote(directory), BANGCC_INTERFACE_HASH,
+      program.target.isSanitized, usesAsyncIntrinsics(program.context));
   for (const std::string& name : program.unimplemented)
     text += fmt::format("BANGCC_UNIMPLEMENTED({})\n", name);
   return text;
@@ -39,6 +41,7 @@ std::string translateProgram(const Source& source, const Program& program,
   Edits edits(record, program.context);
   rewriteVariables(program, edits);
   rewriteDeviceCode(program, edits);
+  rewriteScalarAccesses(program, edits);
   rewriteHalf(program, edits);
   rewriteKernels(program, edits);
   rewriteForDebugger(program, edits);

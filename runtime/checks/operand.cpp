@@ -52,6 +52,25 @@ std::string nameOf(const Region& region) {
   return region.name != nullptr ? fmt::format("'{}'", region.name) : "an allocation";
 }
 
+std::optional<Bytes> firstShared(const Operand& a, const Operand& b) {
+  if (a.segments() * b.rows > b.segments() * a.rows) return firstShared(b, a);
+  const std::ptrdiff_t step = std::abs(b.stride);
+  const auto size = static_cast<std::ptrdiff_t>(b.size);
+  for (std::size_t row = 0; row < b.rows; ++row) {
+    std::byte* lowest = b.segment(row * b.count) + std::min<std::ptrdiff_t>(0, b.lastInRow());
+    for (std::size_t index = 0; index < a.segments(); ++index) {
+      // The first of the row's segments that ends after this one begins.
+      const Bytes own = a.bytesOf(index);
+      const std::ptrdiff_t behind = own.begin - (lowest + size);
+      if (behind >= std::abs(b.lastInRow())) continue;
+      std::byte* other = lowest + (behind < 0 ? 0 : ((behind / step) + 1) * step);
+      if (other < own.end)
+        return Bytes{std::max(own.begin, other), std::min(own.end, other + size)};
+    }
+  }
+  return std::nullopt;
+}
+
 bool keepsToLanes(const Operand& operand, const Region& region) {
   // Segments that step by whole lanes all sit at the same place in theirs.
   const bool stepsByLanes =

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "checks/report.h"
 #include "device/region.h"
@@ -27,6 +28,14 @@ struct Operand {
   // Of the buffer or allocation, once checked.
   const std::byte* regionBegin = nullptr;
   std::size_t regionSize = 0;
+  History* history = nullptr;
+  bool isAtomic = false;
+
+  void placeIn(const Region& region) {
+    regionBegin = region.begin;
+    regionSize = region.size;
+    history = region.history.get();
+  }
 
   std::size_t segments() const { return count * rows; }
   // These three are relative to data.
@@ -43,6 +52,8 @@ struct Operand {
            static_cast<std::ptrdiff_t>(size);
   }
   std::byte* segment(std::size_t index) const { return data + offsetOf(index); }
+  Bytes bytesOf(std::size_t index) const { return {segment(index), segment(index) + size}; }
+  Bytes hull() const { return {data + low(), data + high()}; }
 
   std::ptrdiff_t lastInRow() const { return static_cast<std::ptrdiff_t>(count - 1) * stride; }
   std::ptrdiff_t lastRow() const { return static_cast<std::ptrdiff_t>(rows - 1) * rowStride; }
@@ -51,6 +62,9 @@ struct Operand {
 inline std::byte* asBytes(const void* address) {
   return static_cast<std::byte*>(const_cast<void*>(address));
 }
+
+// Some bytes that both have, if there are any.
+std::optional<Bytes> firstShared(const Operand& a, const Operand& b);
 
 // Whether the operand keeps to the lanes of a WRAM buffer that it lies within.
 bool keepsToLanes(const Operand& operand, const Region& region);

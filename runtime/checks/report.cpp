@@ -18,23 +18,6 @@
 namespace bangcc {
 namespace {
 
-const char* nameOf(Check check) {
-  switch (check) {
-    case Check::Capacity: return "bang-capacity";
-    case Check::BadLaunch: return "bang-bad-launch";
-    case Check::WrongSpace: return "bang-wrong-space";
-    case Check::OutOfBounds: return "bang-out-of-bounds";
-    case Check::Misaligned: return "bang-misaligned";
-    case Check::BadSize: return "bang-bad-size";
-    case Check::Overlap: return "bang-overlap";
-    case Check::Barrier: return "bang-barrier";
-    case Check::Unsupported: return "bang-unsupported";
-    case Check::Assert: return "bang-assert";
-    case Check::Range: return "bang-range";
-  }
-  __builtin_unreachable();
-}
-
 struct Log {
   std::mutex mutex;
   std::map<std::tuple<std::string, Check, bool>, std::size_t> repeats;  // by place, check, severity
@@ -48,17 +31,16 @@ std::string printable(std::string text) {
   return text;
 }
 
-std::string quoteSource(const Report& report) {
-  if (report.site.file == nullptr) return "";
-  std::ifstream file(std::filesystem::path(report.directory == nullptr ? "" : report.directory) /
-                     report.site.file);
+std::string quoteSource(Site site, const char* directory) {
+  if (site.file == nullptr) return "";
+  std::ifstream file(std::filesystem::path(directory == nullptr ? "" : directory) / site.file);
   std::string line;
-  for (int number = 0; number < report.site.line; ++number) {
+  for (int number = 0; number < site.line; ++number) {
     if (!std::getline(file, line)) return "";
   }
   if (line.ends_with('\r')) line.pop_back();
   if (line.starts_with("\xef\xbb\xbf")) line.erase(0, 3);
-  return fmt::format("{:5} | {}\n", report.site.line, printable(line));
+  return fmt::format("{:5} | {}\n", site.line, printable(line));
 }
 
 void summarise(int status, void* /*unused*/) {
@@ -85,6 +67,28 @@ __attribute__((constructor)) void summariseAtExit() { on_exit(summarise, nullptr
 
 }  // namespace
 
+const char* nameOf(Check check) {
+  switch (check) {
+    case Check::Capacity: return "bang-capacity";
+    case Check::BadLaunch: return "bang-bad-launch";
+    case Check::WrongSpace: return "bang-wrong-space";
+    case Check::OutOfBounds: return "bang-out-of-bounds";
+    case Check::Misaligned: return "bang-misaligned";
+    case Check::BadSize: return "bang-bad-size";
+    case Check::Overlap: return "bang-overlap";
+    case Check::Barrier: return "bang-barrier";
+    case Check::Unsupported: return "bang-unsupported";
+    case Check::Assert: return "bang-assert";
+    case Check::Range: return "bang-range";
+    case Check::AsyncHazard: return "bang-async-hazard";
+    case Check::Race: return "bang-race";
+    case Check::Uninitialized: return "bang-uninitialized";
+    case Check::Trap: return "bang-trap";
+    case Check::Timeout: return "bang-timeout";
+  }
+  __builtin_unreachable();
+}
+
 std::string describe(Site site) {
   return site.file == nullptr ? "bangcc" : printable(fmt::format("{}:{}", site.file, site.line));
 }
@@ -101,8 +105,13 @@ void emit(const Report& report) {
   }
   std::string text =
       fmt::format("{}: {}: {} [{}]\n{}", place, report.isWarning ? "warning" : "error",
-                  report.message, nameOf(report.check), quoteSource(report));
+                  report.message, nameOf(report.check), quoteSource(report.site, report.directory));
   for (const std::string& note : report.notes) text += fmt::format("note: {}\n", note);
+  if (const std::optional<Report::Other>& other = report.other) {
+    text += fmt::format("{}: note: {}\n{}", describe(other->site), other->message,
+                        quoteSource(other->site, other->directory));
+    for (const std::string& note : other->notes) text += fmt::format("note: {}\n", note);
+  }
   std::fputs(text.c_str(), stderr);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,8 +21,15 @@ enum class Check : std::uint8_t {
   Barrier,
   Unsupported,
   Assert,
-  Range
+  Range,
+  AsyncHazard,
+  Race,
+  Uninitialized,
+  Trap,
+  Timeout
 };
+
+const char* nameOf(Check check);
 
 // Checks throw this. It is caught before control returns to the user's code.
 struct Report {
@@ -31,6 +39,16 @@ struct Report {
   std::vector<std::string> notes = {};
   bool isWarning = false;
   const char* directory = nullptr;  // what the site's path starts from, if known
+
+  // The second place that it is about.
+  struct Other {
+    Site site;
+    const char* directory;
+    std::string message;
+    std::vector<std::string> notes = {};
+  };
+  std::optional<Other> other = {};
+  std::vector<std::string> scopes = {};  // the kernels and functions that a suppression can name
 };
 
 // Prints the report, or counts it if its place has had one. An error also makes the process fail.

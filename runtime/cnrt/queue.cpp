@@ -80,7 +80,11 @@ cnrtRet_t cnrtQueryQueue(cnrtQueue_t queue) { return query(queue, oldCodes); }
 cnrtRet_t cnrtInvokeHostFunc(cnrtQueue_t handle, cnrtHostFn_t function, void* data) {
   const std::shared_ptr<Queue> queue = findQueue(handle);
   if (!queue || function == nullptr) return failWith(cnrtErrorArgsInvalid);
-  immortal<Scheduler>().submit(queue, [=] { function(data); });
+  immortal<Scheduler>().submit(queue, [=](const Order& order) {
+    // The function may tell the host's threads that the queue has come this far.
+    learnOnHost(order.horizon);
+    function(data);
+  });
   return cnrtSuccess;
 }
 

@@ -6,17 +6,19 @@
 #include <limits>
 
 #include "checks/operand.h"
+#include "checks/suppressions.h"
 #include "cnrt/queue.h"
 #include "cnrt/status.h"
 #include "compute/move.h"
 #include "device/gdram.h"
 #include "device/immortal.h"
+#include "sanitizer/host_transfer.h"
 
 using namespace bangcc;
 
 namespace {
 
-using Transfer = std::function<void()>;
+using Transfer = std::function<void(const Order&)>;
 
 enum class Side : std::uint8_t { Host, Device, Either };
 
@@ -46,9 +48,13 @@ std::size_t checkSide(const Call& call, Side side, Access access, const void* ad
   const Operand operand{role, access, Space::Gdram, asBytes(address), bytes};
   const Region* found = region ? &*region : nullptr;
   if (isInPlace(operand, found)) return bytes;
-  const Report report = explainMisplaced(call, operand, found);
-  if (found == nullptr || !report.isWarning) throw Report(report);
-  emit(report);
+  Report report = explainMisplaced(call, operand, found);
+  if (found == nullptr || !report.isWarning) throw std::move(report);
+  if (!isSuppressed(report)) {
+    report.isWarning = !isSanitizing;
+    if (!report.isWarning) throw std::move(report);
+    emit(report);
+  }
   return found->size - static_cast<std::size_t>(found->offsetOf(address));
 }
 
@@ -66,7 +72,9 @@ Transfer planCopy(const Call& call, void* dst, const void* src, std::size_t byte
   checkSide(call, sideOf(cnrtMemcpyDevToHost), Access::Write, dst, bytes);
   const std::size_t readable =
       checkSide(call, sideOf(cnrtMemcpyHostToDev), Access::Read, src, bytes);
-  return [=] {
+  return [=](const Order& order) {
+    watchTransfer(call, order, Access::Read, src, readable);
+    watchTransfer(call, order, Access::Write, dst, bytes);
     std::memmove(dst, src, readable);
     std::memset(static_cast<std::byte*>(dst) + readable, undefinedByte, bytes - readable);
   };
@@ -74,13 +82,19 @@ Transfer planCopy(const Call& call, void* dst, const void* src, std::size_t byte
 
 Transfer planFill(const Call& call, void* dst, int value, std::size_t bytes) {
   checkSide(call, Side::Device, Access::Write, dst, bytes);
-  return [=] { std::memset(dst, value, bytes); };
+  return [=](const Order& order) {
+    watchTransfer(call, order, Access::Write, dst, bytes);
+    std::memset(dst, value, bytes);
+  };
 }
 
 Transfer planWordFill(const Call& call, void* dst, std::uint32_t value, std::size_t count) {
   checkSide(call, Side::Device, Access::Write, dst,
             count > SIZE_MAX / sizeof value ? SIZE_MAX : count * sizeof value);
-  return [=] { compute::fill(sizeof value, asBytes(dst), value, count); };
+  return [=](const Order& order) {
+    watchTransfer(call, order, Access::Write, dst, count * sizeof value);
+    compute::fill(sizeof value, asBytes(dst), value, count);
+  };
 }
 
 // Without a queue it is done now, and like the card's it waits for no kernel.
@@ -93,7 +107,7 @@ cnrtRet_t transfer(std::size_t bytes, std::optional<cnrtQueue_t> handle, Plan pl
     if (queue) {
       immortal<Scheduler>().submit(queue, plan());
     } else {
-      plan()();
+      plan()(issueOnHost());
     }
     return cnrtSuccess;
   } catch (const Report& report) {
@@ -166,8 +180,8 @@ cnrtRet_t cnrtMemcpy2D(void* dst, size_t dstPitch, const void* src, size_t srcPi
       rows.push_back(planCopy({"cnrtMemcpy2D", {}, 0}, asBytes(dst) + (rows.size() * dstPitch),
                               asBytes(src) + (rows.size() * srcPitch), width, direction));
     }
-    return [rows = std::move(rows)] {
-      for (const Transfer& row : rows) row();
+    return [rows = std::move(rows)](const Order& order) {
+      for (const Transfer& row : rows) row(order);
     };
   });
 }

@@ -18,6 +18,8 @@ class CoreMemory {
   std::byte* addressOf(const Variable& variable);
   // Null if the address is not the device's. Valid until the next call.
   const Region* find(const void* address);
+  bool isOwn(const void* address) const { return own_.covers(address); }
+  UndefinedBytes& undefined() { return own_.undefined(); }
 
   // Working space for one intrinsic; a different one for each slot.
   std::byte* scratch(std::size_t slot, std::size_t size);

@@ -13,6 +13,7 @@
 #include "bangcc/on_chip.h"
 #include "device/immortal.h"
 #include "device/unloading.h"
+#include "sanitizer/history.h"
 
 namespace bangcc {
 namespace {
@@ -68,7 +69,7 @@ void* Gdram::allocate(std::size_t size, std::size_t capacity, Site site) {
                       .gapAfter = gapAfter};
   adviseWholePages(region, MADV_HUGEPAGE);
   std::memset(region.begin, undefinedByte, std::min(size, mostFilled));
-  add(region);
+  add(region, isSanitizing);
   return region.begin;
 }
 
@@ -80,6 +81,7 @@ bool Gdram::free(const void* address, Site site) {
 
   Region& region = found->second;
   region.freed = true;
+  region.history = nullptr;
   region.freedAt = kept(site);
   bytesInUse_ -= region.size;
   ++version_;
@@ -94,9 +96,10 @@ bool Gdram::free(const void* address, Site site) {
   return true;
 }
 
-void Gdram::add(const Region& variable) {
+void Gdram::add(Region region, bool isUndefined) {
+  region.history = std::make_shared<History>(region, isUndefined);
   const std::unique_lock lock(mutex_);
-  regions_.emplace(variable.begin - variable.gapBefore, variable);
+  regions_.emplace(region.begin - region.gapBefore, std::move(region));
 }
 
 void Gdram::remove(const void* variable) {
@@ -120,7 +123,8 @@ GdramVariable::GdramVariable(const volatile void* address, std::size_t size, con
                          .size = size,
                          .name = name,
                          .site = site,
-                         .isConstant = isConstant});
+                         .isConstant = isConstant},
+                        false);
 }
 
 GdramVariable::~GdramVariable() {

@@ -18,7 +18,7 @@ class Gdram {
   // False unless a live allocation begins at the address.
   bool free(const void* address, Site site);
 
-  void add(const Region& variable);
+  void add(Region region, bool isUndefined);
   void remove(const void* variable);
 
   // Also finds recently freed allocations.

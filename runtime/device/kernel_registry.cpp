@@ -8,6 +8,7 @@
 #include "checks/report.h"
 #include "device/immortal.h"
 #include "device/unloading.h"
+#include "sanitizer/order.h"
 
 namespace bangcc {
 namespace {
@@ -44,6 +45,7 @@ KernelAddress::KernelAddress(const void* address, const Kernel& kernel) : addres
               " was built by another version of bangcc than this libcnrt; rebuild it"});
     std::_Exit(EXIT_FAILURE);
   }
+  if (kernel.source.module->isSanitized) isSanitizing = true;
   immortal<Registry>().add(address, {this, &kernel, nullptr});
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "sanitizer/history.h"
+
 namespace bangcc {
 namespace {
 
@@ -35,7 +37,8 @@ const Region* OnChipMemory::place(const Variable& variable, const Module& module
                 .site = variable.site,
                 .gapBefore = offset - used_,
                 .gapAfter = std::clamp(variable.size, leastGapAfter, mostGapAfter),
-                .variable = &variable};
+                .variable = &variable,
+                .elementSize = variable.elementSize};
   if (variable.space == Space::Wram) {
     region.lanes = module.wramLanes;
     region.laneStride = findChip(module.arch)->capacity(Space::Wram) / module.wramLanes;
@@ -51,7 +54,13 @@ const Region* OnChipMemory::place(const Variable& variable, const Module& module
   if (variable.initialValue != nullptr) {
     std::memcpy(region.begin, const_cast<const void*>(variable.initialValue), variable.size);
   }
-  return &placed_.emplace_back(region);
+  const bool isUndefined = variable.isSanitized && variable.initialValue == nullptr;
+  if (module.isSanitized && variable.space == Space::Sram) {
+    region.history = std::make_shared<History>(region, isUndefined);
+  } else if (module.isSanitized) {
+    undefined().set({region.begin, region.begin + region.span()}, isUndefined);
+  }
+  return &placed_.emplace_back(std::move(region));
 }
 
 const Region* OnChipMemory::find(const void* address) const {

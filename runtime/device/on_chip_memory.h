@@ -2,12 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "bangcc/kernel.h"
 #include "bangcc/on_chip.h"
 #include "device/mapping.h"
 #include "device/region.h"
+#include "sanitizer/undefined_bytes.h"
 
 namespace bangcc {
 
@@ -25,9 +27,12 @@ class OnChipMemory {
   const Region* place(const Variable& variable, const Module& module);
   const Region* find(const void* address) const;
   bool covers(const void* address) const { return mapping_.contains(address); }
+  // Of the variables that are not in SRAM.
+  UndefinedBytes& undefined() { return undefined_ ? *undefined_ : undefined_.emplace(mapping_); }
 
  private:
   Mapping mapping_;
+  std::optional<UndefinedBytes> undefined_;
   std::vector<Region> placed_;
   std::size_t used_ = 0;
   std::size_t everUsed_ = 0;

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "bangcc/chips.h"
 #include "bangcc/site.h"
@@ -16,6 +17,14 @@ constexpr std::size_t roundUp(std::size_t value, std::size_t multiple) {
   return (value + multiple - 1) / multiple * multiple;
 }
 
+struct Bytes {
+  std::byte* begin;
+  std::byte* end;
+
+  std::size_t size() const { return static_cast<std::size_t>(end - begin); }
+};
+
+class History;
 struct Variable;
 
 struct Region {
@@ -31,6 +40,8 @@ struct Region {
   std::size_t gapBefore = 0;
   std::size_t gapAfter = 0;
   const Variable* variable = nullptr;  // on chip
+  std::size_t elementSize = 1;
+  std::shared_ptr<History> history = nullptr;  // of memory that cores share
   bool isConstant = false;
   bool freed = false;
   Site freedAt{};

@@ -18,18 +18,18 @@ std::string_view environment(const char* name) {
 }
 
 [[noreturn]] void reject(const char* name, std::string_view expected) {
-  fmt::print(stderr, "bangcc: error: {} is '{}', but must be {}\n", name, environment(name),
-             expected);
-  std::_Exit(EXIT_FAILURE);
+  rejectSetting(fmt::format("{} is '{}', but must be {}", name, environment(name), expected));
 }
 
-int number(const char* name, int least, int most, int unset) {
+template <class T>
+std::optional<T> number(const char* name, T least, T most) {
   const std::string_view text = environment(name);
-  if (text.empty()) return unset;
-  int value = 0;
+  if (text.empty()) return std::nullopt;
+  T value = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc() || end != text.end() || value < least || value > most) {
-    reject(name, fmt::format("a whole number from {} to {}", least, most));
+  if (error != std::errc() || end != text.end() || !(value >= least && value <= most)) {
+    reject(name, fmt::format("a {}number from {} to {}", std::is_integral_v<T> ? "whole " : "",
+                             least, most));
   }
   return value;
 }
@@ -49,11 +49,25 @@ int usableProcessors() {
 
 }  // namespace
 
+void rejectSetting(const std::string& message) {
+  fmt::print(stderr, "bangcc: error: {}\n", message);
+  std::_Exit(EXIT_FAILURE);
+}
+
 const Settings& settings() {
-  static const Settings values = {
-      .workers = static_cast<unsigned>(number("BANGCC_THREADS", 1, maxWorkers, usableProcessors())),
-      .exitCode = number("BANGCC_EXITCODE", 0, 255, 1),
-      .instructionSet = instructionSet()};
+  static const Settings values = [] {
+    const auto seed = number<std::uint64_t>("BANGCC_SEED", 0, UINT64_MAX);
+    const int workers = number("BANGCC_THREADS", 1, maxWorkers).value_or(usableProcessors());
+    const double timeout = number("BANGCC_TIMEOUT", 0.0, 1e9).value_or(0);
+    // Only one worker's order can be repeated.
+    return Settings{.workers = seed ? 1 : static_cast<unsigned>(workers),
+                    .exitCode = number("BANGCC_EXITCODE", 0, 255).value_or(1),
+                    .instructionSet = instructionSet(),
+                    .seed = seed,
+                    .timeout = timeout == 0 ? std::nullopt
+                                            : std::optional(std::chrono::duration<double>(timeout)),
+                    .suppressions = std::string(environment("BANGCC_SUPPRESSIONS"))};
+  }();
   return values;
 }
 

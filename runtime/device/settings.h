@@ -1,19 +1,27 @@
 // The environment variables that a running program obeys.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
+#include <optional>
+#include <string>
 
 namespace bangcc {
 
 enum class InstructionSet : std::uint8_t { Baseline, Avx2, Avx512 };
 
 struct Settings {
-  unsigned workers;               // BANGCC_THREADS
-  int exitCode;                   // BANGCC_EXITCODE
-  InstructionSet instructionSet;  // BANGCC_ISA, an upper limit
+  unsigned workers;                                      // BANGCC_THREADS
+  int exitCode;                                          // BANGCC_EXITCODE
+  InstructionSet instructionSet;                         // BANGCC_ISA, an upper limit
+  std::optional<std::uint64_t> seed;                     // BANGCC_SEED
+  std::optional<std::chrono::duration<double>> timeout;  // BANGCC_TIMEOUT
+  std::string suppressions;                              // BANGCC_SUPPRESSIONS
 };
 
 // Ends the process with a message if a value is not understood.
 const Settings& settings();
+
+[[noreturn]] void rejectSetting(const std::string& message);
 
 }  // namespace bangcc

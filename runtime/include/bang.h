@@ -23,6 +23,9 @@
 #include "cnrt.h"
 #include "mlu.h"
 
+#if defined(BANGCC_SANITIZE) && defined(BANGCC_EMITTED)
+#include "bangcc/sanitizer.h"
+#endif
 #if defined(BANGCC_FOR_DEBUGGER) && defined(BANGCC_EMITTED)
 #include "bangcc/debugger.h"
 #endif

@@ -85,7 +85,7 @@ void noteOutside(Operation& operation, const ActivationRule& rule, const Operand
       .isWarning = true});
   // The first element is never padding.
   if (begin == outside.begin()) {
-    operation.core().warn(*report);
+    operation.core().raise(*report);
     return;
   }
   while (begin != outside.end()) {

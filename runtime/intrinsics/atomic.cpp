@@ -4,6 +4,7 @@
 
 #include "compute/map.h"
 #include "intrinsics/scattered.h"
+#include "sanitizer/findings.h"
 
 namespace bangcc {
 namespace {
@@ -16,14 +17,16 @@ std::mutex& lockFor(const Operand& target) {
 
 class Update {
  public:
-  Update(Operation& operation, const AtomicUpdate& update)
+  Update(Operation& operation, const AtomicUpdate& update, bool isScattered)
       : operation_(operation),
         update_(update),
+        isScattered_(isScattered),
         old_{"buffer for the old values", Access::Write, Space::Nram,
              update.old == nullptr ? nullptr : asBytes(*update.old),
              update.count * sizeOf(update.type)},
         operand_{"operand", Access::Read, Space::Nram, asBytes(update.operand.vector), old_.size} {
     operation.requireCount("length", update.count);
+    operation.runOn(Pipeline::Io);
     // Kernels build flags and locks of atomics.
     operation.core().fenceStreamingStores();
     operation.core().noteRead(update.target);
@@ -38,6 +41,8 @@ class Update {
       if (pieces != nullptr) operation_.shape(operand_, pieces->operand);
       update_.old != nullptr ? operation_.checkSource(Overlap::ReadFirst, old_, operand_)
                              : operation_.checkPlace(operand_);
+      if (!isScattered_) operation_.warnOfUndefinedSource();
+      operation_.core().flow().dropResult();
     }
     if (update_.old != nullptr) operation_.noteResult(old_);
   }
@@ -47,6 +52,22 @@ class Update {
     return {
         "target", Access::Write, Space::Gdram, asBytes(update_.target) + offset, count * size, 1,
         0,        size};
+  }
+
+  // A short update may be a flag, which orders what came before it for those who use its old value.
+  void watch(Operand target) const {
+    if (!operation_.isSanitized()) return;
+    Watch& watch = operation_.core().watch();
+    target.isAtomic = true;
+    std::vector<Bytes> undefined;
+    watch.updateAtomically(operation_.call(), target, undefined);
+    if (!undefined.empty() && update_.operand.op != Op::Replace) {
+      operation_.core().raise(
+          explainUndefinedResult(operation_.call(), target.history->region(), undefined.front()));
+    }
+    if (isScattered_ || target.size * target.segments() > flagSize) return;
+    watch.setFlag(target.data);
+    if (update_.old != nullptr) watch.readFlag(target.data, old_.hull());
   }
 
   // Updates one segment of the target, from some bytes into that segment on chip.
@@ -66,6 +87,7 @@ class Update {
  private:
   Operation& operation_;
   const AtomicUpdate& update_;
+  bool isScattered_;  // so a mask may leave parts of the operand out
   Operand old_;
   Operand operand_;
 };
@@ -74,11 +96,12 @@ class Update {
 
 void operations::atomic(const Call& call, const AtomicUpdate& request, const AtomicPieces* pieces) {
   perform(call, [&](Operation& operation) {
-    Update update(operation, request);
+    Update update(operation, request, false);
     Operand target = update.target(0, request.count);
     if (pieces != nullptr) operation.shape(target, pieces->target);
     operation.checkPlace(target);
     update.checkOnChip(pieces);
+    update.watch(target);
     for (std::size_t segment = 0; segment < target.segments(); ++segment)
       update.apply(target, segment, 0);
   });
@@ -88,13 +111,14 @@ void operations::atomicScattered(const Call& call, const AtomicUpdate& request,
                                  ElementType offsetType, const void* offsetData,
                                  const void* const* mask) {
   perform(call, [&](Operation& operation) {
-    Update update(operation, request);
+    Update update(operation, request, true);
     const Offsets offsets(operation, offsetType, offsetData, mask, request.count);
     update.checkOnChip(nullptr);
     for (std::size_t index = 0; index < request.count; ++index) {
       if (!offsets.isChosen(index)) continue;
       Operand target = update.target(offsets[index], 1);
       operation.checkPlace(target);
+      update.watch(target);
       update.apply(target, 0, index * target.size);
     }
   });

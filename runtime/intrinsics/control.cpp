@@ -1,6 +1,7 @@
 // Intrinsics that move no data.
 #include <fmt/format.h>
 
+#include <bit>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
@@ -32,7 +33,7 @@ void operations::barrier(const Call& call) {
   if (takesPart && !core.grid().isBlock) {
     core.waitAt(kind, call);
   } else {
-    drainPipelines(call);
+    drainPipelines({call.name, call.site, fullSync});
   }
 }
 
@@ -49,6 +50,8 @@ void operations::countedBarrier(const Call& call, unsigned id, unsigned count) {
 void operations::drainPipelines(const Call& call) {
   Core& core = Core::current(call);
   core.fenceStreamingStores();
+  core.watch().order(call.op & allPipelines, call.op >> 4);
+  core.noteCall(call);
   core.tick();
 }
 
@@ -57,12 +60,16 @@ void operations::lock(const Call& call, int id) {
   if (core.isMemoryCore()) return;
   std::atomic<std::uint32_t>& locks = core.job().locks(core.cluster());
   const std::uint32_t bit = 1U << (static_cast<unsigned>(id) % 32);
+  const std::byte* flag = asBytes(&locks) + std::countr_zero(bit);
   if (call.op == 0) {
     core.fenceStreamingStores();
+    if (core.watch().isSanitized()) core.watch().setFlag(flag);
     locks &= ~bit;
     return;
   }
+  core.noteCall(call);
   while ((locks.fetch_or(bit) & bit) != 0) core.poll();
+  if (core.watch().isSanitized()) core.watch().readFlag(flag);
 }
 
 void exitKernel(int status, Site site) {

@@ -22,12 +22,17 @@ void operations::convert(const Call& call, const ConversionForm& form, void* dst
     Operand dst = operation.writes(dstData, bytesOf(count, form.to));
     Operand src = operation.reads("source", srcData, bytesOf(count, form.from));
     if (dstPieces != nullptr) {
+      operation.runOn(Pipeline::Move);
       operation.shape(dst, *dstPieces);
       operation.shape(src, *srcPieces);
       operation.requireMultiple("destination stride", dst.lastInRow() == 0 ? 0 : dst.stride,
                                 "bytes", &Generation::vectorAddressMultiple);
     }
-    operation.check(dstPieces == nullptr ? Overlap::Elementwise : Overlap::ReadFirst, dst, src);
+    operation.checkPlace(dst);
+    operation.checkSource(dstPieces == nullptr ? Overlap::Elementwise : Overlap::ReadFirst, dst,
+                          src);
+    if (dstPieces != nullptr && operation.isSanitized()) operation.core().flow().carry(dst);
+    operation.noteResult(dst);
 
     const compute::ConvertTask task = {form.to,
                                        form.from,

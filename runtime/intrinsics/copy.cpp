@@ -10,7 +10,6 @@ namespace {
 
 // A larger destination would push the cores' own memory out of the processor's caches.
 constexpr std::size_t streamingThreshold = std::size_t{8} << 20;
-constexpr std::size_t flagSize = 128;
 
 bool isOffChip(Space space) { return space == Space::Gdram || space == Space::Ldram; }
 
@@ -82,21 +81,7 @@ void redirect(const Operation& operation, Direction direction, unsigned cluster,
     operation.reject(Check::Capacity,
                      fmt::format("there is no room for '{}' in cluster {}", own.name, cluster));
   dst.data = other->begin + own.offsetOf(dst.data);
-}
-
-// The two sides can have rows of different lengths.
-void copySegments(const Operand& dst, const Operand& src, bool streams) {
-  if (dst.rows == 1 && src.rows == 1) {
-    compute::copy({dst.data, dst.stride}, {src.data, src.stride}, dst.size, dst.count, streams);
-    return;
-  }
-  for (std::size_t done = 0; done < dst.segments();) {
-    const std::size_t run =
-        std::min(dst.count - (done % dst.count), src.count - (done % src.count));
-    compute::copy({dst.segment(done), dst.stride}, {src.segment(done), src.stride}, dst.size, run,
-                  streams);
-    done += run;
-  }
+  dst.placeIn(*other);
 }
 
 }  // namespace
@@ -115,6 +100,10 @@ Direction Direction::of(const Operation& operation, mluMemcpyDirection_t number)
 bool Direction::isForMemoryCore() const {
   return (from == Space::Sram && (to == Space::Sram || isOffChip(to))) ||
          (to == Space::Sram && isOffChip(from));
+}
+
+Pipeline Direction::pipeline() const {
+  return isOffChip(from) || isOffChip(to) ? Pipeline::Io : Pipeline::Move;
 }
 
 bool isCallersWork(const Operation& operation, bool isForMemoryCore, const char* what) {
@@ -141,8 +130,11 @@ void operations::copy(const Call& call, void* dstData, const void* srcData, unsi
     Operand src = direction.source(srcData, size);
     const bool isContiguous = shape == nullptr || shape->dimensions == 1;
     if (!isContiguous) describePieces(operation, *shape, dst, src);
-    if (number == NRAM2NRAM && (isContiguous || call.op != 0))
+    if (number == NRAM2NRAM && (isContiguous || call.op != 0)) {
       applyVectorRules(operation, dst, src);
+    } else {
+      operation.runOn(direction.pipeline());
+    }
     if (isContiguous && (dst.space == Space::Wram || src.space == Space::Wram))
       cutIntoLanes(operation, dst, src);
     // A small transfer may be a flag that another core sets or waits for.
@@ -155,11 +147,7 @@ void operations::copy(const Call& call, void* dstData, const void* srcData, unsi
     if (shape != nullptr && shape->namesCluster)
       redirect(operation, direction, shape->dstCluster, dst);
     operation.checkSource(isContiguous ? Overlap::Elementwise : Overlap::ReadFirst, dst, src);
-    operation.noteResult(dst);
-
-    const bool streams = size > flagSize && dst.regionSize >= streamingThreshold;
-    copySegments(dst, src, streams);
-    if (streams) core.noteStreamingStores();
+    operation.copy(dst, src, size > flagSize && dst.regionSize >= streamingThreshold);
   });
 }
 

@@ -14,6 +14,7 @@ struct Direction {
   static Direction of(const Operation& operation, mluMemcpyDirection_t number);
 
   bool isForMemoryCore() const;
+  Pipeline pipeline() const;
 
   Operand destination(const void* data, std::size_t size) const {
     return side("destination", Access::Write, to, data, size);

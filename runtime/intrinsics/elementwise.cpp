@@ -27,8 +27,15 @@ void checkStep(Operation& operation, const Operand& dst, ElementType type, unsig
   Operand operand =
       operation.reads(role, step.vector, (repeats ? step.period : count) * sizeOf(type));
   operation.checkSource(repeats ? Overlap::ReadFirst : Overlap::Elementwise, dst, operand);
+  if (repeats && operation.isSanitized())
+    operation.core().flow().carry(dst, dst.size / (count / step.period));
   step.vector = operand.data;
   if (!repeats) step.kind = Step::Vector;
+}
+
+// Whether a zero on one side gives zero, whatever is on the other.
+bool canMask(Op op, ElementType type) {
+  return op == Op::BitAnd || op == Op::And || (op == Op::Mul && !isFloat(type));
 }
 
 void mapChecked(Operation& operation, ElementType type, void* dstData, const void* srcData,
@@ -42,8 +49,11 @@ void mapChecked(Operation& operation, ElementType type, void* dstData, const voi
   for (Step& step : steps)
     checkStep(operation, dst, type, count, &step == steps.data() ? "second source" : "next source",
               step);
-  operation.noteResult(dst);
   compute::map(type, operation.generation().saturates, dst.data, src.data, count, steps);
+  if (operation.isSanitized() &&
+      std::ranges::any_of(steps, [&](const Step& step) { return canMask(step.op, type); }))
+    operation.core().flow().dropZeros(dst, sizeOf(type), operation.scratch(bytes));
+  operation.noteResult(dst);
 }
 
 }  // namespace

@@ -14,14 +14,31 @@ void accessScalar(const Call& call, Access access, const void* address, unsigned
   performOnAnyCore(call, [&](Operation& operation) {
     const auto space = static_cast<Space>(call.op);
     if (space == Space::Nram && operation.core().isMemoryCore()) return;
+    // More is a vector register.
+    if (size <= sizeof(std::uint64_t)) operation.runOn(Pipeline::Scalar);
     operation.core().fenceStreamingStores();
     if (access == Access::Read && space != Space::Nram) operation.core().noteRead(address);
     Operand operand = Direction::side(access == Access::Read ? "source" : "destination", access,
                                       space, address, size);
     operation.checkPlace(operand);
-    if (access == Access::Write) operation.noteResult(operand);
-    body(operand.data);
+    body(operation, operand);
   });
+}
+
+// Shared memory is compared with what is stored, so the values must first exist elsewhere.
+void fillWatched(Operation& operation, const Operand& dst, std::size_t size, std::uint64_t value) {
+  const std::size_t most = std::min(dst.size, History::pageSize);
+  Operand values = operation.reads("value", operation.scratch(most), most);
+  compute::fill(size, values.data, value, most / size);
+  Operand part = dst;
+  part.count = part.rows = 1;
+  for (std::size_t segment = 0; segment < dst.segments(); ++segment) {
+    for (std::size_t done = 0; done < dst.size; done += most) {
+      part.data = dst.segment(segment) + done;
+      part.size = values.size = std::min(most, dst.size - done);
+      operation.copy(part, values);
+    }
+  }
 }
 
 }  // namespace
@@ -40,9 +57,15 @@ void operations::fill(const Call& call, ElementType type, void* dstData, unsigne
     } else {
       dst.space = static_cast<Space>(rule);
       dst.addressMultiple = 1;
+      operation.runOn(Direction{dst.space, dst.space}.pipeline());
     }
     if (pieces != nullptr) operation.shape(dst, *pieces);
-    operation.check(Overlap::ReadFirst, dst);
+    operation.checkPlace(dst);
+    if (operation.isSanitized() && dst.history != nullptr) {
+      fillWatched(operation, dst, sizeOf(type), value);
+      return;
+    }
+    operation.noteResult(dst);
     for (std::size_t segment = 0; segment < dst.segments(); ++segment)
       compute::fill(sizeOf(type), dst.segment(segment), value, count);
   });
@@ -68,13 +91,16 @@ void operations::generate(const Call& call, ElementType type, void* dstData, uns
 
 void operations::load(const Call& call, void* value, const void* src, unsigned size) {
   std::memset(value, undefinedByte, size);
-  accessScalar(call, Access::Read, src, size,
-               [&](const std::byte* checked) { std::memcpy(value, checked, size); });
+  accessScalar(call, Access::Read, src, size, [&](Operation& operation, const Operand& checked) {
+    operation.requireDefined(size);
+    std::memcpy(value, checked.data, size);
+  });
 }
 
 void operations::store(const Call& call, void* dst, const void* value, unsigned size) {
-  accessScalar(call, Access::Write, dst, size,
-               [&](std::byte* checked) { std::memcpy(checked, value, size); });
+  accessScalar(call, Access::Write, dst, size, [&](Operation& operation, const Operand& checked) {
+    operation.copy(checked, operation.reads("value", value, size));
+  });
 }
 
 // Whatever is not on chip is in DRAM, as far as the hardware can tell.

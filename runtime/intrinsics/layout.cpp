@@ -6,6 +6,16 @@
 #include "intrinsics/operation.h"
 
 namespace bangcc {
+namespace {
+
+// Whether a byte is defined moves with it.
+template <class Move>
+void arrange(Operation& operation, const Operand& dst, const Operand& src, Move move) {
+  move(dst.data, src.data);
+  operation.followUndefined(dst, move);
+}
+
+}  // namespace
 
 void operations::rearrange(const Call& call, ElementType type, void* dstData, const void* srcData,
                            unsigned height, unsigned width) {
@@ -27,19 +37,21 @@ void operations::rearrange(const Call& call, ElementType type, void* dstData, co
     const bool movesNothing = layout == Layout::Transpose && (height == 1 || width == 1);
     operation.check(movesNothing ? Overlap::ReadFirst : Overlap::Forbidden, dst, src);
 
-    if (layout == Layout::Transpose) {
-      compute::transpose(size, dst.data, src.data, height, width);
-    } else if (layout == Layout::Mirror) {
-      compute::mirror(size, dst.data, src.data, height, width);
-    } else if (layout == Layout::Rotate180) {
-      compute::mirror(size, dst.data, src.data, 1, bytes / size);
-    } else if (std::byte* halfway = operation.scratch(bytes); layout == Layout::Rotate90) {
-      compute::transpose(size, halfway, src.data, height, width);
-      compute::mirror(size, dst.data, halfway, width, height);
-    } else {
-      compute::mirror(size, halfway, src.data, height, width);
-      compute::transpose(size, dst.data, halfway, height, width);
-    }
+    arrange(operation, dst, src, [&](std::byte* out, std::byte* in) {
+      if (layout == Layout::Transpose) {
+        compute::transpose(size, out, in, height, width);
+      } else if (layout == Layout::Mirror) {
+        compute::mirror(size, out, in, height, width);
+      } else if (layout == Layout::Rotate180) {
+        compute::mirror(size, out, in, 1, bytes / size);
+      } else if (std::byte* halfway = operation.scratch(bytes); layout == Layout::Rotate90) {
+        compute::transpose(size, halfway, in, height, width);
+        compute::mirror(size, out, halfway, width, height);
+      } else {
+        compute::mirror(size, halfway, in, height, width);
+        compute::transpose(size, out, halfway, height, width);
+      }
+    });
   });
 }
 
@@ -65,19 +77,21 @@ void operations::reshape(const Call& call, ElementType type, void* dstData, cons
     operation.check(Overlap::Forbidden, dst, src);
 
     const std::size_t lanes = operation.core().grid().kernel.source.module->wramLanes;
-    for (std::size_t item = 0; item < n; ++item) {
-      const std::byte* in = src.data + (item * itemBytes);
-      if (layout == Layout::Filters) {
-        using compute::WeightLayout;
-        const std::size_t place =
-            (WeightLayout::laneOf(item, lanes) * (n / lanes)) + WeightLayout::rowOf(item, lanes);
-        std::memcpy(dst.data + (place * itemBytes), in, itemBytes);
-      } else {
-        const bool toNhwc = layout == Layout::ToNhwc;
-        compute::transpose(size, dst.data + (item * itemBytes), in, toNhwc ? c : pixels,
-                           toNhwc ? pixels : c);
+    arrange(operation, dst, src, [&](std::byte* out, const std::byte* items) {
+      for (std::size_t item = 0; item < n; ++item) {
+        const std::byte* in = items + (item * itemBytes);
+        if (layout == Layout::Filters) {
+          using compute::WeightLayout;
+          const std::size_t place =
+              (WeightLayout::laneOf(item, lanes) * (n / lanes)) + WeightLayout::rowOf(item, lanes);
+          std::memcpy(out + (place * itemBytes), in, itemBytes);
+        } else {
+          const bool toNhwc = layout == Layout::ToNhwc;
+          compute::transpose(size, out + (item * itemBytes), in, toNhwc ? c : pixels,
+                             toNhwc ? pixels : c);
+        }
       }
-    }
+    });
   });
 }
 
@@ -106,9 +120,11 @@ void operations::pad(const Call& call, ElementType type, void* dstData, const vo
     compute::fill(sizeOf(type), dst.data, padding.value, dst.size / sizeOf(type));
     const std::size_t corner =
         ((std::size_t{padding.top} * paddedWidth) + padding.left) * pixelBytes;
-    compute::copy({dst.data + corner, static_cast<std::ptrdiff_t>(paddedWidth * pixelBytes)},
-                  {src.data, static_cast<std::ptrdiff_t>(width * pixelBytes)}, width * pixelBytes,
-                  height, false);
+    arrange(operation, dst, src, [&](std::byte* out, std::byte* in) {
+      compute::copy({out + corner, static_cast<std::ptrdiff_t>(paddedWidth * pixelBytes)},
+                    {in, static_cast<std::ptrdiff_t>(width * pixelBytes)}, width * pixelBytes,
+                    height, false);
+    });
   });
 }
 

@@ -90,6 +90,15 @@ void operations::convolve(const Call& call, const Convolution& given,
         operation.reads(isBias ? "bias" : "partial result", operands.addend,
                         isBias ? shape.outputChannels * sizeOf(shape.dstType) : dst.size);
     operation.check(Overlap::Forbidden, dst, src);
+    // Only a whole pixel counts: channels that are padding may meet weights of zero.
+    operation.followUndefined(dst, [&](std::byte* out, const std::byte* in) {
+      const std::size_t inBytes = bytesOf(window.channels, shape.srcType);
+      const std::size_t outBytes = shape.outputChannels * sizeOf(shape.dstType);
+      forEachPixelInWindow(window, [&](std::size_t output, std::size_t input) {
+        if (std::memchr(in + (input * inBytes), 0, inBytes) == nullptr)
+          std::memset(out + (output * outBytes), 1, outBytes);
+      });
+    });
     if (shape.addend != Addend::None)
       operation.checkSource(isBias ? Overlap::Forbidden : Overlap::InOrder, dst, addend);
 
@@ -101,6 +110,7 @@ void operations::convolve(const Call& call, const Convolution& given,
         checkWeights(operation, operands.weights, shape.outputChannels, channels,
                      operation.tensorBytes({window.kernelHeight, window.kernelWidth, channels},
                                            shape.weightType));
+    if (operation.isSanitized()) operation.core().flow().markResult(operation.core().watch(), dst);
     compute::convolve(
         {shape, operation.generation().saturates, dst.data, src.data, weights, addend.data});
   });

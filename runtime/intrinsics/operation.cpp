@@ -4,6 +4,9 @@
 
 #include <algorithm>
 
+#include "compute/move.h"
+#include "sanitizer/findings.h"
+
 namespace bangcc {
 namespace {
 
@@ -14,6 +17,21 @@ void nameChipWithout(unsigned Generation::* rule, Report& report) {
   if (chip == std::end(chips)) return;
   report.notes.push_back(
       fmt::format("{0} has no such rule; --bang-mlu-arch={0} builds for it", chip->name()));
+}
+
+// The two sides can have rows of different lengths.
+void copySegments(const Operand& dst, const Operand& src, bool streams) {
+  if (dst.rows == 1 && src.rows == 1) {
+    compute::copy({dst.data, dst.stride}, {src.data, src.stride}, dst.size, dst.count, streams);
+    return;
+  }
+  for (std::size_t done = 0; done < dst.segments();) {
+    const std::size_t run =
+        std::min(dst.count - (done % dst.count), src.count - (done % src.count));
+    compute::copy({dst.segment(done), dst.stride}, {src.segment(done), src.stride}, dst.size, run,
+                  streams);
+    done += run;
+  }
 }
 
 }  // namespace
@@ -51,6 +69,51 @@ std::size_t Operation::tensorBytes(std::initializer_list<unsigned> sides, Elemen
   return bytesOf(count, type);
 }
 
+void Operation::watch(const Operand& operand) {
+  core_.watch().issue(call_, operand, pipeline_, isAsync_);
+  if (operand.access == Access::Read && isSanitized())
+    core_.flow().read(core_.watch(), call_, operand);
+}
+
+void Operation::markResult(const Operand& dst) {
+  UndefinedBytes& undefined = core_.memory().undefined();
+  for (std::size_t index = 0; index < dst.segments(); ++index)
+    undefined.set(dst.bytesOf(index), false);
+  core_.flow().markResult(core_.watch(), dst);
+}
+
+void Operation::copy(const Operand& dst, const Operand& source, bool streams) {
+  UndefinedFlow& flow = core_.flow();
+  if (isSanitized()) {
+    flow.dropResult();
+    if (source.regionBegin != nullptr) flow.carry(dst);
+  }
+  if (!isSanitized() || dst.history == nullptr) {
+    noteResult(dst);
+    copySegments(dst, source, streams);
+    if (streams) core_.noteStreamingStores();
+    return;
+  }
+  core_.watch().writeShared(call_, dst, &source);
+  if (dst.space == Space::Sram) {
+    flow.markResult(core_.watch(), dst);
+  } else if (flow.reachesResult()) {
+    warnOfUndefinedSource();
+  }
+}
+
+void Operation::warnOfUndefinedSource() {
+  if (!isSanitized() || core_.flow().inSource().empty()) return;
+  const Bytes bytes = core_.flow().inSource().front();
+  core_.raise(explainUndefinedResult(call_, *core_.memory().find(bytes.begin), bytes));
+}
+
+void Operation::requireDefined(std::size_t elementSize) {
+  if (!isSanitized() || core_.flow().inSource().empty()) return;
+  const Bytes bytes = core_.flow().inSource().front();
+  core_.raise(explainUndefinedUse(call_, elementSize, *core_.memory().find(bytes.begin), bytes));
+}
+
 void Operation::handleMisplaced(Operand& operand, const Region* region) {
   Report report{};
   if (!isInPlace(operand, region)) {
@@ -70,8 +133,11 @@ void Operation::handleMisplaced(Operand& operand, const Region* region) {
       nameChipWithout(&Generation::vectorAddressMultiple, report);
     throw std::move(report);
   }
-  core_.warn(std::move(report));
+  report.isWarning = !isSanitized();
+  core_.raise(std::move(report));
+  operand.placeIn(*region);
   moveToCopy(operand, *region);
+  if (isWatched_) core_.flow().begin();
 }
 
 void Operation::handleOverlap(Overlap overlap, Operand& source) {
@@ -96,7 +162,7 @@ void Operation::moveToCopy(Operand& source, const Region& region) {
 void Operation::followUnreliable(Overlap overlap, const Operand& dst, const Operand& source) {
   if (source.space != Space::Nram) return;
   if (dst.space != Space::Nram) {
-    for (Report& report : core_.unreliable().takeReportsFor(source)) core_.warn(std::move(report));
+    for (Report& report : core_.unreliable().takeReportsFor(source)) core_.raise(std::move(report));
   } else if (overlap == Overlap::Elementwise) {
     core_.unreliable().carry(dst, source);
   }

@@ -2,13 +2,18 @@
 #pragma once
 
 #include <cstddef>
+#include <cstring>
 #include <initializer_list>
+#include <string_view>
 
 #include "bangcc/families/all.h"
 #include "checks/operand.h"
 #include "scheduler/core.h"
 
 namespace bangcc {
+
+// Cores may signal each other with this many bytes, or fewer.
+constexpr std::size_t flagSize = 128;
 
 // What becomes of a source that shares bytes with the destination.
 enum class Overlap : std::uint8_t {
@@ -22,11 +27,31 @@ enum class Overlap : std::uint8_t {
 class Operation {
  public:
   Operation(Core& core, const Call& call)
-      : core_(core), call_(call), generation_(core.grid().chip.generation) {}
+      : core_(core),
+        call_(call),
+        generation_(core.grid().chip.generation),
+        isWatched_(core.watch().isOn()) {
+    if (isWatched_) core.flow().begin();
+  }
 
   Core& core() const { return core_; }
   const Call& call() const { return call_; }
   const Generation& generation() const { return generation_; }
+
+  bool isSanitized() const { return isWatched_ && core_.watch().isSanitized(); }
+  // Unless this comes before the checks of its operands, a call is Compute work.
+  void runOn(Pipeline pipeline) {
+    pipeline_ = pipeline;
+    isAsync_ = isWatched_ && pipeline != Pipeline::Compute &&
+               std::string_view(call_.name).ends_with("_async");
+  }
+  // For Compute work whose result scalar code waits for.
+  void returnValue() { returnsValue_ = true; }
+  // What is not asynchronous has ended, unless it is Compute work.
+  void finish() const {
+    if (isWatched_ && !isAsync_ && (pipeline_ < Pipeline::Compute || returnsValue_))
+      core_.watch().order(only(pipeline_) | only(Pipeline::Compute), allPipelines);
+  }
 
   void requireCount(const char* what, unsigned value, unsigned most = mostCount) const {
     if (value - 1 >= most) rejectCount(what, value, most);
@@ -81,17 +106,42 @@ class Operation {
     if (!isInPlace(operand, region) ||
         (reinterpret_cast<std::uintptr_t>(operand.data) & (operand.addressMultiple - 1)) != 0) {
       handleMisplaced(operand, region);
+      return;
     }
-    operand.regionBegin = region->begin;
-    operand.regionSize = region->size;
+    operand.placeIn(*region);
+    if (isWatched_) watch(operand);
   }
   void checkSource(Overlap overlap, const Operand& dst, Operand& source) {
     checkPlace(source);
     if (!core_.unreliable().isEmpty()) followUnreliable(overlap, dst, source);
+    if (isWatched_ && overlap == Overlap::Elementwise) core_.flow().carry(dst);
     checkOverlap(overlap, dst, source);
   }
+  // For a destination that only this core can reach.
   void noteResult(const Operand& dst) {
     if (!core_.unreliable().isEmpty()) core_.unreliable().overwrite(dst);
+    if (isSanitized()) markResult(dst);
+  }
+  // Instead of that, for a copy to any space from the source that was checked last. A source
+  // without a region is a value of the call's own.
+  void copy(const Operand& dst, const Operand& source, bool streams = false);
+  // These two are about the source that was checked last.
+  void warnOfUndefinedSource();
+  void requireDefined(std::size_t elementSize);
+
+  // After noteResult: calls spread(resultMask, sourceMask) if the last source has undefined bytes.
+  // A mask has a byte for each of the operand's, which is 1 where that is undefined.
+  template <class Spread>
+  void followUndefined(const Operand& dst, Spread spread) {
+    UndefinedFlow& flow = core_.flow();
+    if (!isWatched_ || flow.inSource().empty()) return;
+    std::byte* source = scratch(flow.sourceSize());
+    std::byte* result = scratch(dst.size);
+    flow.fillMask(source);
+    std::memset(result, 0, dst.size);
+    spread(result, source);
+    flow.setResult(result, dst.size);
+    markResult(dst);
   }
 
   // Working space until the call returns.
@@ -127,6 +177,8 @@ class Operation {
       handleOverlap(overlap, source);
     }
   }
+  void watch(const Operand& operand);
+  void markResult(const Operand& dst);
   void handleMisplaced(Operand& operand, const Region* region);
   void followUnreliable(Overlap overlap, const Operand& dst, const Operand& source);
   void handleOverlap(Overlap overlap, Operand& source);
@@ -139,6 +191,10 @@ class Operation {
   Core& core_;
   const Call& call_;
   const Generation& generation_;
+  const bool isWatched_;
+  Pipeline pipeline_ = Pipeline::Compute;
+  bool isAsync_ = false;
+  bool returnsValue_ = false;
   std::string (*hint_)(const Operand&) = nullptr;
   std::size_t scratchUsed_ = 0;
 };
@@ -148,14 +204,11 @@ template <class Body>
 void performOnAnyCore(const Call& call, Body body) {
   Core& core = Core::current(call);
   core.tick();
-  try {
+  core.guard(call, [&] {
     Operation operation(core, call);
     body(operation);
-    return;
-  } catch (Report& report) {
-    core.fail(std::move(report));
-  }
-  core.stop();
+    operation.finish();
+  });
 }
 
 // The memory core skips vector work unchecked: kernels hand it addresses made from its coreId.

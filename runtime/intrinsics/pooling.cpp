@@ -48,6 +48,14 @@ void operations::pool(const Call& call, ElementType type, void* dstData, const v
     compute::pool({static_cast<Reduction>(call.op), type, operation.generation(), window,
                    result.hasValues ? dst.data : nullptr,
                    result.hasIndices ? dst.segment(dst.count - 1) : nullptr, src.data});
+    if (dst.count != 1) return;
+    operation.followUndefined(dst, [&](std::byte* out, const std::byte* in) {
+      const std::size_t bytes = window.channels * sizeOf(type);
+      forEachPixelInWindow(window, [&](std::size_t output, std::size_t input) {
+        for (std::size_t at = 0; at < bytes; ++at)
+          out[(output * bytes) + at] |= in[(input * bytes) + at];
+      });
+    });
   });
 }
 

@@ -17,6 +17,8 @@ void operations::search(const Call& call, ElementType type, void* dstData, const
     Operand dst = operation.writes(
         dstData, std::max<std::size_t>(written, operation.generation().vectorLengthMultiple));
     operation.check(Overlap::InOrder, dst, src);
+    operation.followUndefined(
+        dst, [&](std::byte* out, const std::byte* /*in*/) { std::memset(out, 1, written); });
     const std::uint64_t index = compute::search(op, type, operation.generation(), src.data, count);
     std::memmove(dst.data, src.data + (index * size), size);
     if (op >= Reduction::MaxMagnitude) dst.data[size - 1] &= std::byte{0x7f};
@@ -32,6 +34,12 @@ void operations::sumBlocks(const Call& call, ElementType type, void* dstData, co
     Operand dst = operation.writes(dstData, bytes);
     Operand src = operation.reads("source", srcData, bytes);
     operation.check(Overlap::InOrder, dst, src);
+    operation.followUndefined(dst, [&](std::byte* out, const std::byte* in) {
+      for (std::size_t at = 0; at < bytes; at += compute::sumBlockBytes) {
+        if (std::memchr(in + at, 1, compute::sumBlockBytes) != nullptr)
+          std::memset(out + at, 1, sizeOf(type));
+      }
+    });
     compute::sumBlocks(type, operation.generation(), dst.data, src.data,
                        bytes / compute::sumBlockBytes);
   });
@@ -42,6 +50,8 @@ void operations::sum(const Call& call, ElementType type, void* result, const voi
   perform(call, [&](Operation& operation) {
     Operand src = operation.reads("source", srcData, operation.vectorBytes("length", count, type));
     operation.checkPlace(src);
+    operation.requireDefined(sizeOf(type));
+    operation.returnValue();
     compute::sum(type, result, src.data, count);
   });
 }

@@ -10,13 +10,14 @@ namespace {
 
 constexpr unsigned mostPieces = 65535;
 
-Direction computeCoreDirection(const Operation& operation, mluMemcpyDirection_t number) {
+Direction computeCoreDirection(Operation& operation, mluMemcpyDirection_t number) {
   const Direction direction = Direction::of(operation, number);
   if (direction.isForMemoryCore()) {
     operation.reject(Check::WrongSpace,
                      fmt::format("{} cannot copy from {} to {}", operation.call().name,
                                  nameOf(direction.from), nameOf(direction.to)));
   }
+  operation.runOn(direction.pipeline());
   return direction;
 }
 
@@ -31,7 +32,8 @@ bool areAllSafe(const Operation& operation, const Direction& direction, void* ds
     least = std::min(least, offsets.isChosen(index) ? offsets[index] : UINT32_MAX);
     most = std::max(most, offsets.isChosen(index) ? offsets[index] : 0);
   }
-  if (least > most || !operation.core().unreliable().isEmpty()) return false;
+  if (least > most || operation.isSanitized() || !operation.core().unreliable().isEmpty())
+    return false;
   const auto stretch = [&](Space space, const void* data, bool isScattered) {
     return Direction::side(
         "", Access::Read, space, asBytes(data) + (isScattered ? least : 0),
@@ -77,11 +79,22 @@ void operations::copyScattered(const Call& call, void* dstData, const void* srcD
       forEach([&, scratchUsed = operation.scratchUsed()](std::byte* to, const std::byte* from) {
         Operand dst = direction.destination(to, size);
         Operand src = direction.source(from, size);
-        operation.check(Overlap::ReadFirst, dst, src);
-        std::memcpy(dst.data, src.data, size);
+        operation.checkPlace(dst);
+        operation.checkSource(Overlap::ReadFirst, dst, src);
+        operation.copy(dst, src);
         operation.releaseScratch(scratchUsed);
       });
-    } else if (size == 1 || size == 2 || size == 4) {
+      return;
+    }
+    // Pipelines are followed for the side that one operand can describe.
+    if (operation.core().watch().isOn() && pieces.mask == nullptr) {
+      Operand regular =
+          pieces.isGather ? direction.destination(dstData, size) : direction.source(srcData, size);
+      regular.count = pieces.count;
+      regular.stride = pieces.stride;
+      operation.checkPlace(regular);
+    }
+    if (size == 1 || size == 2 || size == 4) {
       compute::withElementOfSize(size, [&]<class T>(T) {
         forEach([](std::byte* to, const std::byte* from) { std::memcpy(to, from, sizeof(T)); });
       });
@@ -103,11 +116,14 @@ void operations::repeatPieces(const Call& call, void* dstData, const void* srcDa
     for (std::size_t index = 0; index < count; ++index) total += repeats[index];
     Operand dst = direction.destination(dstData, total * size);
     Operand src = direction.source(srcData, std::size_t{count} * size);
-    operation.check(Overlap::ReadFirst, dst, src);
-    std::byte* out = dst.data;
-    for (std::size_t index = 0; index < count; ++index) {
-      for (std::size_t repeat = 0; repeat < repeats[index]; ++repeat, out += size)
-        std::memcpy(out, src.data + (index * size), size);
+    operation.checkPlace(dst);
+    operation.checkSource(Overlap::ReadFirst, dst, src);
+    Operand copies = dst;
+    copies.size = copies.stride = size;
+    for (std::size_t index = 0; index < count; ++index, copies.data += copies.count * size) {
+      Operand piece = direction.source(src.data + (index * size), size);
+      copies.count = piece.count = repeats[index];
+      if (copies.count != 0) operation.copy(copies, piece);
     }
   });
 }

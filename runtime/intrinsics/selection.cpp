@@ -101,7 +101,10 @@ unsigned operations::tally(const Call& call, ElementType type, void* const* dstD
                    ? ~0U
                    : static_cast<unsigned>(static_cast<const std::uint8_t*>(found) - flags);
     }
-    if (dstData == nullptr) return;
+    if (dstData == nullptr) {
+      operation.returnValue();
+      return;
+    }
     Operand dst = operation.writes(
         *dstData,
         std::max<std::size_t>(sizeof result, operation.generation().vectorLengthMultiple));
@@ -128,6 +131,7 @@ unsigned operations::pack(const Call& call, ElementType type, void* dst, const v
         isByBits ? flagsOfBits(operation, "mask", mask, count)
                  : flagsOfElements(operation, type,
                                    checkedSource(operation, "mask", mask, bytes).data, count);
+    operation.returnValue();
     kept = writeChosen(operation, type, dst, src, flags, isCounted ? blockBytes : 0);
   });
   return kept;
@@ -170,7 +174,11 @@ void operations::moveMaskedBytes(const Call& call, void* dstData, const void* sr
                               std::size_t{8} * operation.generation().vectorLengthMultiple);
     Operand dst = operation.writes(dstData, bytes);
     Operand src = operation.reads("source", srcData, bytes);
-    operation.check(Overlap::Elementwise, dst, src);
+    operation.checkPlace(dst);
+    operation.checkSource(Overlap::Elementwise, dst, src);
+    // The mask may leave out what is undefined.
+    operation.core().flow().dropResult();
+    operation.noteResult(dst);
     const std::uint8_t* flags = flagsOfBits(operation, "mask", mask, bytes);
     std::byte* out = dst.data;
     const std::byte* in = src.data;

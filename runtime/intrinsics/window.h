@@ -24,6 +24,18 @@ inline void checkWindow(const Operation& operation, const Window& window, unsign
   }
 }
 
+// Calls use(output, input) for each pixel of the result and each that its window covers.
+template <class Use>
+void forEachPixelInWindow(const Window& window, Use use) {
+  for (std::size_t pixel = 0; pixel < std::size_t{outputHeight(window)} * outputWidth(window);
+       ++pixel) {
+    for (unsigned place = 0; place < window.kernelHeight * window.kernelWidth; ++place) {
+      use(pixel, inputPixel(window, pixel / outputWidth(window), pixel % outputWidth(window),
+                            place / window.kernelWidth, place % window.kernelWidth));
+    }
+  }
+}
+
 inline std::size_t inputBytes(const Operation& operation, const Window& window, ElementType type) {
   return operation.tensorBytes({window.height, window.width, window.channels}, type);
 }

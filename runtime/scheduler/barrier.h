@@ -10,12 +10,10 @@ class alignas(64) Barrier {
  public:
   std::uint32_t round() const { return round_.load(); }
 
-  // True for the arrival that completes the round.
-  bool arrive(std::size_t expected) {
-    if (arrived_.fetch_add(1) + 1 != expected) return false;
+  void arrive(std::size_t expected) {
+    if (arrived_.fetch_add(1) + 1 != expected) return;
     arrived_.store(0, std::memory_order_relaxed);
     ++round_;
-    return true;
   }
 
  private:

@@ -4,8 +4,11 @@
 #include <hwy/cache_control.h>
 
 #include <algorithm>
+#include <csignal>
 #include <utility>
 
+#include "checks/suppressions.h"
+#include "sanitizer/findings.h"
 #include "scheduler/job.h"
 
 namespace bangcc {
@@ -57,20 +60,24 @@ bool Core::holdsClusterBack() const { return !hasYielded_ && !isWaiting() && !ha
 
 bool Core::isReady() const {
   if (isWaiting() || hasReturned()) return false;
-  return grid_->isBlock || isMemoryCore() || !job_->memoryCore(cluster_).holdsClusterBack();
+  return grid_->isBlock || isMemoryCore() || job_->isShuffled() ||
+         !job_->memoryCore(cluster_).holdsClusterBack();
 }
 
-Core::Pause Core::resume(Worker& worker) {
+Core::Pause Core::resume(Worker& worker, int calls) {
   if (!resources_) {
     resources_ = worker.lend();
     resources_->memory.beginTask(*grid_->kernel.source.module, job_->sram(cluster_));
+    resources_->watch.begin(*this);
     resources_->fiber.prepare(run, this);
   }
   running = this;
-  ticksLeft_ = timeSlice;
+  ticksLeft_ = calls;
+  callStack = callStack_;
   std::ranges::copy(registers_, registers);
   resources_->fiber.resume();
   std::ranges::fill(registers, 0);
+  callStack_ = std::exchange(callStack, {});
   running = nullptr;
 
   if (pause_ == Pause::Returned) {
@@ -95,10 +102,8 @@ void Core::waitAt(BarrierKind kind, const Call& call) {
   fenceStreamingStores();
   metOtherClusters_ = kind >= BarrierKind::Job;
   const auto number = static_cast<std::uint32_t>(kind);
-  Barrier& barrier = job_->barrier(number, cluster_);
-  const std::uint32_t round = barrier.round();
   hasYielded_.store(false, std::memory_order_relaxed);
-  meet(number, barrier.arrive(job_->partySize(kind)) ? std::nullopt : std::optional(round), call);
+  meet(number, job_->arrive(number, job_->partySize(kind), *this), true, call);
 }
 
 bool Core::signal(CountedKind kind, unsigned id, unsigned count, const Call& call) {
@@ -106,19 +111,20 @@ bool Core::signal(CountedKind kind, unsigned id, unsigned count, const Call& cal
   metOtherClusters_ = kind >= CountedKind::JobArrive;
   const bool waits = kind == CountedKind::ClusterWait || kind == CountedKind::JobWait;
   if (waits) hasYielded_.store(false, std::memory_order_relaxed);
-  const auto arrival =
-      job_->arriveCounted(metOtherClusters_ ? std::nullopt : std::optional(cluster_), id, count);
-  if (arrival) meet(arrival->barrier, waits ? arrival->pendingRound : std::nullopt, call);
-  return arrival.has_value();
+  const std::optional<std::uint32_t> number =
+      job_->numberOfCounted(metOtherClusters_ ? std::nullopt : std::optional(cluster_), id);
+  if (number) meet(*number, job_->arrive(*number, count, *this), waits, call);
+  return number.has_value();
 }
 
 // Only after arriving may a core be seen to wait, or a search for deadlock could end too early.
-void Core::meet(std::uint32_t barrier, std::optional<std::uint32_t> awaitedRound,
-                const Call& call) {
+void Core::meet(std::uint32_t barrier, std::uint32_t round, bool waits, const Call& call) {
   lastCall_ = call;
-  if (awaitedRound) state_ = (std::uint64_t{barrier} << 32) | *awaitedRound;
+  if (waits) state_ = (std::uint64_t{barrier} << 32) | round;
   pause(Pause::AtBarrier);
   state_.store(runnable, std::memory_order_release);
+  watch().order(allPipelines, allPipelines);
+  if (waits && watch().isSanitized()) job_->leave(barrier, round, *this);
 }
 
 void Core::poll() {
@@ -151,30 +157,38 @@ void Core::pauseForGood(Pause reason) {
   resources_->fiber.leave();
 }
 
-std::string Core::name() const {
-  if (grid_->isBlock) return fmt::format("task {}", registers_[TaskId]);
-  if (isMemoryCore()) return fmt::format("the memory core of cluster {}", cluster_);
-  return fmt::format("task {} (cluster {}, core {})", registers_[TaskId], cluster_,
-                     registers_[CoreId]);
+void Core::addContext(Report& report, OriginId calls) const {
+  const KernelSource& kernel = grid_->kernel.source;
+  report.directory = kernel.module->directory;
+  report.scopes.emplace_back(kernel.name);
+  addCalls(calls, report.notes, report);
+  report.notes.push_back(fmt::format("in {}, {}, {}", kernel.name, name(), grid_->chip.name()));
 }
 
-void Core::addContext(Report& report) const {
-  report.directory = grid_->kernel.source.module->directory;
-  report.notes.push_back(
-      fmt::format("in {}, {}, {}", grid_->kernel.source.name, name(), grid_->chip.name()));
-}
-
-void Core::warn(Report report) const {
-  addContext(report);
-  emit(report);
+void Core::raise(Report report) {
+  Report complete = report;
+  addContext(complete, watch().callChain());
+  if (isSuppressed(complete)) return;
+  if (!report.isWarning) throw std::move(report);
+  emit(complete);
 }
 
 void Core::fail(Report report) {
-  addContext(report);
+  addContext(report, watch().callChain());
   fault_ = std::make_unique<Report>(std::move(report));
 }
 
-Report Core::takeFault() { return std::move(*fault_); }
+void Core::crash(int signal, const void* address) {
+  crash_ = {signal, address, signal == SIGSEGV && isOnStack(address)};
+  stop();
+}
+
+Report Core::takeFault() {
+  if (fault_) return std::move(*fault_);
+  Report report = explain(crash_, grid_->kernel, lastCall_);
+  addContext(report, 0);
+  return report;
+}
 
 void Core::rejectHostCall(const Call& call) {
   emitAndExit({Check::BadLaunch, call.site,

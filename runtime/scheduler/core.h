@@ -12,6 +12,7 @@
 #include "checks/report.h"
 #include "checks/unreliable.h"
 #include "scheduler/grid.h"
+#include "scheduler/interruptions.h"
 #include "scheduler/worker.h"
 
 namespace bangcc {
@@ -24,12 +25,15 @@ class Core {
   // Why resume returned.
   enum class Pause : std::uint8_t { AtBarrier, Yielded, Returned, Failed };
 
+  static constexpr int timeSlice = 1 << 20;
+
   // Id is the value of coreId.
   void assign(Job& job, std::size_t cluster, int id);
 
   // For its worker.
   bool isReady() const;
-  Pause resume(Worker& worker);
+  // It yields after this many calls.
+  Pause resume(Worker& worker, int calls = timeSlice);
   void abandon(Worker& worker);
   Report takeFault();
   // Whether cores of other clusters take part in the barrier that it last came to.
@@ -38,9 +42,9 @@ class Core {
   // For any thread.
   bool hasReturned() const { return state_.load() == returned; }
   bool isWaiting() const;
-  // Meaningful once the core waits or has returned.
+  // Only while the core does not run.
   const Call& lastCall() const { return lastCall_; }
-  std::string name() const;
+  std::string name() const { return grid_->nameOfCore(task(), isMemoryCore()); }
 
   // For the code that it runs.
   static Core* current() { return running; }
@@ -51,6 +55,10 @@ class Core {
   }
   const Grid& grid() const { return *grid_; }
   bool isMemoryCore() const { return registers_[CoreId] == memoryCoreId; }
+  std::uint32_t task() const { return registers_[TaskId]; }
+  bool isOnStack(const void* address) const { return resources_->fiber.holds(address); }
+  Watch& watch() { return resources_->watch; }
+  UndefinedFlow& flow() { return resources_->flow; }
   CoreMemory& memory() { return resources_->memory; }
   Job& job() const { return *job_; }
   std::size_t cluster() const { return cluster_; }
@@ -59,6 +67,7 @@ class Core {
   void waitAt(BarrierKind kind, const Call& call);
   // False if the job has too many different barriers.
   bool signal(CountedKind kind, unsigned id, unsigned count, const Call& call);
+  void noteCall(const Call& call) { lastCall_ = call; }
   void returnAt(Site site) { lastCall_ = {nullptr, site, 0}; }
   // Both let other cores run now and then. Polling suggests that this core waits for one of them.
   void tick() { spend(1); }
@@ -68,9 +77,25 @@ class Core {
   // Streaming stores must be fenced before another core may look at them.
   void noteStreamingStores() { hasStreamed_ = true; }
   void fenceStreamingStores();
-  void warn(Report report) const;
+  // Runs the body of a call, and stops the kernel if that throws a Report.
+  template <class Body>
+  void guard(const Call& call, Body body) {
+    noteCall(call);
+    try {
+      body();
+      return;
+    } catch (Report& report) {
+      fail(std::move(report));
+    }
+    stop();
+  }
+  // For what the kernel could go on after: prints a warning or throws an error, unless suppressed.
+  void raise(Report report);
   // Records the fault. The caller then cleans up and calls stop.
   void fail(Report report);
+  // These two are for signal handlers.
+  [[noreturn]] void crash(int signal, const void* address);
+  void yieldSoon() { ticksLeft_ = 0; }
   [[noreturn]] void returnNow() { pauseForGood(Pause::Returned); }
   [[noreturn]] void stop() { pauseForGood(Pause::Failed); }
 
@@ -78,7 +103,6 @@ class Core {
   // Otherwise the state is a barrier's number and the round that the core waits to see end.
   static constexpr std::uint64_t runnable = ~std::uint64_t{0};
   static constexpr std::uint64_t returned = runnable - 1;
-  static constexpr int timeSlice = 1 << 20;
 
   static void run(void* self);
   [[noreturn]] static void rejectHostCall(const Call& call);
@@ -87,11 +111,11 @@ class Core {
     if (ticksLeft_ <= 0) yield();
   }
   void yield();
-  void meet(std::uint32_t barrier, std::optional<std::uint32_t> awaitedRound, const Call& call);
+  void meet(std::uint32_t barrier, std::uint32_t round, bool waits, const Call& call);
   void pause(Pause reason);
   [[noreturn]] void pauseForGood(Pause reason);
   bool holdsClusterBack() const;
-  void addContext(Report& report) const;
+  void addContext(Report& report, OriginId calls) const;
 
   static inline __thread Core* running __attribute__((tls_model("initial-exec"))) = nullptr;
 
@@ -110,6 +134,8 @@ class Core {
   Call lastCall_{};
   UnreliableResults unreliable_;
   std::minstd_rand random_;
+  CallStack callStack_{};
+  Crash crash_{};
   std::unique_ptr<Report> fault_;
 };
 

@@ -1,8 +1,6 @@
 // The calls that the translator puts into device code.
 #include <fmt/format.h>
 
-#include <cstring>
-
 #include "bangcc/kernel.h"
 #include "bangcc/on_chip.h"
 #include "scheduler/core.h"
@@ -18,12 +16,16 @@ void* addressOf(const Variable& variable) noexcept {
   core.stop();
 }
 
-void initialise(const Variable& variable, const volatile void* value) {
-  std::memcpy(addressOf(variable), const_cast<const void*>(value), variable.size);
+void initialise(const Variable& variable, const volatile void* value) noexcept {
+  storeScalar(addressOf(variable), const_cast<const void*>(value), variable.size,
+              scalarWrites | scalarMayHaveGaps, variable.site);
 }
 
-void poll() {
-  if (Core* core = Core::current()) core->poll();
+void poll(Site site) {
+  Core* core = Core::current();
+  if (core == nullptr) return;
+  core->noteCall({"a volatile access", site, 0});
+  core->poll();
 }
 
 void returning(Site site) { Core::current()->returnAt(site); }

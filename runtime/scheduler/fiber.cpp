@@ -7,6 +7,8 @@ extern "C" {
 BANGCC_IF_LINKED void __sanitizer_start_switch_fiber(void**, const void*, std::size_t);
 BANGCC_IF_LINKED void __sanitizer_finish_switch_fiber(void*, const void**, std::size_t*);
 BANGCC_IF_LINKED void __asan_unpoison_memory_region(const volatile void*, std::size_t);
+BANGCC_IF_LINKED void* __asan_get_current_fake_stack();
+BANGCC_IF_LINKED void* __asan_addr_is_in_fake_stack(void*, const void*, void**, void**);
 BANGCC_IF_LINKED void* __tsan_get_current_fiber();
 BANGCC_IF_LINKED void* __tsan_create_fiber(unsigned);
 BANGCC_IF_LINKED void __tsan_destroy_fiber(void*);
@@ -19,13 +21,19 @@ namespace {
 
 namespace context = boost::context::detail;
 
-constexpr std::size_t stackSize = std::size_t{8} << 20;
 constexpr std::size_t guardSize = std::size_t{1} << 20;
 
 bool underAsan() { return __asan_unpoison_memory_region != nullptr; }
 bool underTsan() { return __tsan_create_fiber != nullptr; }
 
 }  // namespace
+
+bool Fiber::isUnderSanitizer() { return underAsan() || underTsan(); }
+
+bool Fiber::isInFakeStack(const void* address) {
+  return __asan_addr_is_in_fake_stack(__asan_get_current_fake_stack(), address, nullptr, nullptr) !=
+         nullptr;
+}
 
 Fiber::Fiber() : stack_(guardSize + stackSize) { mprotect(stack_.begin(), guardSize, PROT_NONE); }
 

@@ -11,6 +11,11 @@ namespace bangcc {
 // unwinding, which is how a fault stops a kernel; boost::context::fiber does not allow that.
 class Fiber {
  public:
+  static constexpr std::size_t stackSize = std::size_t{8} << 20;
+
+  // Whether the program has ASan or TSan.
+  static bool isUnderSanitizer();
+
   Fiber();
   Fiber(const Fiber&) = delete;
   Fiber& operator=(const Fiber&) = delete;
@@ -23,8 +28,13 @@ class Fiber {
   // From inside.
   void suspend();
   [[noreturn]] void leave();
+  // Whether it is the address of a local variable, or of the guard below them.
+  bool holds(const void* address) const {
+    return stack_.contains(address) || (outsideStack_ != nullptr && isInFakeStack(address));
+  }
 
  private:
+  static bool isInFakeStack(const void* address);
   static void start(boost::context::detail::transfer_t from);
   void switchOut(void** fakeStack);
   void switchedIn(boost::context::detail::transfer_t from, void* fakeStack);

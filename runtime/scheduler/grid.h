@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 
 #include "bangcc/chips.h"
 #include "bangcc/kernel.h"
@@ -31,6 +32,7 @@ struct Grid {
     return static_cast<std::size_t>(chip.clusters) * coresPerCluster / tasksPerCluster *
            groupsPerCluster;
   }
+  std::string nameOfCore(std::size_t task, bool isMemoryCore) const;
 
   const Kernel& kernel;
   const Chip& chip;

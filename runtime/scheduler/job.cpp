@@ -5,22 +5,29 @@
 #include <algorithm>
 #include <string>
 
+#include "device/settings.h"
+
 namespace bangcc {
 namespace {
 
 std::string whereabouts(const Core& core) {
   const Call& call = core.lastCall();
-  if (!core.hasReturned())
-    return fmt::format("waiting in {} at {}", call.name, describe(call.site));
+  if (!core.hasReturned()) {
+    if (call.name == nullptr) return "has made no call yet";
+    return fmt::format("{} in {} at {}", core.isWaiting() ? "waiting" : "last seen", call.name,
+                       describe(call.site));
+  }
   if (call.site.file == nullptr) return "returned at the end of the kernel";
   return fmt::format("returned at {}", describe(call.site));
 }
 
 }  // namespace
 
-Job::Job(const Grid& grid, void* const* arguments, std::size_t index)
+Job::Job(const Grid& grid, void* const* arguments, const Order& order, std::size_t index)
     : grid_(grid),
       arguments_(arguments),
+      order_(order),
+      isShuffled_(settings().seed.has_value()),
       firstTask_(index * grid.clustersPerJob * grid.tasksPerCluster),
       clusters_(grid.clustersPerJob),
       cores_(grid.clustersPerJob * grid.coresInCluster()) {
@@ -54,23 +61,33 @@ std::size_t Job::partySize(BarrierKind kind) const {
   __builtin_unreachable();
 }
 
-std::optional<Job::Arrival> Job::arriveCounted(std::optional<std::size_t> cluster, unsigned id,
-                                               unsigned count) {
-  const std::lock_guard lock(countedMutex_);
+std::optional<std::uint32_t> Job::numberOfCounted(std::optional<std::size_t> cluster, unsigned id) {
+  const std::lock_guard lock(mutex_);
   if (!counted_) counted_ = std::make_unique<std::array<Barrier, mostCounted>>();
   if (countedIndices_.size() == mostCounted && !countedIndices_.contains({cluster, id}))
     return std::nullopt;
-  const std::uint32_t index =
-      countedIndices_.try_emplace({cluster, id}, countedIndices_.size()).first->second;
-  Barrier& barrier = (*counted_)[index];
-  const std::uint32_t round = barrier.round();
-  return Arrival{static_cast<std::uint32_t>(kinds) + index,
-                 barrier.arrive(count) ? std::nullopt : std::optional(round)};
+  return kinds + countedIndices_.try_emplace({cluster, id}, countedIndices_.size()).first->second;
+}
+
+std::uint32_t Job::arrive(std::uint32_t number, std::size_t partySize, Core& core) {
+  // A round of the other kinds cannot end without this core.
+  std::unique_lock lock(mutex_, std::defer_lock);
+  if (number >= kinds || core.watch().isSanitized()) lock.lock();
+  Barrier& joined = barrier(number, core.cluster());
+  const std::uint32_t round = joined.round();
+  if (core.watch().isSanitized()) core.watch().arrive(knowledge_[&joined][round % 2]);
+  joined.arrive(partySize);
+  return round;
+}
+
+void Job::leave(std::uint32_t number, std::uint32_t round, Core& core) {
+  const std::lock_guard lock(mutex_);
+  core.watch().leave(knowledge_[&barrier(number, core.cluster())][round % 2]);
 }
 
 std::uint64_t Job::roundsCompleted() const {
   std::uint64_t rounds = 0;
-  const std::lock_guard lock(countedMutex_);
+  const std::lock_guard lock(mutex_);
   for (std::size_t index = 0; index < countedIndices_.size(); ++index)
     rounds += (*counted_)[index].round();
   for (const Barrier& barrier : barriers_) rounds += barrier.round();
@@ -89,10 +106,14 @@ std::optional<Report> Job::findDeadlock() const {
   const auto waiter = std::ranges::find_if(cores_, &Core::isWaiting);
   if (waiter == cores_.end()) return std::nullopt;
 
-  Report report{
+  return describeCores(
       Check::Barrier, waiter->lastCall().site,
       fmt::format("{} can never complete: some of its cores have returned or wait elsewhere",
-                  waiter->lastCall().name)};
+                  waiter->lastCall().name));
+}
+
+Report Job::describeCores(Check check, Site site, std::string message) const {
+  Report report{check, site, std::move(message)};
   report.directory = grid_.kernel.source.module->directory;
   for (const Core& core : cores_) {
     report.notes.push_back(fmt::format("{}: {}", core.name(), whereabouts(core)));

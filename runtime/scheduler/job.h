@@ -17,10 +17,12 @@ namespace bangcc {
 // The clusters that start together, with their barriers and SRAM.
 class Job {
  public:
-  Job(const Grid& grid, void* const* arguments, std::size_t index);
+  Job(const Grid& grid, void* const* arguments, const Order& order, std::size_t index);
 
   const Grid& grid() const { return grid_; }
   void* const* arguments() const { return arguments_; }
+  const Order& order() const { return order_; }
+  bool isShuffled() const { return isShuffled_; }
   std::size_t firstTask() const { return firstTask_; }
 
   // The cores of a group, counted within this job. A memory core comes first in its group.
@@ -39,17 +41,18 @@ class Job {
   }
 
   static constexpr std::size_t mostCounted = 1024;
-  struct Arrival {
-    std::uint32_t barrier;
-    std::optional<std::uint32_t> pendingRound;  // unless this arrival completed it
-  };
   // The barrier is a cluster's, or else the job's. Nothing if there would be more than mostCounted.
-  std::optional<Arrival> arriveCounted(std::optional<std::size_t> cluster, unsigned id,
-                                       unsigned count);
+  std::optional<std::uint32_t> numberOfCounted(std::optional<std::size_t> cluster, unsigned id);
+  // Returns the round that the core has joined.
+  std::uint32_t arrive(std::uint32_t number, std::size_t partySize, Core& core);
+  // Tells a sanitized core what the others of that round had done.
+  void leave(std::uint32_t number, std::uint32_t round, Core& core);
   std::size_t partySize(BarrierKind kind) const;
 
   // A report if some cores wait and none can ever run again.
   std::optional<Report> findDeadlock() const;
+  // Says where each core is. None may be running.
+  Report describeCores(Check check, Site site, std::string message) const;
 
  private:
   static constexpr auto kindsPerCluster = static_cast<std::size_t>(BarrierKind::Job);
@@ -67,13 +70,17 @@ class Job {
   std::array<Barrier, kinds - kindsPerCluster> barriers_;
   const Grid& grid_;
   void* const* arguments_;
+  const Order& order_;
+  bool isShuffled_;
   std::size_t firstTask_;
   std::vector<Cluster> clusters_;
   std::vector<Core> cores_;
 
-  mutable std::mutex countedMutex_;
+  mutable std::mutex mutex_;
   std::map<std::pair<std::optional<std::size_t>, unsigned>, std::uint32_t> countedIndices_;
   std::unique_ptr<std::array<Barrier, mostCounted>> counted_;
+  // A core can be a round ahead of one that has yet to leave, so even and odd rounds are apart.
+  std::map<const Barrier*, std::array<Knowledge, 2>> knowledge_;
 };
 
 }  // namespace bangcc

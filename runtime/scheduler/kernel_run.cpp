@@ -1,5 +1,7 @@
 #include "scheduler/kernel_run.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstring>
 #include <thread>
@@ -12,11 +14,22 @@ namespace {
 
 // How long a worker that has its share of a job leaves the rest for workers that are waking up.
 constexpr auto wakeUpTime = std::chrono::microseconds(500);
+// With a seed a core runs for up to this many calls at a time.
+constexpr int longestShuffledSlice = 32;
+
+std::unique_ptr<std::mt19937_64> seededGenerator() {
+  const std::optional<std::uint64_t>& seed = settings().seed;
+  return seed ? std::make_unique<std::mt19937_64>(*seed) : nullptr;
+}
 
 }  // namespace
 
 KernelRun::KernelRun(const Grid& grid, void* const* arguments)
-    : grid_(grid), progress_(settings().workers) {
+    : grid_(grid),
+      random_(seededGenerator()),
+      jobOrder_(grid.groups() / grid.groupsPerJob(), random_.get()),
+      groupOrder_(grid.groupsPerJob(), random_.get()),
+      progress_(settings().workers) {
   const std::span parameters(grid.kernel.parameters, grid.kernel.parameterCount);
   std::size_t room = 0;
   for (const Parameter& parameter : parameters) room += parameter.size + parameter.alignment;
@@ -32,6 +45,12 @@ KernelRun::KernelRun(const Grid& grid, void* const* arguments)
 }
 
 void KernelRun::participate(Worker& worker) {
+  catchCrashes();
+  if (isSanitizing && !grid_.kernel.source.module->isSanitized) ++plainLaunches;
+  std::optional<Deadline> timer;
+  if (const auto& timeout = settings().timeout)
+    timer.emplace(start() + std::chrono::ceil<Event::Clock::duration>(*timeout), grid_.kernel);
+
   std::vector<Group> mine;
   std::optional<Event::Clock::time_point> patience;
   while (!mine.empty() || claim(mine, Claim::Any)) {
@@ -69,24 +88,33 @@ bool KernelRun::claim(std::vector<Group>& mine, Claim rule) {
 
   const std::size_t inJob = claimed_ % grid_.groupsPerJob();
   if (inJob == 0) {
-    startedJob_ = std::make_shared<Job>(grid_, arguments_.data(), claimed_ / grid_.groupsPerJob());
+    startedJob_ = std::make_shared<Job>(grid_, arguments_.data(), order,
+                                        jobOrder_[claimed_ / grid_.groupsPerJob()]);
   }
-  mine.push_back({claimed_++, startedJob_, startedJob_->group(inJob)});
+  mine.push_back({claimed_++, startedJob_, startedJob_->group(groupOrder_[inJob])});
   if (inJob + 1 == grid_.groupsPerJob()) startedJob_.reset();
   return true;
 }
 
 // Runs each ready core once. True when the group is over.
 bool KernelRun::advance(const Group& group, Worker& worker, Turn& turn) {
-  for (Core& core : group.cores) {
+  const Shuffle coreOrder(group.cores.size(), random_.get());
+  for (std::size_t index = 0; index < group.cores.size(); ++index) {
+    Core& core = group.cores[coreOrder[index]];
     // Groups before a fault go on, so that the task which is reported does not depend on timing.
     if (group.index >= failedGroup_) break;
     if (!core.isReady()) continue;
 
-    const Core::Pause pause = core.resume(worker);
+    const Core::Pause pause =
+        core.resume(worker, random_ ? static_cast<int>(1 + ((*random_)() % longestShuffledSlice))
+                                    : Core::timeSlice);
     turn.ran = true;
     turn.yielded = turn.yielded || pause == Core::Pause::Yielded;
-    if (pause == Core::Pause::Failed) fail(group.index, core.takeFault());
+    if (Deadline::hasPassed()) {
+      fail(group.index, {}, group.job);
+    } else if (pause == Core::Pause::Failed) {
+      fail(group.index, core.takeFault());
+    }
     if (grid_.groupsPerCluster > 1 || (grid_.clustersPerJob > 1 && core.metOtherClusters())) {
       progress_.notifyAll();
     }
@@ -120,18 +148,31 @@ void KernelRun::waitForOthers(std::vector<Group>& mine, std::uint64_t seen,
   progress_.wait(seen, isPatient ? patience : std::nullopt);
 }
 
-void KernelRun::fail(std::size_t group, Report report) {
+Event::Clock::time_point KernelRun::start() {
+  const std::lock_guard lock(mutex_);
+  if (!start_) start_ = Event::Clock::now();
+  return *start_;
+}
+
+void KernelRun::fail(std::size_t group, Report report, std::shared_ptr<Job> lateJob) {
   {
     const std::lock_guard lock(mutex_);
     if (group < failedGroup_) {
       failedGroup_ = group;
       fault_ = std::move(report);
+      lateJob_ = std::move(lateJob);
     }
   }
   progress_.notifyAll();
 }
 
 bool KernelRun::finish() {
+  if (lateJob_) {
+    const KernelSource& kernel = grid_.kernel.source;
+    fault_ = lateJob_->describeCores(
+        Check::Timeout, kernel.site,
+        fmt::format("{} runs for longer than BANGCC_TIMEOUT allows", kernel.name));
+  }
   if (fault_) emit(*fault_);
   return !fault_;
 }

@@ -12,6 +12,7 @@
 #include "scheduler/event.h"
 #include "scheduler/grid.h"
 #include "scheduler/job.h"
+#include "scheduler/shuffle.h"
 #include "scheduler/worker.h"
 
 namespace bangcc {
@@ -44,17 +45,24 @@ class KernelRun final : public Work {
   bool advance(const Group& group, Worker& worker, Turn& turn);
   void waitForOthers(std::vector<Group>& mine, std::uint64_t seen,
                      std::optional<Event::Clock::time_point>& patience);
-  void fail(std::size_t group, Report report);
+  Event::Clock::time_point start();
+  void fail(std::size_t group, Report report, std::shared_ptr<Job> lateJob = nullptr);
   bool hasFailed() const { return failedGroup_ != none; }
 
   const Grid grid_;
   std::vector<std::byte> argumentBytes_;
   std::vector<void*> arguments_;
 
+  std::unique_ptr<std::mt19937_64> random_;  // with a seed, when there is one worker
+  Shuffle jobOrder_;
+  Shuffle groupOrder_;
+
   std::mutex mutex_;
   std::size_t claimed_ = 0;
   std::shared_ptr<Job> startedJob_;  // while some of its groups are unclaimed
   std::optional<Report> fault_;
+  std::optional<Event::Clock::time_point> start_;
+  std::shared_ptr<Job> lateJob_;  // described once all its cores have stopped
   std::atomic<std::size_t> done_ = 0;
   std::atomic<std::size_t> failedGroup_ = none;
   Event progress_;

@@ -5,6 +5,7 @@
 #include <thread>
 #include <utility>
 
+#include "checks/suppressions.h"
 #include "device/immortal.h"
 #include "device/settings.h"
 #include "device/unloading.h"
@@ -15,14 +16,14 @@ namespace {
 
 class Action final : public Work {
  public:
-  explicit Action(std::function<void()> action) : action_(std::move(action)) {}
+  explicit Action(std::function<void(const Order&)> action) : action_(std::move(action)) {}
 
   std::size_t width() const override { return 1; }
-  void participate(Worker& /*worker*/) override { action_(); }
+  void participate(Worker& /*worker*/) override { action_(order); }
   bool finish() override { return true; }
 
  private:
-  std::function<void()> action_;
+  std::function<void(const Order&)> action_;
 };
 
 void finishPendingWork() {
@@ -32,6 +33,7 @@ void finishPendingWork() {
 }  // namespace
 
 Scheduler::Scheduler() {
+  loadSuppressions();
   std::generate_n(std::back_inserter(idle_), settings().workers, std::make_unique<Worker>);
   pendingWorkFinisher = finishPendingWork;
   std::atexit(prepareToUnload);
@@ -39,10 +41,12 @@ Scheduler::Scheduler() {
 
 void Scheduler::submit(const std::shared_ptr<Queue>& queue, std::unique_ptr<Work> work) {
   const Lock lock(mutex_);
+  work->order = queue->order_.issue();
   push(queue, {.work = std::move(work)});
 }
 
-void Scheduler::submit(const std::shared_ptr<Queue>& queue, std::function<void()> action) {
+void Scheduler::submit(const std::shared_ptr<Queue>& queue,
+                       std::function<void(const Order&)> action) {
   submit(queue, std::make_unique<Action>(std::move(action)));
 }
 
@@ -56,11 +60,12 @@ std::shared_ptr<const Mark> Scheduler::place(const std::shared_ptr<Queue>& queue
 
 void Scheduler::holdUntil(const std::shared_ptr<Queue>& queue, std::shared_ptr<const Mark> mark) {
   const Lock lock(mutex_);
+  queue->order_.waitFor(mark->horizon);
   push(queue, {.awaited = std::move(mark)});
 }
 
 Mark Scheduler::endOf(const std::shared_ptr<Queue>& queue) {
-  return {queue, queue->completed_ + queue->entries_.size()};
+  return {queue, queue->completed_ + queue->entries_.size(), {}, queue->order_.end()};
 }
 
 Mark Scheduler::end(const std::shared_ptr<Queue>& queue) {
@@ -74,9 +79,16 @@ Scheduler::Status Scheduler::statusOf(const Mark& mark) {
                                                                        : Status::Done;
 }
 
+// What the host has seen to be over comes before all that it does next.
+Scheduler::Status Scheduler::observe(const Mark& mark) {
+  const Status status = statusOf(mark);
+  if (status != Status::Pending) learnOnHost(mark.horizon);
+  return status;
+}
+
 Scheduler::Status Scheduler::status(const Mark& mark) {
   const Lock lock(mutex_);
-  return statusOf(mark);
+  return observe(mark);
 }
 
 Scheduler::Status Scheduler::wait(const Mark& mark) {
@@ -93,16 +105,19 @@ Scheduler::Status Scheduler::wait(const Mark& mark) {
     lock.lock();
   }
   recruit();
-  return statusOf(mark);
+  return observe(mark);
 }
 
 void Scheduler::waitForAll() {
   std::vector<Mark> marks;
+  Horizon all;
   {
     const Lock lock(mutex_);
     std::ranges::transform(busy_, std::back_inserter(marks), endOf);
+    all = allIssued();
   }
   for (const Mark& mark : marks) wait(mark);
+  learnOnHost(all);
 }
 
 void Scheduler::push(const std::shared_ptr<Queue>& queue, Queue::Entry entry) {

@@ -20,6 +20,7 @@ struct Mark {
   std::shared_ptr<Queue> queue;
   std::uint64_t position = 0;
   Event::Clock::time_point reachedAt{};  // for a placed mark, once reached
+  Horizon horizon = {};
 };
 
 // Work that runs in order. After a failure, the rest is skipped.
@@ -34,6 +35,7 @@ class Queue {
   };
 
   std::deque<Entry> entries_;
+  QueueOrder order_;
   std::uint64_t completed_ = 0;
   std::optional<std::uint64_t> failedAt_;
   // Of the first entry.
@@ -50,7 +52,7 @@ class Scheduler {
   Scheduler();
 
   void submit(const std::shared_ptr<Queue>& queue, std::unique_ptr<Work> work);
-  void submit(const std::shared_ptr<Queue>& queue, std::function<void()> action);
+  void submit(const std::shared_ptr<Queue>& queue, std::function<void(const Order&)> action);
   std::shared_ptr<const Mark> place(const std::shared_ptr<Queue>& queue);
   // Later work in the queue waits for the mark.
   void holdUntil(const std::shared_ptr<Queue>& queue, std::shared_ptr<const Mark> mark);
@@ -66,6 +68,7 @@ class Scheduler {
 
   static Mark endOf(const std::shared_ptr<Queue>& queue);
   static Status statusOf(const Mark& mark);
+  static Status observe(const Mark& mark);
   void push(const std::shared_ptr<Queue>& queue, Queue::Entry entry);
   void advance();
   bool wantsWorker(const Queue& queue) const;

@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "device/core_memory.h"
+#include "sanitizer/undefined_flow.h"
+#include "sanitizer/watch.h"
 #include "scheduler/fiber.h"
 
 namespace bangcc {
@@ -12,6 +14,8 @@ namespace bangcc {
 struct CoreResources {
   Fiber fiber;
   CoreMemory memory;
+  Watch watch;
+  UndefinedFlow flow;
 };
 
 // The right to run device work, held by one thread at a time. The resources returned last are
@@ -46,6 +50,8 @@ class Work {
   virtual void participate(Worker& worker) = 0;
   // Called once, after the last participant has returned. False if the work failed.
   virtual bool finish() = 0;
+
+  Order order;  // set as it is submitted
 };
 
 }  // namespace bangcc

@@ -15,7 +15,7 @@ struct Target {
 };
 
 constexpr bangcc::Variable variable(Space space, std::size_t size) {
-  return {space, "buffer", bangcc::Site::here(), size, 1, nullptr};
+  return {space, "buffer", bangcc::Site::here(), size, 1, nullptr, 1, false};
 }
 
 void callBody(void* const* arguments) {
@@ -28,7 +28,7 @@ const Target& targetFor(int arch) {
     std::map<int, Target> all;
     for (const bangcc::Chip& chip : bangcc::chips) {
       Target& target = all[chip.arch];
-      target = {{chip.arch, chip.generation.wramLanes, "", 0},
+      target = {{chip.arch, chip.generation.wramLanes, "", 0, false, false},
                 {{"test", bangcc::Site::here(), &target.module}, callBody, &pointer, 1},
                 variable(Space::Wram, chip.capacity(Space::Wram))};
     }

@@ -28,6 +28,8 @@ std::optional<Unavailability> whyUnavailable(const clang::CXXOperatorCallExpr& c
 // An intrinsic whose name is nearly this one, or nothing.
 std::string similarIntrinsic(const clang::ASTContext& context, const std::string& name);
 
+bool usesAsyncIntrinsics(const clang::ASTContext& context);
+
 // C++ that declares the intrinsics that the file mentions.
 std::string declareUsedIntrinsics(const clang::ASTContext& context);
 

@@ -11,6 +11,7 @@ struct Target {
   const Chip* chip = findChip(defaultArch);
   unsigned wramLanes = chip->generation.wramLanes;
   bool isDeviceOnly = false;
+  bool isSanitized = false;
   bool isForDebugger = false;
 };
 

@@ -10,6 +10,7 @@ namespace bangcc {
 
 void rewriteVariables(const Program& program, Edits& edits);
 void rewriteDeviceCode(const Program& program, Edits& edits);
+void rewriteScalarAccesses(const Program& program, Edits& edits);
 void rewriteHalf(const Program& program, Edits& edits);
 void rewriteKernels(const Program& program, Edits& edits);
 void rewriteForDebugger(const Program& program, Edits& edits);

@@ -31,7 +31,7 @@ inline void gather(void* dst, const void* src, const void* offsets, unsigned siz
                             {true, ElementType::Uint32, offsets, nullptr, stride, count});
 }
 
-inline void sync(BANGCC_SITE) { operations::drainPipelines({"the assembly", site, 0}); }
+inline void sync(BANGCC_SITE) { operations::drainPipelines({"the assembly", site, fullSync}); }
 
 template <class T, class Start, class Stride>
 inline void index(VectorRegister<T>& dst, Start start, Stride step) {

@@ -20,6 +20,8 @@ struct Module {
   unsigned wramLanes;
   const char* directory;  // what relative source paths start from
   unsigned interface;     // a hash of these headers, as the translator had them
+  bool isSanitized;
+  bool hasAsyncCalls;
 };
 
 struct KernelSource {

@@ -20,6 +20,8 @@ struct Variable {
   std::size_t size;
   std::size_t alignment;
   const volatile void* initialValue;  // what each task finds there at first, or null
+  std::size_t elementSize;
+  bool isSanitized;  // every store to it is seen
 };
 
 // The running core's copy. It never moves during a task, so the compiler may reuse the answer.
@@ -27,7 +29,7 @@ BANGCC_API __attribute__((const, returns_nonnull)) void* addressOf(
     const Variable& variable) noexcept;
 
 // Runs each time that control passes a declaration with an initialiser.
-BANGCC_API void initialise(const Variable& variable, const volatile void* value);
+BANGCC_API void initialise(const Variable& variable, const volatile void* value) noexcept;
 
 // Makes a __mlu_device__ or __mlu_const__ variable part of GDRAM while it lives.
 class BANGCC_API GdramVariable {
@@ -44,11 +46,22 @@ class BANGCC_API GdramVariable {
 
 }  // namespace bangcc
 
-#define BANGCC_VARIABLE(space, name, text, line, initialValue)                    \
-  __attribute__((unused))                                                         \
-  const ::bangcc::Variable name##_bangcc = {::bangcc::Space::space, text,         \
-                                            {__FILE__, line},       sizeof(name), \
-                                            __alignof__(name),      initialValue}
+#ifdef BANGCC_SANITIZE
+#define BANGCC_IS_SANITIZED true
+#else
+#define BANGCC_IS_SANITIZED false
+#endif
+
+#define BANGCC_VARIABLE(space, name, text, line, initialValue)          \
+  __attribute__((unused)) const ::bangcc::Variable name##_bangcc = {    \
+      ::bangcc::Space::space,                                           \
+      text,                                                             \
+      {__FILE__, line},                                                 \
+      sizeof(name),                                                     \
+      __alignof__(name),                                                \
+      initialValue,                                                     \
+      sizeof(typename ::std::remove_all_extents<decltype(name)>::type), \
+      BANGCC_IS_SANITIZED}
 #define BANGCC_FORWARD(name) extern const ::bangcc::Variable name##_bangcc
 #define BANGCC_INITIALISE(name) ::bangcc::initialise(name##_bangcc, __builtin_addressof(name))
 #define BANGCC_AT(name) (*static_cast<decltype(name)*>(::bangcc::addressOf(name##_bangcc)))

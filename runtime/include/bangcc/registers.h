@@ -45,7 +45,7 @@ __attribute__((always_inline)) inline int read(Register which) { return register
 inline bool onDevice() { return read(TaskDim) != 0; }
 
 // Precedes each volatile access: a core that spins on a flag must let the others run.
-BANGCC_API void poll();
+BANGCC_API void poll(Site site = Site::here());
 
 }  // namespace bangcc
 

@@ -20,6 +20,17 @@ namespace bangcc {
 enum class BarrierKind : std::uint8_t { Cluster, ClusterCompute, Job, JobCompute, JobMemory };
 enum class CountedKind : std::uint8_t { ClusterArrive, ClusterWait, JobArrive, JobWait };
 
+enum class Pipeline : std::uint8_t { Io, Move, Compute, Scalar };
+using PipelineSet = unsigned;
+constexpr PipelineSet only(Pipeline pipeline) { return 1U << static_cast<int>(pipeline); }
+constexpr PipelineSet allPipelines = 15;
+
+// The op of a sync: whose earlier work is waited for, and by whom.
+constexpr int syncOf(PipelineSet producers, PipelineSet consumers = allPipelines) {
+  return static_cast<int>(producers | (consumers << 4));
+}
+constexpr int fullSync = syncOf(allPipelines);
+
 // What the translator makes of exit and abort in device code.
 BANGCC_API __attribute__((noreturn)) void exitKernel(int status, BANGCC_SITE);
 BANGCC_API __attribute__((noreturn)) void abortKernel(BANGCC_SITE);
@@ -57,11 +68,19 @@ struct Drain {
 
 struct DrainSome {
   Row row;
-  void operator()(bool /*ioProducer*/ = true, bool /*moveProducer*/ = true,
-                  bool /*computeProducer*/ = true, bool /*ioConsumer*/ = true,
-                  bool /*moveConsumer*/ = true, bool /*computeConsumer*/ = true,
+  void operator()(bool ioProducer = true, bool moveProducer = true, bool computeProducer = true,
+                  bool ioConsumer = true, bool moveConsumer = true, bool computeConsumer = true,
                   BANGCC_SITE) const {
-    operations::drainPipelines(row.at(site));
+    const bool holdsAll = ioConsumer && moveConsumer && computeConsumer;
+    operations::drainPipelines(
+        {row.name, site,
+         syncOf(setOf(ioProducer, moveProducer, computeProducer),
+                holdsAll ? allPipelines : setOf(ioConsumer, moveConsumer, computeConsumer))});
+  }
+
+  static PipelineSet setOf(bool io, bool move, bool compute) {
+    return (io ? only(Pipeline::Io) : 0) | (move ? only(Pipeline::Move) : 0) |
+           (compute ? only(Pipeline::Compute) : 0);
   }
 };
 

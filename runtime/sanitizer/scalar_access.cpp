@@ -1,0 +1,187 @@
+// The checks of instrumented loads and stores.
+#include <fmt/format.h>
+
+#include <cstring>
+
+#include "bangcc/sanitizer.h"
+#include "device/loaded_image.h"
+#include "sanitizer/findings.h"
+#include "scheduler/core.h"
+
+namespace bangcc {
+namespace {
+
+// Null on the host, in a kernel of a plain file, and for the core's own stack.
+Core* coreToCheck(const void* address) {
+  Core* core = Core::current();
+  return core != nullptr && core->watch().isSanitized() && !core->isOnStack(address) ? core
+                                                                                     : nullptr;
+}
+
+Report explainOutside(const Call& call, const Operand& operand, const Region* region) {
+  const char* verb = operand.access == Access::Write ? "writes" : "reads";
+  if (region != nullptr && !region->freed && region->space != Space::Wram) {
+    Report report = explainMisplaced(call, operand, region);
+    report.isWarning = false;
+    return report;
+  }
+  Report report{Check::WrongSpace, call.site, fmt::format("{} {} ", call.name, verb)};
+  if (region != nullptr) {
+    report.message += region->freed ? "memory that was freed"
+                                    : "WRAM, which only copies and the matrix unit can reach";
+    report.notes.push_back(describe(*region));
+  } else if (reinterpret_cast<std::uintptr_t>(operand.data) < History::pageSize) {
+    report.message += "through a null pointer";
+  } else {
+    report.message += fmt::format("at {}, which is in no memory of this core",
+                                  static_cast<const void*>(operand.data));
+    report.notes.emplace_back(
+        "host memory and other cores' on-chip memory are out of reach; an index far out of range "
+        "also ends up here");
+  }
+  return report;
+}
+
+class ScalarAccess {
+ public:
+  ScalarAccess(Core& core, std::byte* address, std::size_t size, unsigned bits, Site site)
+      : core_(core),
+        watch_(core.watch()),
+        call_{scalarCode, site, 0},
+        bits_(bits),
+        operand_{"access", has(scalarWrites) ? Access::Write : Access::Read, Space::Gdram, address,
+                 size} {}
+
+  // Stores the value, if there is one. Returns the address that the program should use.
+  std::byte* run(const void* value) {
+    const Region* region = core_.memory().find(operand_.data);
+    if (region != nullptr) operand_.space = region->space;
+    const bool isInside = isInPlace(operand_, region) && region->space != Space::Wram;
+    if (core_.isMemoryCore() && core_.memory().isOwn(operand_.data) &&
+        operand_.space != Space::Ldram) {
+      useMissingNram(isInside);
+    } else if (isInside) {
+      operand_.placeIn(*region);
+      operand_.isAtomic = has(scalarSynchronises) && operand_.history != nullptr;
+      if (check(value)) return operand_.data;
+    } else if (const std::optional<Bytes> constants =
+                   region == nullptr ? loadedSegmentAt(operand_.data) : std::nullopt) {
+      watch_.noteSafe(operand_.data, *constants);
+    } else {
+      throw explainOutside(call_, operand_, region);
+    }
+    if (value != nullptr) std::memcpy(operand_.data, value, operand_.size);
+    return operand_.data;
+  }
+
+ private:
+  bool has(unsigned bit) const { return (bits_ & bit) != 0; }
+
+  // It is no fault on the card, wherever the address points.
+  void useMissingNram(bool isInside) {
+    std::vector<int>& lines = watch_.nramReads();
+    if (has(scalarReads) && std::ranges::find(lines, call_.site.line) == lines.end())
+      lines.push_back(call_.site.line);
+    if (!isInside) operand_.data = core_.memory().scratch(0, operand_.size);
+  }
+
+  // Returns whether it has stored the value.
+  bool check(const void* value) {
+    watch_.issue(call_, operand_, Pipeline::Scalar, false);
+    std::vector<Bytes> undefined;
+    if (has(scalarReads)) {
+      Operand source = operand_;
+      source.access = Access::Read;
+      watch_.read(call_, source, undefined);
+    }
+    if (!undefined.empty() && !has(scalarMayHaveGaps)) {
+      core_.raise(explainUndefinedUse(call_, operand_.size, *core_.memory().find(operand_.data),
+                                      operand_.hull()));
+    }
+    if (operand_.isAtomic) {
+      if (has(scalarWrites)) {
+        watch_.updateAtomically(call_, operand_, undefined);
+        watch_.setFlag(operand_.data);
+      }
+      if (has(scalarReads)) watch_.readFlag(operand_.data);
+      return false;
+    }
+    if (!has(scalarWrites)) return false;
+    if (operand_.history == nullptr) {
+      watch_.setUndefined(operand_, operand_.hull(), false);
+      return false;
+    }
+    const Operand source{"value", Access::Read, operand_.space, asBytes(value), operand_.size};
+    watch_.writeShared(call_, operand_, value == nullptr ? nullptr : &source);
+    return true;
+  }
+
+  Core& core_;
+  Watch& watch_;
+  const Call call_;
+  unsigned bits_;
+  Operand operand_;
+};
+
+__attribute__((noinline)) void* checkInFull(Core& core, std::byte* address, const void* value,
+                                            std::size_t size, unsigned access, Site site) {
+  core.guard({scalarCode, site, 0},
+             [&] { address = ScalarAccess(core, address, size, access, site).run(value); });
+  return address;
+}
+
+std::byte* plain(const volatile void* address) { return asBytes(const_cast<const void*>(address)); }
+
+}  // namespace
+
+void* checkScalar(const volatile void* address, std::size_t size, unsigned access,
+                  Site site) noexcept {
+  Core* core = coreToCheck(plain(address));
+  if (core == nullptr || ((access & (scalarWrites | scalarSynchronises)) == 0 &&
+                          core->watch().isSafeToRead(plain(address), size)))
+    return plain(address);
+  return checkInFull(*core, plain(address), nullptr, size, access, site);
+}
+
+void* storeScalar(const volatile void* address, const void* value, std::size_t size,
+                  unsigned access, Site site) noexcept {
+  Core* core = coreToCheck(plain(address));
+  return core == nullptr ? std::memcpy(plain(address), value, size)
+                         : checkInFull(*core, plain(address), value, size, access, site);
+}
+
+void checkStoredValue(const volatile void* address, Lines sources, Site site) noexcept {
+  Core* core = coreToCheck(plain(address));
+  if (core == nullptr || !core->isMemoryCore()) return;
+  const Region* region = core->memory().find(plain(address));
+  const int* line = std::ranges::find_first_of(sources, core->watch().nramReads());
+  if (region == nullptr || !region->history || line == sources.end()) return;
+  core->guard({scalarCode, site, 0}, [&] {
+    Report report{Check::WrongSpace,
+                  site,
+                  fmt::format("the memory core stores a value from NRAM, which it lacks, to {}",
+                              nameOf(region->space)),
+                  {describe(*region),
+                   "the memory core runs scalar code too; guard this store with __is_ipu()"}};
+    if (*line != site.line) {
+      report.other = {{site.file, *line},
+                      core->grid().kernel.source.module->directory,
+                      "the value is read here"};
+    }
+    core->raise(std::move(report));
+  });
+}
+
+void noteEscape(const volatile void* address, std::size_t size) noexcept {
+  Core* core = coreToCheck(plain(address));
+  const Region* region = core == nullptr ? nullptr : core->memory().find(plain(address));
+  if (region == nullptr) return;
+  Operand operand{"access", Access::Read, region->space, plain(address), size};
+  if (size == 0)
+    operand.size = std::max<std::ptrdiff_t>(1, region->begin + region->size - operand.data);
+  if (!isInPlace(operand, region)) return;
+  operand.placeIn(*region);
+  core->watch().setUndefined(operand, operand.hull(), false);
+}
+
+}  // namespace bangcc

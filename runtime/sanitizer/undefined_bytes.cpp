@@ -1,0 +1,51 @@
+#include "sanitizer/undefined_bytes.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace bangcc {
+
+void UndefinedBytes::set(Bytes bytes, bool isUndefined) {
+  if (bytes.begin == bytes.end) return;
+  const std::size_t first = bytes.begin - base_;
+  const std::size_t last = bytes.end - 1 - base_;
+  const Word value = isUndefined ? ~Word{0} : 0;
+  const auto blend = [&](Word& word, Word mask) { word ^= (word ^ value) & mask; };
+  const Word head = ~Word{0} << (first % wordBits);
+  const Word tail = ~Word{0} >> (wordBits - 1 - (last % wordBits));
+  Word* firstWord = words() + (first / wordBits);
+  Word* lastWord = words() + (last / wordBits);
+  if (firstWord == lastWord) {
+    blend(*firstWord, head & tail);
+    return;
+  }
+  blend(*firstWord, head);
+  std::fill(firstWord + 1, lastWord, value);
+  blend(*lastWord, tail);
+}
+
+// The end, if there is no such byte.
+std::byte* UndefinedBytes::find(Bytes bytes, bool isUndefined) const {
+  constexpr std::size_t block = 8;
+  const Word flip = isUndefined ? 0 : ~Word{0};
+  const std::size_t first = bytes.begin - base_;
+  const std::size_t lastWord = (bytes.end - base_) / wordBits;
+  std::size_t index = first / wordBits;
+  Word found = (words()[index] ^ flip) & (~Word{0} << (first % wordBits));
+  for (; found == 0 && index + block <= lastWord; index += block) {
+    Word any = 0;
+    for (std::size_t next = 1; next <= block; ++next) any |= words()[index + next] ^ flip;
+    if (any != 0) break;
+  }
+  while (found == 0 && index < lastWord) found = words()[++index] ^ flip;
+  return std::min(bytes.end, base_ + (index * wordBits) + std::countr_zero(found));
+}
+
+void UndefinedBytes::list(Bytes bytes, std::vector<Bytes>& undefined) const {
+  while ((bytes.begin = find(bytes, true)) != bytes.end) {
+    undefined.push_back({bytes.begin, find(bytes, false)});
+    bytes.begin = undefined.back().end;
+  }
+}
+
+}  // namespace bangcc

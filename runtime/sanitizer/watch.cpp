@@ -1,0 +1,138 @@
+#include "sanitizer/watch.h"
+
+#include "sanitizer/findings.h"
+#include "scheduler/job.h"
+
+namespace bangcc {
+namespace {
+
+constexpr std::size_t mostUnusedFlags = 8;
+
+bool isOnChip(Space space) { return space != Space::Gdram && space != Space::Ldram; }
+
+}  // namespace
+
+void Watch::begin(Core& core) {
+  const Grid& grid = core.grid();
+  core_ = &core;
+  isSanitized_ = grid.kernel.source.module->isSanitized;
+  followsPipelines_ = grid.kernel.source.module->hasAsyncCalls;
+  if (!isOn()) return;
+  origins_.begin(grid.kernel);
+  pipelines_.begin();
+  if (!isSanitized_) return;
+  clock_.begin(core.job().order(), &grid, core.task(), core.isMemoryCore());
+  agreements_.clear();
+  unusedFlags_.clear();
+  nramReads_.clear();
+  ++era_;
+}
+
+// All access to DRAM is IO, and so in order.
+void Watch::issue(const Call& call, const Operand& operand, Pipeline pipeline, bool isAsync) {
+  if (!followsPipelines_ || !isOnChip(operand.space)) return;
+  if (isAsync || pipeline == Pipeline::Scalar || pipelines_.hasAsyncWork()) {
+    if (const auto hazard = pipelines_.takeHazard(operand, pipeline, isAsync)) {
+      Report report =
+          explainHazard(call, operand, pipeline, *core_->memory().find(operand.data), *hazard);
+      report.isWarning = !isSanitized_;
+      core_->raise(std::move(report));
+    }
+  }
+  if (isAsync) ++era_;
+  if (isAsync || pipeline == Pipeline::Compute ||
+      (pipeline == Pipeline::Scalar && operand.access == Access::Write))
+    pipelines_.add(operand, pipeline, origins_.find(call));
+}
+
+Visit Watch::visit(const Call& call, const Operand& operand) {
+  return {clock_, clock_.stamp(origins_.find(call), operand.isAtomic), &agreements_};
+}
+
+void Watch::raiseRace(const Call& call, const Operand& operand, const Visit& visit) {
+  if (!visit.conflict) return;
+  core_->raise(explainRace(call, operand.access, call.name == scalarCode ? operand.size : 0,
+                           operand.history->region(), visit));
+}
+
+void Watch::read(const Call& call, const Operand& operand, std::vector<Bytes>& undefined) {
+  if (!unusedFlags_.empty()) useFlags(operand.hull());
+  if (operand.history == nullptr) {
+    const UndefinedBytes& own = core_->memory().undefined();
+    if (operand.space != Space::Wram && !own.hasAny(operand.hull())) return;
+    for (std::size_t index = 0; index < operand.segments(); ++index)
+      own.list(operand.bytesOf(index), undefined);
+    return;
+  }
+  Visit found = visit(call, operand);
+  for (std::size_t index = 0; index < operand.segments(); ++index) {
+    operand.history->read(operand.bytesOf(index), found);
+    undefined.insert(undefined.end(), found.undefined.begin(), found.undefined.end());
+    found.undefined.clear();
+  }
+  raiseRace(call, operand, found);
+  if (undefined.empty() && !operand.isAtomic &&
+      (!isOnChip(operand.space) || !pipelines_.hasAsyncWork()))
+    noteSafe(operand.data, found.safe);
+}
+
+void Watch::writeShared(const Call& call, const Operand& dst, const Operand* source) {
+  useFlags({});
+  Visit found = visit(call, dst);
+  for (std::size_t index = 0; index < dst.segments(); ++index)
+    dst.history->write(dst.bytesOf(index), source == nullptr ? nullptr : source->segment(index),
+                       found);
+  raiseRace(call, dst, found);
+}
+
+void Watch::updateAtomically(const Call& call, const Operand& target,
+                             std::vector<Bytes>& undefined) {
+  useFlags({});
+  Visit found = visit(call, target);
+  for (std::size_t index = 0; index < target.segments(); ++index)
+    target.history->updateAtomically(target.bytesOf(index), found);
+  raiseRace(call, target, found);
+  undefined.insert(undefined.end(), found.undefined.begin(), found.undefined.end());
+}
+
+void Watch::setUndefined(const Operand& operand, Bytes bytes, bool isUndefined) {
+  if (operand.history == nullptr) {
+    core_->memory().undefined().set(bytes, isUndefined);
+  } else {
+    operand.history->setUndefined(bytes, isUndefined);
+    ++era_;
+  }
+}
+
+void Watch::setFlag(const void* address) {
+  useFlags({});
+  clock_.setFlag(address);
+  ++era_;
+}
+
+void Watch::readFlag(const void* address, Bytes valueAt) {
+  if (unusedFlags_.size() == mostUnusedFlags) unusedFlags_.front().valueAt = {};
+  useFlags({});
+  std::erase_if(unusedFlags_, [&](const UnusedFlag& flag) {
+    return flag.valueAt.begin == valueAt.begin && flag.valueAt.end == valueAt.end;
+  });
+  unusedFlags_.push_back({address, valueAt});
+}
+
+void Watch::useFlags(Bytes read) {
+  std::erase_if(unusedFlags_, [&](const UnusedFlag& flag) {
+    const bool isUsed = flag.valueAt.size() == 0 ||
+                        (read.begin < flag.valueAt.end && flag.valueAt.begin < read.end);
+    if (isUsed) clock_.readFlag(flag.address);
+    return isUsed;
+  });
+}
+
+void Watch::arrive(Knowledge& barrier) {
+  useFlags({});
+  clock_.arrive(barrier);
+  agreements_.clear();
+  ++era_;
+}
+
+}  // namespace bangcc
