@@ -1,44 +1,36 @@
-find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS context)
-find_package(hwy 1.0.3 REQUIRED)
-find_package(Threads REQUIRED)
+# The tests make further copies, with the compiler's sanitizers.
+function(bangcc_add_runtime target directory)
+  set(root "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
+  set(patterns checks cnrt compute device intrinsics sanitizer scheduler)
+  list(TRANSFORM patterns REPLACE ".+" "${root}/\\0/*.cpp")
+  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
+  add_library(${target} SHARED ${sources})
+  set_target_properties(${target} PROPERTIES
+    CXX_VISIBILITY_PRESET hidden OUTPUT_NAME cnrt LIBRARY_OUTPUT_DIRECTORY "${directory}")
+  target_include_directories(${target}
+    PRIVATE "${root}" "${root}/include"
+    INTERFACE "$<BUILD_INTERFACE:${bangcc_BINARY_DIR}/include>" "$<INSTALL_INTERFACE:include>")
+  target_compile_definitions(${target} PRIVATE BANGCC_BUILDING_RUNTIME BANGCC_NO_CALL_SITES)
+  set_property(SOURCE "${root}/device/kernel_registry.cpp" PROPERTY COMPILE_DEFINITIONS ${bangcc_interface})
+  target_compile_options(${target} PRIVATE -fno-strict-aliasing -ffp-contract=off -fno-math-errno
+    "--include=${root}/device/thread_sanitizer.h" -fno-trapping-math $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
 
-file(GLOB sources CONFIGURE_DEPENDS
-  checks/*.cpp cnrt/*.cpp compute/*.cpp device/*.cpp intrinsics/*.cpp sanitizer/*.cpp
-  scheduler/*.cpp)
-add_library(cnrt SHARED ${sources})
-add_library(bangcc::cnrt ALIAS cnrt)
-set_target_properties(cnrt PROPERTIES
-  CXX_VISIBILITY_PRESET hidden
-  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib64")
-target_include_directories(cnrt
-  PRIVATE . include
-  INTERFACE "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>" "$<INSTALL_INTERFACE:include>")
-target_compile_definitions(cnrt PRIVATE BANGCC_BUILDING_RUNTIME BANGCC_NO_CALL_SITES)
-target_compile_options(cnrt PRIVATE -fno-strict-aliasing -ffp-contract=off -fno-math-errno
-  -fno-trapping-math $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
-target_link_libraries(cnrt PRIVATE Boost::context fmt::fmt hwy::hwy Threads::Threads)
-# Worker threads and exit handlers outlive a dlclose.
-target_link_options(cnrt PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
+  find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS context)
+  find_package(hwy 1.0.3 REQUIRED)
+  find_package(Threads REQUIRED)
+  target_link_libraries(${target} PRIVATE Boost::context fmt::fmt hwy::hwy Threads::Threads)
+  # Worker threads and exit handlers outlive a dlclose.
+  target_link_options(${target} PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
 
-# Each instruction set is compiled separately, so only those that differ in speed are kept.
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
-  target_compile_options(cnrt PRIVATE -mssse3)
-  target_compile_definitions(cnrt PRIVATE
-    "HWY_DISABLED_TARGETS=(~(HWY_SSSE3|HWY_AVX2|HWY_AVX3|HWY_EMU128|HWY_SCALAR))")
-else()
-  target_compile_definitions(cnrt PRIVATE HWY_COMPILE_ONLY_STATIC)
-endif()
-
-add_library(cndrv SHARED cndrv/queries.cpp)
-add_library(cndev SHARED cndev/peaks.cpp)
-foreach(library IN ITEMS cndrv cndev)
-  target_include_directories(${library} PRIVATE . include)
-  target_compile_definitions(${library} PRIVATE BANGCC_NO_CALL_SITES)
-  target_link_libraries(${library} PRIVATE cnrt)
-endforeach()
-set_target_properties(cndrv cndev PROPERTIES
-  INSTALL_RPATH "$ORIGIN"
-  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib64")
+  # Each instruction set is compiled separately, so only those that differ in speed are kept.
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+    target_compile_options(${target} PRIVATE -mssse3)
+    target_compile_definitions(${target} PRIVATE
+      "HWY_DISABLED_TARGETS=(~(HWY_SSSE3|HWY_AVX2|HWY_AVX3|HWY_EMU128|HWY_SCALAR))")
+  else()
+    target_compile_definitions(${target} PRIVATE HWY_COMPILE_ONLY_STATIC)
+  endif()
+endfunction()
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" include/*)
 set(hash "")
@@ -51,7 +43,20 @@ endforeach()
 string(SUBSTRING "${hash}" 0 8 hash)
 set(bangcc_interface "BANGCC_INTERFACE_HASH=0x${hash}U")
 set(bangcc_interface "${bangcc_interface}" PARENT_SCOPE)
-set_property(SOURCE device/kernel_registry.cpp PROPERTY COMPILE_DEFINITIONS ${bangcc_interface})
+
+bangcc_add_runtime(cnrt "${PROJECT_BINARY_DIR}/lib64")
+add_library(bangcc::cnrt ALIAS cnrt)
+
+add_library(cndrv SHARED cndrv/queries.cpp)
+add_library(cndev SHARED cndev/peaks.cpp)
+foreach(library IN ITEMS cndrv cndev)
+  target_include_directories(${library} PRIVATE . include)
+  target_compile_definitions(${library} PRIVATE BANGCC_NO_CALL_SITES)
+  target_link_libraries(${library} PRIVATE cnrt)
+endforeach()
+set_target_properties(cndrv cndev PROPERTIES
+  INSTALL_RPATH "$ORIGIN"
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib64")
 
 # The vendor splits bang.h into these, and programs include them by name.
 foreach(part IN ITEMS device_functions device_functions_decls device_functions_math device_types math_decls)

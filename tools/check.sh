@@ -17,7 +17,7 @@ echo "== format"
 echo "== shellcheck"
 shellcheck .ci/run tools/*.sh
 
-# Debian 12 does not package ruff, and lit's configuration is the only Python.
+# Debian 12 does not package ruff. Only the tests have Python.
 echo "== ruff"
 PATH=$PATH:$PWD/build/ruff/bin
 if ! command -v ruff >/dev/null && command -v micromamba >/dev/null; then
@@ -27,7 +27,7 @@ if command -v ruff >/dev/null || [[ -n ${CI:-} ]]; then
   ruff check --no-cache test
   ruff format --no-cache --check test
 else
-  echo "skipped: install ruff or micromamba to check test/lit.cfg.py"
+  echo "skipped: install ruff or micromamba to check the tests' Python"
 fi
 
 echo "== tests"
@@ -38,13 +38,15 @@ run-clang-tidy-19 -p build -quiet -j "$(nproc)" '\.cpp$' >build/tidy.log 2>&1 ||
   grep -v 'warnings generated' build/tidy.log
   exit 1
 }
-# It cannot parse BANG C, so it gets the samples and the benchmark as translated.
+# It cannot parse BANG C, so it gets the samples and the benchmarks as translated.
 mkdir -p build/translated
 for sample in samples/*/*.mlu; do
   build/bin/bangcc --emit-cpp "$sample" -o "build/translated/$(basename "$sample").cpp"
 done
-build/bin/bangcc --emit-cpp --bang-mlu-arch=mtp_592 test/bench/intrinsics_bench.mlu \
-  -o build/translated/intrinsics_bench.cpp
+for bench in test/bench/*.mlu; do
+  build/bin/bangcc --emit-cpp --bang-mlu-arch=mtp_592 -Isamples/gemm "$bench" \
+    -o "build/translated/$(basename "$bench").cpp"
+done
 find build/translated -name '*.cpp' -print0 | xargs -0 -P "$(nproc)" -I '{}' \
   clang-tidy-19 --quiet --config-file=.clang-tidy '{}' -- -std=c++17 -isystem build/include
 echo "All checks passed."

@@ -13,6 +13,8 @@ namespace bangcc {
 class CoreMemory {
  public:
   void beginTask(const Module& module, Sram& sram);
+  // So that an idle core does not keep the history of freed memory alive.
+  void forgetShared() { shared_.clear(); }
 
   // Null if the variable does not fit.
   std::byte* addressOf(const Variable& variable);

@@ -22,6 +22,7 @@ struct Bytes {
   std::byte* end;
 
   std::size_t size() const { return static_cast<std::size_t>(end - begin); }
+  bool meets(const Bytes& other) const { return begin < other.end && other.begin < end; }
 };
 
 class History;

@@ -6,6 +6,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "device/thread_sanitizer.h"
 #include "intrinsics/operation.h"
 #include "scheduler/job.h"
 
@@ -64,11 +65,13 @@ void operations::lock(const Call& call, int id) {
   if (call.op == 0) {
     core.fenceStreamingStores();
     if (core.watch().isSanitized()) core.watch().setFlag(flag);
+    announceRelease(&locks);
     locks &= ~bit;
     return;
   }
   core.noteCall(call);
   while ((locks.fetch_or(bit) & bit) != 0) core.poll();
+  announceAcquire(&locks);
   if (core.watch().isSanitized()) core.watch().readFlag(flag);
 }
 

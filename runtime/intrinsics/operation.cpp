@@ -94,7 +94,7 @@ void Operation::copy(const Operand& dst, const Operand& source, bool streams) {
     if (streams) core_.noteStreamingStores();
     return;
   }
-  core_.watch().writeShared(call_, dst, &source);
+  core_.watch().writeShared(call_, dst, &source, streams);
   if (dst.space == Space::Sram) {
     flow.markResult(core_.watch(), dst);
   } else if (flow.reachesResult()) {

@@ -86,10 +86,12 @@ bool Flags::tellOf(const Heard& heard, JobId job, std::size_t core, std::uint32_
   return false;
 }
 
-void Flags::forget(const Horizon& host) {
-  if (host.hasExceptions()) return;
+void Flags::forget(const Horizon& over) {
   const std::lock_guard lock(mutex_);
-  logs_.clear();
+  for (auto log = logs_.begin(); log != logs_.end();) {
+    const Position launch = log->first.launch;
+    log = over.covers(launch) ? logs_.erase(log) : logs_.lower_bound({{launch.queue + 1, 0}, 0, 0});
+  }
 }
 
 }  // namespace bangcc

@@ -52,8 +52,7 @@ class Flags {
   void read(const void* address, Heard& reader);
   // Whether a setting that was heard of came after that core reached that clock.
   bool tellOf(const Heard& heard, JobId job, std::size_t core, std::uint32_t clock);
-  // Drops the logs once nothing can run beside the launches that they are of.
-  void forget(const Horizon& host);
+  void forget(const Horizon& over);
 
  private:
   struct Setting {

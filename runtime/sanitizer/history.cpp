@@ -1,23 +1,20 @@
 #include "sanitizer/history.h"
 
+#include <hwy/cache_control.h>
+
 #include <cstring>
-#include <thread>
 #include <utility>
+
+#include "compute/move.h"
 
 namespace bangcc {
 namespace {
 
-// Held for a few dozen nanoseconds at a time, and a byte long.
-class SpinLock {
- public:
-  void lock() {
-    while (isHeld_.exchange(true, std::memory_order_acquire)) std::this_thread::yield();
-  }
-  void unlock() { isHeld_.store(false, std::memory_order_release); }
-
- private:
-  std::atomic<bool> isHeld_ = false;
-};
+// Fewer or shorter rows gain little from a sheet of their own pitch.
+constexpr std::size_t leastRows = 8;
+constexpr std::ptrdiff_t leastPitch = 256;
+// Streaming stores must be fenced before another core compares with them, which takes a while.
+constexpr std::size_t leastStreamed = 4096;
 
 // Adds the visit to the run. An access that is ordered before it is covered by it. Of three that
 // are not, the two least akin stay, since whatever orders those will order the third.
@@ -62,32 +59,81 @@ void noteConflict(Visit& visit, const Stamp& other, Access access, Bytes bytes) 
   }
 }
 
-}  // namespace
-
-struct History::Page {
-  SpinLock lock;
-  Runs writes;  // a byte that none covers has never been written
-  Runs reads;
-  Runs atomics;
-};
-
-// The part of an access that is in one page.
-struct History::Piece {
-  Page& page;
-  std::byte* base;
+// The part of an access that is in one slab.
+struct Piece {
+  Cell& cell;
+  Slab& slab;
+  Block block;
+  std::size_t pitch;
   unsigned begin;
   unsigned end;
 
-  Bytes partIn(const Run& run) const {
-    return {base + std::max<unsigned>(begin, run.begin), base + std::min<unsigned>(end, run.end)};
+  Bytes between(unsigned first, unsigned last, std::size_t row = 0) const {
+    std::byte* start = block.data + (row * pitch) - begin;
+    return {start + first, start + last};
+  }
+  Bytes partIn(const Run& run, std::size_t row = 0) const {
+    return between(std::max<unsigned>(begin, run.begin), std::min<unsigned>(end, run.end), row);
+  }
+
+  void noteConflictIn(const Run& run, const Stamp& other, Access access, Visit& visit) const {
+    const Bytes first = partIn(run);
+    noteConflict(
+        visit, other, access,
+        {first.begin, first.size() == pitch ? partIn(run, block.height - 1).end : first.end});
   }
   void findConflicts(Runs& runs, Access access, Visit& visit) const {
     for (const Run& run : runs.within(begin, end)) {
-      if (const Stamp* other = unordered(run, visit))
-        noteConflict(visit, *other, access, partIn(run));
+      if (const Stamp* other = unordered(run, visit)) noteConflictIn(run, *other, access, visit);
+    }
+  }
+
+  // Calls use(first, last) for the columns that are undefined.
+  template <class Use>
+  void findUndefined(std::span<const Run> writes, bool areGapsUndefined, Use use) const {
+    unsigned next = begin;
+    for (const Run& run : writes) {
+      if (next < run.begin && areGapsUndefined) use(next, run.begin);
+      next = std::min<unsigned>(end, run.end);
+      if (run.isUndefined != 0) use(std::max<unsigned>(begin, run.begin), next);
+    }
+    if (next < end && areGapsUndefined) use(next, end);
+  }
+
+  bool isAgreed(const Run& run, const Visit& visit) const {
+    for (std::size_t row = 0; row < block.height; ++row) {
+      if (visit.agreements == nullptr || !visit.agreements->cover(partIn(run, row))) return false;
+    }
+    return true;
+  }
+
+  // For a store over one that is not ordered before it.
+  void compareValues(const Run& run, const Stamp& other, Visit& visit) const {
+    cell.awaitStores();
+    for (std::size_t row = 0; row < block.height; ++row) {
+      const Bytes part = partIn(run, row);
+      const Block own = block.part(pitch, row, partIn(run).begin - block.data, 1, part.size());
+      if (own.values != nullptr && std::memcmp(own.data, own.values, own.width) == 0) {
+        visit.agreements->add(part);
+      } else {
+        noteConflict(visit, other, Access::Write, part);
+      }
     }
   }
 };
+
+void store(const Block& block, std::size_t pitch, bool mayStream) {
+  const bool streams = mayStream && block.width * block.height >= leastStreamed;
+  compute::copy({block.data, static_cast<std::ptrdiff_t>(pitch)},
+                {asBytes(block.values), block.valueStride}, block.width, block.height, streams);
+  if (streams) hwy::FlushStream();
+}
+
+Operand operandOf(Bytes bytes) {
+  return {"", Access::Read, Space::Gdram, bytes.begin, bytes.size()};
+}
+
+}  // namespace
 
 void Agreements::add(Bytes bytes) {
   auto next = endByBegin_.upper_bound(bytes.begin);
@@ -104,125 +150,135 @@ bool Agreements::cover(Bytes bytes) const {
   return next != endByBegin_.begin() && std::prev(next)->second >= bytes.end;
 }
 
-History::History(const Region& region, bool startsUndefined)
-    : region_(region), chunks_((region.size / (pageSize * pagesPerChunk)) + 1) {
+History::History(const Region& region, bool startsUndefined) : region_(region) {
   if (startsUndefined) undefinedWhilePlainLaunchesAre_ = plainLaunches;
 }
 
-History::~History() {
-  for (const std::atomic<Page*>& chunk : chunks_) delete[] chunk.load();
+bool History::areGapsUndefined() const {
+  return undefinedWhilePlainLaunchesAre_ &&
+         (region_.space == Space::Sram || undefinedWhilePlainLaunchesAre_ == plainLaunches.load());
+}
+
+Sheet& History::sheetFor(const Operand& operand) {
+  const bool isTile = operand.rows == 1 && operand.count >= leastRows &&
+                      operand.stride >= std::max<std::ptrdiff_t>(leastPitch, operand.size) &&
+                      operand.stride != Cell::width;
+  Sheet* sheet = sheet_;
+  announceAcquire(&sheet_);
+  if (sheet != nullptr && (!isTile || sheet->pitch() != Cell::width)) return *sheet;
+  const std::lock_guard lock(sheetMutex_);
+  if (!plain_) plain_ = std::make_unique<Sheet>(region_, Cell::width);
+  if (isTile && !pitched_) {
+    pitched_ = std::make_unique<Sheet>(region_, operand.stride);
+    plain_->moveTo(*pitched_);
+  }
+  announceRelease(&sheet_);
+  return *(sheet_ = (pitched_ ? pitched_ : plain_).get());
 }
 
 template <class Use>
-void History::forEachPiece(Bytes bytes, Use use) {
-  const auto last = static_cast<std::size_t>(bytes.end - region_.begin);
-  for (auto offset = static_cast<std::size_t>(bytes.begin - region_.begin); offset < last;) {
-    const std::size_t index = offset / pageSize;
-    std::atomic<Page*>& chunk = chunks_[index / pagesPerChunk];
-    Page* pages = chunk.load(std::memory_order_acquire);
-    if (pages == nullptr) {
-      auto fresh = std::make_unique<Page[]>(std::min(pagesPerChunk, (region_.size / pageSize) + 1));
-      if (chunk.compare_exchange_strong(pages, fresh.get())) pages = fresh.release();
+void History::forEachPiece(const Operand& operand, const Operand* source, bool streams, Use use) {
+  Sheet& sheet = sheetFor(operand);
+  bool hasMoved = false;
+  sheet.forEachPart(operand, source, [&](const Sheet::Part& part) {
+    std::unique_lock lock(part.cell);
+    hasMoved = hasMoved || part.cell.hasMoved;
+    if (hasMoved) return;
+    const std::span<Slab> slabs = part.cell.rows(part.row, part.row + part.block.height);
+    for (Slab& slab : slabs) {
+      use(Piece{part.cell, slab,
+                part.block.part(sheet.pitch(), slab.begin - part.row, 0, slab.end - slab.begin,
+                                part.block.width),
+                sheet.pitch(), part.column, part.column + static_cast<unsigned>(part.block.width)});
     }
-    const std::size_t start = index * pageSize;
-    const Piece piece = {pages[index % pagesPerChunk], region_.begin + start,
-                         static_cast<unsigned>(offset - start),
-                         static_cast<unsigned>(std::min(last - start, pageSize))};
-    const std::lock_guard lock(piece.page.lock);
-    use(piece);
-    offset = start + pageSize;
+    part.cell.join(slabs);
+    if (source == nullptr) return;
+    part.cell.beginStore();
+    lock.unlock();
+    store(part.block, sheet.pitch(), streams);
+    part.cell.endStore();
+  });
+  if (!hasMoved) return;
+  // Once the move is over, start again: an access does not conflict with itself.
+  {
+    const std::lock_guard lock(sheetMutex_);
   }
+  forEachPiece(operand, source, streams, use);
 }
 
-void History::findUndefined(const Piece& piece, std::span<const Run> writes, Visit& visit) const {
-  const auto add = [&](std::byte* begin, std::byte* end) {
-    if (visit.undefined.empty() || visit.undefined.back().end != begin)
-      visit.undefined.push_back({begin, end});
-    visit.undefined.back().end = end;
-  };
-  const auto addUnwritten = [&](std::byte* begin, std::byte* end) {
-    if (begin < end && undefinedWhilePlainLaunchesAre_ &&
-        (region_.space == Space::Sram || undefinedWhilePlainLaunchesAre_ == plainLaunches.load()))
-      add(begin, end);
-  };
-  std::byte* next = piece.base + piece.begin;
-  for (const Run& run : writes) {
-    const Bytes part = piece.partIn(run);
-    addUnwritten(next, part.begin);
-    if (run.isUndefined != 0) add(part.begin, part.end);
-    next = part.end;
-  }
-  addUnwritten(next, piece.base + piece.end);
-}
-
-void History::read(Bytes bytes, Visit& visit) {
-  forEachPiece(bytes, [&](const Piece& piece) {
-    const std::span<const Run> writes = piece.page.writes.within(piece.begin, piece.end);
-    findUndefined(piece, writes, visit);
-    piece.findConflicts(piece.page.atomics, Access::Write, visit);
+void History::read(const Operand& operand, Visit& visit) {
+  forEachPiece(operand, nullptr, false, [&](const Piece& piece) {
+    const std::span<const Run> writes = piece.slab.writes.within(piece.begin, piece.end);
+    piece.findUndefined(writes, areGapsUndefined(),
+                        [&](unsigned, unsigned) { visit.readsUndefined = true; });
+    piece.findConflicts(piece.slab.atomics, Access::Write, visit);
     // What a core reads of its own store needs no record: any other value races with that store.
     std::size_t own = 0;
     for (const Run& run : writes) {
-      const Bytes part = piece.partIn(run);
       const Stamp* other = unordered(run, visit);
-      if (isPresent(run, visit) ||
-          (other != nullptr && visit.agreements != nullptr && visit.agreements->cover(part))) {
-        own += part.size();
+      if (isPresent(run, visit) || (other != nullptr && piece.isAgreed(run, visit))) {
+        own += piece.partIn(run).size();
       } else if (other != nullptr) {
-        noteConflict(visit, *other, Access::Write, part);
+        piece.noteConflictIn(run, *other, Access::Write, visit);
       }
     }
-    if (own == piece.end - piece.begin) return;
+    if (own == piece.block.width) return;
 
-    const std::span<const Run> reads = piece.page.reads.within(piece.begin, piece.end);
-    if (reads.size() != 1 || piece.partIn(reads[0]).size() != piece.end - piece.begin ||
+    const std::span<const Run> reads = piece.slab.reads.within(piece.begin, piece.end);
+    if (reads.size() != 1 || piece.partIn(reads[0]).size() != piece.block.width ||
         !isPresent(reads[0], visit)) {
-      piece.page.reads.update(piece.begin, piece.end, [&](Run& run) { keep(run, visit); });
+      piece.slab.reads.update(piece.begin, piece.end, [&](Run& run) { keep(run, visit); });
     } else if (writes.size() == 1) {
-      visit.safe = {piece.base + std::max(reads[0].begin, writes[0].begin),
-                    piece.base + std::min<unsigned>(reads[0].end, writes[0].end)};
+      visit.safe = piece.between(std::max(reads[0].begin, writes[0].begin),
+                                 std::min<unsigned>(reads[0].end, writes[0].end));
     }
   });
 }
 
-void History::write(Bytes bytes, const std::byte* values, Visit& visit) {
-  forEachPiece(bytes, [&](const Piece& piece) {
-    piece.findConflicts(piece.page.reads, Access::Read, visit);
-    piece.findConflicts(piece.page.atomics, Access::Write, visit);
-    piece.page.reads.erase(piece.begin, piece.end);
-    piece.page.atomics.erase(piece.begin, piece.end);
-    piece.page.writes.update(piece.begin, piece.end, [&](Run& run) {
-      if (const Stamp* other = unordered(run, visit)) {
-        const Bytes part = piece.partIn(run);
-        if (values == nullptr ||
-            std::memcmp(part.begin, values + (part.begin - bytes.begin), part.size()) != 0) {
-          noteConflict(visit, *other, Access::Write, part);
-        } else {
-          visit.agreements->add(part);
-        }
-      }
+void History::write(const Operand& operand, const Operand* source, bool streams, Visit& visit) {
+  forEachPiece(operand, source, streams, [&](const Piece& piece) {
+    piece.findConflicts(piece.slab.reads, Access::Read, visit);
+    piece.findConflicts(piece.slab.atomics, Access::Write, visit);
+    piece.slab.reads.erase(piece.begin, piece.end);
+    piece.slab.atomics.erase(piece.begin, piece.end);
+    piece.slab.writes.update(piece.begin, piece.end, [&](Run& run) {
+      if (const Stamp* other = unordered(run, visit)) piece.compareValues(run, *other, visit);
       keep(run, visit);
       run.isUndefined = 0;
     });
-    std::byte* start = piece.base + piece.begin;
-    if (values != nullptr)
-      std::memmove(start, values + (start - bytes.begin), piece.end - piece.begin);
   });
 }
 
-void History::updateAtomically(Bytes bytes, Visit& visit) {
-  forEachPiece(bytes, [&](const Piece& piece) {
-    findUndefined(piece, piece.page.writes.within(piece.begin, piece.end), visit);
-    piece.findConflicts(piece.page.writes, Access::Write, visit);
-    piece.findConflicts(piece.page.reads, Access::Read, visit);
-    piece.page.atomics.update(piece.begin, piece.end, [&](Run& run) { keep(run, visit); });
+void History::updateAtomically(const Operand& operand, Visit& visit) {
+  forEachPiece(operand, nullptr, false, [&](const Piece& piece) {
+    piece.findConflicts(piece.slab.writes, Access::Write, visit);
+    piece.findConflicts(piece.slab.reads, Access::Read, visit);
+    piece.slab.atomics.update(piece.begin, piece.end, [&](Run& run) { keep(run, visit); });
+    piece.findUndefined(piece.slab.writes.within(piece.begin, piece.end), areGapsUndefined(),
+                        [&](unsigned, unsigned) { visit.readsUndefined = true; });
   });
-  if (!visit.undefined.empty()) setUndefined(bytes, false);
+}
+
+void History::listUndefined(Bytes bytes, std::vector<Bytes>& undefined) {
+  std::vector<Bytes> found;
+  forEachPiece(operandOf(bytes), nullptr, false, [&](const Piece& piece) {
+    piece.findUndefined(piece.slab.writes.within(piece.begin, piece.end), areGapsUndefined(),
+                        [&](unsigned first, unsigned last) {
+                          for (std::size_t row = 0; row < piece.block.height; ++row)
+                            found.push_back(piece.between(first, last, row));
+                        });
+  });
+  std::ranges::sort(found, {}, &Bytes::begin);
+  const std::size_t before = undefined.size();
+  for (const Bytes& each : found) {
+    if (undefined.size() == before || undefined.back().end < each.begin) undefined.push_back(each);
+    undefined.back().end = std::max(undefined.back().end, each.end);
+  }
 }
 
 void History::setUndefined(Bytes bytes, bool isUndefined) {
-  forEachPiece(bytes, [&](const Piece& piece) {
-    piece.page.writes.update(piece.begin, piece.end,
+  forEachPiece(operandOf(bytes), nullptr, false, [&](const Piece& piece) {
+    piece.slab.writes.update(piece.begin, piece.end,
                              [&](Run& run) { run.isUndefined = isUndefined; });
   });
 }

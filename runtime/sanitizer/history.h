@@ -1,15 +1,15 @@
 // The latest accesses to one buffer of SRAM or allocation of GDRAM.
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <vector>
 
 #include "checks/operand.h"
-#include "sanitizer/runs.h"
+#include "sanitizer/sheet.h"
 
 namespace bangcc {
 
@@ -40,39 +40,37 @@ struct Visit {
   Agreements* agreements = nullptr;
 
   std::optional<Conflict> conflict = {};
-  std::vector<Bytes> undefined = {};  // what was read
-  Bytes safe = {};                    // where the same read would find nothing, and change nothing
+  bool readsUndefined = false;
+  Bytes safe = {};  // where the same read would find nothing, and change nothing
 };
 
 class History {
  public:
-  static constexpr std::size_t pageSize = 4096;
-
   History(const Region& region, bool startsUndefined);
-  History(const History&) = delete;
-  History& operator=(const History&) = delete;
-  ~History();
 
   const Region& region() const { return region_; }
 
-  void read(Bytes bytes, Visit& visit);
-  // Given the values, it also stores them, so that no other store comes between.
-  void write(Bytes bytes, const std::byte* values, Visit& visit);
-  void updateAtomically(Bytes bytes, Visit& visit);
+  void read(const Operand& operand, Visit& visit);
+  // Given a source, it also stores, so that another core can compare its values with these.
+  void write(const Operand& operand, const Operand* source, bool streams, Visit& visit);
+  void updateAtomically(const Operand& operand, Visit& visit);
+  // Adds them in order.
+  void listUndefined(Bytes bytes, std::vector<Bytes>& undefined);
   void setUndefined(Bytes bytes, bool isUndefined);
 
  private:
-  struct Page;
-  struct Piece;
-  static constexpr std::size_t pagesPerChunk = 64;
-
+  Sheet& sheetFor(const Operand& operand);
   template <class Use>
-  void forEachPiece(Bytes bytes, Use use);
-  void findUndefined(const Piece& piece, std::span<const Run> writes, Visit& visit) const;
+  void forEachPiece(const Operand& operand, const Operand* source, bool streams, Use use);
+  bool areGapsUndefined() const;
 
   Region region_;
   std::optional<std::uint64_t> undefinedWhilePlainLaunchesAre_;
-  std::vector<std::atomic<Page*>> chunks_;
+  // The second has the pitch of the first strided access, and takes over from the first.
+  std::mutex sheetMutex_;
+  std::unique_ptr<Sheet> plain_;
+  std::unique_ptr<Sheet> pitched_;
+  std::atomic<Sheet*> sheet_ = nullptr;
 };
 
 }  // namespace bangcc

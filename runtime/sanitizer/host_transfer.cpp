@@ -15,11 +15,11 @@ void watchTransfer(const Call& call, const Order& order, Access access, const vo
   Clock clock;
   clock.begin(order, nullptr, 0, false);
   Visit visit{clock, clock.stamp(originOnHost(call))};
-  const Bytes bytes = {asBytes(address), asBytes(address) + size};
+  const Operand bytes{"", access, Space::Gdram, asBytes(address), size};
   if (access == Access::Read) {
     region->history->read(bytes, visit);
   } else {
-    region->history->write(bytes, nullptr, visit);
+    region->history->write(bytes, nullptr, false, visit);
   }
   if (!visit.conflict) return;
   if (const Report report = explainRace(call, access, 0, *region, visit); !isSuppressed(report))

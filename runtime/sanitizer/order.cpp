@@ -12,6 +12,7 @@ namespace {
 struct Host {
   std::mutex mutex;
   Horizon horizon;
+  Horizon checkpoint;
   std::uint32_t queues = 0;
 };
 
@@ -20,6 +21,10 @@ struct Host {
 std::uint32_t Horizon::limitOf(std::uint32_t queue) const {
   const auto open = std::ranges::find(open_, queue, &Open::queue);
   return open == open_.end() ? next_ : open->first;
+}
+
+bool Horizon::coversAllIssuedBy(const Horizon& earlier) const {
+  return std::ranges::all_of(open_, [&](const Open& each) { return each.first >= earlier.next_; });
 }
 
 void Horizon::learn(const Horizon& other) {
@@ -75,7 +80,10 @@ void learnOnHost(const Horizon& horizon) {
   auto& host = immortal<Host>();
   const std::lock_guard lock(host.mutex);
   host.horizon.learn(horizon);
-  immortal<Flags>().forget(host.horizon);
+  if (!host.horizon.coversAllIssuedBy(host.checkpoint)) return;
+  // All work that is not over was issued after the checkpoint, and knows what that covers.
+  immortal<Flags>().forget(host.checkpoint);
+  host.checkpoint = host.horizon;
 }
 
 }  // namespace bangcc

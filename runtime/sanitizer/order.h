@@ -24,7 +24,7 @@ struct Position {
 class Horizon {
  public:
   bool covers(Position position) const { return position.serial < limitOf(position.queue); }
-  bool hasExceptions() const { return !open_.empty(); }
+  bool coversAllIssuedBy(const Horizon& earlier) const;
 
   void learn(const Horizon& other);
   void learnAllOf(std::uint32_t queue);

@@ -1,6 +1,7 @@
 #include "sanitizer/pipelines.h"
 
 #include <ranges>
+#include <span>
 
 namespace bangcc {
 namespace {
@@ -26,6 +27,13 @@ void Pipelines::begin() {
   for (std::vector<Work>& list : work_) list.clear();
 }
 
+bool Pipelines::mayDelayScalars(Bytes bytes) const {
+  return std::ranges::any_of(
+      std::span(work_).first(static_cast<int>(Pipeline::Scalar)), [&](const auto& list) {
+        return std::ranges::any_of(list, [&](const Work& work) { return bytes.meets(work.hull); });
+      });
+}
+
 std::optional<Pipelines::Hazard> Pipelines::takeHazard(const Operand& operand, Pipeline pipeline,
                                                        bool isAsync) {
   const Bytes hull = operand.hull();
@@ -33,8 +41,7 @@ std::optional<Pipelines::Hazard> Pipelines::takeHazard(const Operand& operand, P
     const bool isOrderedForIt = other >= Pipeline::Compute && !isAsync;
     if (other == pipeline || (isOrderedForIt && pipeline != Pipeline::Scalar)) continue;
     for (Work& work : work_[static_cast<int>(other)]) {
-      if (hull.end <= work.hull.begin || work.hull.end <= hull.begin ||
-          (work.waiters & only(pipeline)) != 0 ||
+      if (!hull.meets(work.hull) || (work.waiters & only(pipeline)) != 0 ||
           (work.operand.access == Access::Read && operand.access == Access::Read))
         continue;
       const std::optional<Bytes> shared = firstShared(work.operand, operand);

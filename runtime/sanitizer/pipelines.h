@@ -29,6 +29,7 @@ class Pipelines {
 
   void begin();
   bool hasAsyncWork() const { return !work_[0].empty() || !work_[1].empty(); }
+  bool mayDelayScalars(Bytes bytes) const;
 
   // Each piece of work is given out once for a pipeline.
   std::optional<Hazard> takeHazard(const Operand& operand, Pipeline pipeline, bool isAsync);

@@ -1,4 +1,4 @@
-// Who last accessed each byte of one page, as runs of bytes that share an answer.
+// Who last accessed each byte of a short row, as runs of bytes that share an answer.
 #pragma once
 
 #include <algorithm>
@@ -18,6 +18,7 @@ struct Run {
   Stamp first = {};
   Stamp second = {};
 
+  bool operator==(const Run&) const = default;
   bool continues(const Run& before) const {
     return begin == before.end && first == before.first && second == before.second &&
            isUndefined == before.isUndefined;
@@ -26,6 +27,8 @@ struct Run {
 
 class Runs {
  public:
+  bool operator==(const Runs&) const = default;
+
   std::span<Run> within(unsigned begin, unsigned end) {
     const auto first = firstAfter(begin);
     return {first,

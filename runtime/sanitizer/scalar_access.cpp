@@ -11,11 +11,22 @@
 namespace bangcc {
 namespace {
 
+constexpr std::uintptr_t nearNull = 4096;
+
 // Null on the host, in a kernel of a plain file, and for the core's own stack.
 Core* coreToCheck(const void* address) {
   Core* core = Core::current();
   return core != nullptr && core->watch().isSanitized() && !core->isOnStack(address) ? core
                                                                                      : nullptr;
+}
+
+// Null too where the access is known to be safe.
+Core* coreWithoutAnswer(const std::byte* address, std::size_t size, unsigned access) {
+  Core* core = coreToCheck(address);
+  return core != nullptr && (access & scalarSynchronises) == 0 &&
+                 core->watch().isSafe(address, size, (access & scalarWrites) != 0)
+             ? nullptr
+             : core;
 }
 
 Report explainOutside(const Call& call, const Operand& operand, const Region* region) {
@@ -30,7 +41,7 @@ Report explainOutside(const Call& call, const Operand& operand, const Region* re
     report.message += region->freed ? "memory that was freed"
                                     : "WRAM, which only copies and the matrix unit can reach";
     report.notes.push_back(describe(*region));
-  } else if (reinterpret_cast<std::uintptr_t>(operand.data) < History::pageSize) {
+  } else if (reinterpret_cast<std::uintptr_t>(operand.data) < nearNull) {
     report.message += "through a null pointer";
   } else {
     report.message += fmt::format("at {}, which is in no memory of this core",
@@ -64,6 +75,7 @@ class ScalarAccess {
       operand_.placeIn(*region);
       operand_.isAtomic = has(scalarSynchronises) && operand_.history != nullptr;
       if (check(value)) return operand_.data;
+      if (operand_.history == nullptr) watch_.findSafe(operand_.data, *region);
     } else if (const std::optional<Bytes> constants =
                    region == nullptr ? loadedSegmentAt(operand_.data) : std::nullopt) {
       watch_.noteSafe(operand_.data, *constants);
@@ -136,16 +148,14 @@ std::byte* plain(const volatile void* address) { return asBytes(const_cast<const
 
 void* checkScalar(const volatile void* address, std::size_t size, unsigned access,
                   Site site) noexcept {
-  Core* core = coreToCheck(plain(address));
-  if (core == nullptr || ((access & (scalarWrites | scalarSynchronises)) == 0 &&
-                          core->watch().isSafeToRead(plain(address), size)))
-    return plain(address);
-  return checkInFull(*core, plain(address), nullptr, size, access, site);
+  Core* core = coreWithoutAnswer(plain(address), size, access);
+  return core == nullptr ? plain(address)
+                         : checkInFull(*core, plain(address), nullptr, size, access, site);
 }
 
 void* storeScalar(const volatile void* address, const void* value, std::size_t size,
                   unsigned access, Site site) noexcept {
-  Core* core = coreToCheck(plain(address));
+  Core* core = coreWithoutAnswer(plain(address), size, access);
   return core == nullptr ? std::memcpy(plain(address), value, size)
                          : checkInFull(*core, plain(address), value, size, access, site);
 }

@@ -24,7 +24,6 @@ void UndefinedBytes::set(Bytes bytes, bool isUndefined) {
   blend(*lastWord, tail);
 }
 
-// The end, if there is no such byte.
 std::byte* UndefinedBytes::find(Bytes bytes, bool isUndefined) const {
   constexpr std::size_t block = 8;
   const Word flip = isUndefined ? 0 : ~Word{0};

@@ -15,6 +15,8 @@ class UndefinedBytes {
       : base_(memory.begin()), bits_((memory.size() / 8) + sizeof(Word)) {}
 
   void set(Bytes bytes, bool isUndefined);
+  // The end, if there is no such byte.
+  std::byte* find(Bytes bytes, bool isUndefined) const;
   bool hasAny(Bytes bytes) const { return find(bytes, true) != bytes.end; }
   void list(Bytes bytes, std::vector<Bytes>& undefined) const;
 
@@ -23,7 +25,6 @@ class UndefinedBytes {
   static constexpr std::size_t wordBits = 64;
 
   Word* words() const { return reinterpret_cast<Word*>(bits_.begin()); }
-  std::byte* find(Bytes bytes, bool isUndefined) const;
 
   std::byte* base_;
   Mapping bits_;

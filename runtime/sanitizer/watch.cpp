@@ -39,7 +39,7 @@ void Watch::issue(const Call& call, const Operand& operand, Pipeline pipeline, b
       core_->raise(std::move(report));
     }
   }
-  if (isAsync) ++era_;
+  if (pipeline != Pipeline::Scalar) ++era_;
   if (isAsync || pipeline == Pipeline::Compute ||
       (pipeline == Pipeline::Scalar && operand.access == Access::Write))
     pipelines_.add(operand, pipeline, origins_.find(call));
@@ -65,23 +65,19 @@ void Watch::read(const Call& call, const Operand& operand, std::vector<Bytes>& u
     return;
   }
   Visit found = visit(call, operand);
-  for (std::size_t index = 0; index < operand.segments(); ++index) {
-    operand.history->read(operand.bytesOf(index), found);
-    undefined.insert(undefined.end(), found.undefined.begin(), found.undefined.end());
-    found.undefined.clear();
-  }
+  operand.history->read(operand, found);
   raiseRace(call, operand, found);
+  for (std::size_t index = 0; found.readsUndefined && index < operand.segments(); ++index)
+    operand.history->listUndefined(operand.bytesOf(index), undefined);
   if (undefined.empty() && !operand.isAtomic &&
       (!isOnChip(operand.space) || !pipelines_.hasAsyncWork()))
     noteSafe(operand.data, found.safe);
 }
 
-void Watch::writeShared(const Call& call, const Operand& dst, const Operand* source) {
+void Watch::writeShared(const Call& call, const Operand& dst, const Operand* source, bool streams) {
   useFlags({});
   Visit found = visit(call, dst);
-  for (std::size_t index = 0; index < dst.segments(); ++index)
-    dst.history->write(dst.bytesOf(index), source == nullptr ? nullptr : source->segment(index),
-                       found);
+  dst.history->write(dst, source, streams, found);
   raiseRace(call, dst, found);
 }
 
@@ -89,10 +85,12 @@ void Watch::updateAtomically(const Call& call, const Operand& target,
                              std::vector<Bytes>& undefined) {
   useFlags({});
   Visit found = visit(call, target);
-  for (std::size_t index = 0; index < target.segments(); ++index)
-    target.history->updateAtomically(target.bytesOf(index), found);
+  target.history->updateAtomically(target, found);
   raiseRace(call, target, found);
-  undefined.insert(undefined.end(), found.undefined.begin(), found.undefined.end());
+  for (std::size_t index = 0; found.readsUndefined && index < target.segments(); ++index) {
+    target.history->listUndefined(target.bytesOf(index), undefined);
+    target.history->setUndefined(target.bytesOf(index), false);
+  }
 }
 
 void Watch::setUndefined(const Operand& operand, Bytes bytes, bool isUndefined) {
@@ -100,8 +98,21 @@ void Watch::setUndefined(const Operand& operand, Bytes bytes, bool isUndefined) 
     core_->memory().undefined().set(bytes, isUndefined);
   } else {
     operand.history->setUndefined(bytes, isUndefined);
-    ++era_;
   }
+  if (isUndefined) ++era_;
+}
+
+void Watch::findSafe(std::byte* address, const Region& region) {
+  std::byte* start = address - (reinterpret_cast<std::uintptr_t>(address) % windowSize);
+  Bytes bytes = {std::max(start, region.begin),
+                 std::min(start + windowSize, region.begin + region.size)};
+  const UndefinedBytes& undefined = core_->memory().undefined();
+  if (undefined.hasAny({bytes.begin, address})) bytes.begin = address;
+  bytes.end = undefined.find({address, bytes.end}, true);
+  if (std::ranges::none_of(unusedFlags_,
+                           [&](const UnusedFlag& flag) { return bytes.meets(flag.valueAt); }) &&
+      !pipelines_.mayDelayScalars(bytes))
+    noteSafe(address, bytes, !followsPipelines_);
 }
 
 void Watch::setFlag(const void* address) {
@@ -117,12 +128,12 @@ void Watch::readFlag(const void* address, Bytes valueAt) {
     return flag.valueAt.begin == valueAt.begin && flag.valueAt.end == valueAt.end;
   });
   unusedFlags_.push_back({address, valueAt});
+  ++era_;
 }
 
 void Watch::useFlags(Bytes read) {
   std::erase_if(unusedFlags_, [&](const UnusedFlag& flag) {
-    const bool isUsed = flag.valueAt.size() == 0 ||
-                        (read.begin < flag.valueAt.end && flag.valueAt.begin < read.end);
+    const bool isUsed = flag.valueAt.size() == 0 || read.meets(flag.valueAt);
     if (isUsed) clock_.readFlag(flag.address);
     return isUsed;
   });

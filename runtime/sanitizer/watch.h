@@ -28,7 +28,8 @@ class Watch {
   // These need a checked operand, and a sanitized kernel. Undefined bytes are added to the list.
   void read(const Call& call, const Operand& operand, std::vector<Bytes>& undefined);
   // Stores too, unless the source is null.
-  void writeShared(const Call& call, const Operand& dst, const Operand* source);
+  void writeShared(const Call& call, const Operand& dst, const Operand* source,
+                   bool streams = false);
   void updateAtomically(const Call& call, const Operand& target, std::vector<Bytes>& undefined);
   void setUndefined(const Operand& operand, Bytes bytes, bool isUndefined);
 
@@ -39,15 +40,17 @@ class Watch {
   void arrive(Knowledge& barrier);
   void leave(const Knowledge& barrier) { clock_.leave(barrier); }
 
-  // For scalar code: stretches where reading needs no check for now.
-  bool isSafeToRead(const std::byte* address, std::size_t size) const {
+  // For scalar code: stretches where an access needs no check for now.
+  bool isSafe(const std::byte* address, std::size_t size, bool writes) const {
     const Window& window = windows_[indexOf(address)];
     return window.era == era_ && window.bytes.begin <= address &&
-           address + size <= window.bytes.end;
+           address + size <= window.bytes.end && (window.isWritable || !writes);
   }
-  void noteSafe(const std::byte* address, Bytes bytes) {
-    windows_[indexOf(address)] = {bytes, era_};
+  void noteSafe(const std::byte* address, Bytes bytes, bool isWritable = false) {
+    windows_[indexOf(address)] = {bytes, era_, isWritable};
   }
+  // Looks for such a stretch around an address in the core's own memory.
+  void findSafe(std::byte* address, const Region& region);
 
   // The lines where a memory core has read the NRAM that it lacks.
   std::vector<int>& nramReads() { return nramReads_; }
@@ -56,16 +59,17 @@ class Watch {
   struct Window {
     Bytes bytes;
     std::uint64_t era;
+    bool isWritable;
   };
   struct UnusedFlag {
     const void* address;
     Bytes valueAt;
   };
   static constexpr std::size_t windowCount = 512;
+  static constexpr std::size_t windowSize = 1024;
 
-  // A history's pages need not be aligned, so one of these may serve two of them in turn.
   static std::size_t indexOf(const std::byte* address) {
-    return reinterpret_cast<std::uintptr_t>(address) / 1024 % windowCount;
+    return reinterpret_cast<std::uintptr_t>(address) / windowSize % windowCount;
   }
   Visit visit(const Call& call, const Operand& operand);
   void raiseRace(const Call& call, const Operand& operand, const Visit& visit);

@@ -3,6 +3,8 @@
 #include <atomic>
 #include <cstdint>
 
+#include "device/thread_sanitizer.h"
+
 namespace bangcc {
 
 // Counts arrivals. Cores wait by watching the round number.
@@ -11,6 +13,7 @@ class alignas(64) Barrier {
   std::uint32_t round() const { return round_.load(); }
 
   void arrive(std::size_t expected) {
+    announceRelease(this);
     if (arrived_.fetch_add(1) + 1 != expected) return;
     arrived_.store(0, std::memory_order_relaxed);
     ++round_;

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "checks/suppressions.h"
+#include "device/thread_sanitizer.h"
 #include "sanitizer/findings.h"
 #include "scheduler/job.h"
 
@@ -123,6 +124,7 @@ void Core::meet(std::uint32_t barrier, std::uint32_t round, bool waits, const Ca
   if (waits) state_ = (std::uint64_t{barrier} << 32) | round;
   pause(Pause::AtBarrier);
   state_.store(runnable, std::memory_order_release);
+  if (waits) announceAcquire(&job_->barrier(barrier, cluster_));
   watch().order(allPipelines, allPipelines);
   if (waits && watch().isSanitized()) job_->leave(barrier, round, *this);
 }

@@ -175,6 +175,7 @@ void Scheduler::join(Queue& queue, Lock& lock) {
 
   lock.unlock();
   work.participate(*worker);
+  if (isSanitizing) worker->forgetShared();
   lock.lock();
 
   idle_.push_back(std::move(worker));

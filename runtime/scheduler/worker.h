@@ -31,6 +31,9 @@ class Worker {
   void takeBack(std::unique_ptr<CoreResources> resources) {
     spare_.push_back(std::move(resources));
   }
+  void forgetShared() {
+    for (const auto& resources : spare_) resources->memory.forgetShared();
+  }
 
  private:
   std::vector<std::unique_ptr<CoreResources>> spare_;

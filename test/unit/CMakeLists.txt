@@ -1,10 +1,13 @@
 find_package(GTest REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(runtime_tests ${sources})
-target_compile_definitions(runtime_tests PRIVATE __BANG__ BANGCC_EMITTED)
-target_compile_options(runtime_tests PRIVATE -O1 -fno-strict-aliasing -ffp-contract=off)
-target_link_libraries(runtime_tests PRIVATE bangcc::cnrt cndev cndrv GTest::gtest_main)
+add_library(runtime_test_objects OBJECT ${sources})
+target_include_directories(runtime_test_objects PRIVATE "${PROJECT_BINARY_DIR}/include")
+target_compile_definitions(runtime_test_objects PRIVATE __BANG__ BANGCC_EMITTED)
+target_compile_options(runtime_test_objects PRIVATE -O1 -fno-strict-aliasing -ffp-contract=off)
+target_link_libraries(runtime_test_objects PUBLIC GTest::gtest_main)
+add_executable(runtime_tests)
+target_link_libraries(runtime_tests PRIVATE runtime_test_objects bangcc::cnrt cndev cndrv)
 
 # Both are read once, as a process starts.
 set(instruction_sets avx512 avx2 baseline)
@@ -14,3 +17,20 @@ foreach(isa threads IN ZIP_LISTS instruction_sets worker_counts)
   set_tests_properties(runtime-${isa}-${threads} PROPERTIES
     ENVIRONMENT "BANGCC_ISA=${isa};BANGCC_THREADS=${threads};BANGCC_EXITCODE=0" TIMEOUT 300)
 endforeach()
+
+# The same tests on a libcnrt that the compiler's sanitizers watch. Some lit tests use it too.
+function(add_watched_runtime name sanitizers)
+  set(directory "${CMAKE_CURRENT_BINARY_DIR}/${name}")
+  bangcc_add_runtime(cnrt_${name} "${directory}")
+  set_target_properties(cnrt_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  target_compile_options(cnrt_${name} PRIVATE -O1 -g1 -fsanitize=${sanitizers} -fno-sanitize-recover=all)
+  add_executable(runtime_tests_${name})
+  add_dependencies(runtime_tests_${name} cnrt_${name})
+  target_link_options(runtime_tests_${name} PRIVATE -fsanitize=${sanitizers})
+  target_link_libraries(runtime_tests_${name} PRIVATE runtime_test_objects bangcc::cnrt cndev cndrv)
+  add_test(NAME runtime-${name} COMMAND runtime_tests_${name} --gtest_brief=1)
+  set_tests_properties(runtime-${name} PROPERTIES
+    ENVIRONMENT "LD_LIBRARY_PATH=${directory};BANGCC_THREADS=4;BANGCC_EXITCODE=0" TIMEOUT 600)
+endfunction()
+add_watched_runtime(address address,undefined)
+add_watched_runtime(thread thread)
