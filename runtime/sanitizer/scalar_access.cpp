@@ -67,7 +67,8 @@ class ScalarAccess {
   std::byte* run(const void* value) {
     const Region* region = core_.memory().find(operand_.data);
     if (region != nullptr) operand_.space = region->space;
-    const bool isInside = isInPlace(operand_, region) && region->space != Space::Wram;
+    const bool isInside =
+        region != nullptr && isInPlace(operand_, region) && region->space != Space::Wram;
     if (core_.isMemoryCore() && core_.memory().isOwn(operand_.data) &&
         operand_.space != Space::Ldram) {
       useMissingNram(isInside);

@@ -1,4 +1,4 @@
-"""Runs the wrong and the right kernel of each check's page, and compares the report with the page's."""
+"""Runs the wrong and the right kernel of each check's page, and compares with the page's report."""
 
 import os
 import re
