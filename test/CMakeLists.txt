@@ -1,6 +1,7 @@
 add_subdirectory(bench)
 add_subdirectory(docs)
 add_subdirectory(unit)
+add_subdirectory(sweep)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 find_file(BANGCC_LIT lit.py HINTS "${LLVM_TOOLS_BINARY_DIR}/../build/utils/lit" REQUIRED)
