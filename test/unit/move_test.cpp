@@ -33,6 +33,24 @@ TEST(Copy, SegmentsTakeAnyStrideAndMayOverlap) {
   }
 }
 
+TEST(Copy, AnyLengthAtAnyOffset) {
+  std::mt19937 random(24);
+  const Bytes source = anyValues<std::uint8_t>(70000, random);
+  harness::onCore(372, [&] {
+    const std::uint8_t* src = nram(0, source);
+    for (unsigned round = 1; round < 260; ++round) {
+      const unsigned size = round < 140 ? round : between(1, 1U << ((round % 8) + 9), random);
+      const unsigned from = between(0, 64, random);
+      const unsigned to = between(0, 64, random);
+      Bytes expected(size + 256);
+      std::uint8_t* dst = nram(1, expected);
+      std::copy_n(&source[from], size, &expected[to]);
+      __memcpy(dst + to, src + from, size, NRAM2NRAM);
+      ASSERT_TRUE(std::equal(expected.begin(), expected.end(), dst)) << size;
+    }
+  });
+}
+
 TEST(Copy, StoresToALargeAllocationAtAnyOffset) {
   std::mt19937 random(7);
   const Bytes pattern = anyValues<std::uint8_t>(1000, random);
