@@ -1,10 +1,11 @@
-// Convolution as a matrix product: each output pixel's window is laid out as one row of inputs.
+// Convolution as a matrix product. A row of inputs is an output pixel's window, read where it lies
+// in the image. The filters are transposed into panels, one at a time.
 #include "compute/conv.h"
 
 #include <hwy/aligned_allocator.h>
 
 #include <algorithm>
-#include <cmath>
+#include <bit>
 
 #include "compute/convert.h"
 #include "compute/move.h"
@@ -23,31 +24,117 @@ HWY_BEFORE_NAMESPACE();
 namespace bangcc::compute::HWY_NAMESPACE {
 namespace {
 
-// Input rows are laid out this much at a time, so that they stay in the second-level cache.
-constexpr std::size_t blockGroups = std::size_t{32} << 10;
-
 // Kept between calls. No other core runs on this thread during one.
 std::int32_t* workspace(std::size_t groups) {
-  static thread_local hwy::AlignedFreeUniquePtr<std::int32_t[]> memory;
-  static thread_local std::size_t size = 0;
-  if (size < groups) {
-    memory = hwy::AllocateAligned<std::int32_t>(groups);
-    if (!memory) throw std::bad_alloc();
-    size = groups;
+  struct Space {
+    hwy::AlignedFreeUniquePtr<std::int32_t[]> memory;
+    std::size_t size = 0;
+  };
+  static thread_local Space space __attribute__((tls_model("initial-exec")));
+  if (space.size < groups) {
+    space = {hwy::AllocateAligned<std::int32_t>(groups), groups};
+    if (!space.memory) throw std::bad_alloc();
   }
-  return memory.get();
+  return space.memory.get();
 }
 
-// Returns the end of what it wrote.
-template <class Element>
-HWY_INLINE Element* loadAs(Element* out, ElementType type, const std::byte* in, std::size_t count) {
-  if (type == elementType<Element>())
-    return std::copy_n(reinterpret_cast<const Element*>(in), count, out);
-  if (type == ElementType::Int8)
-    return std::copy_n(reinterpret_cast<const std::int8_t*>(in), count, out);
-  convert({elementType<Element>(), type}, out, in, count);
-  return out + count;
-}
+// Where a tile of sums goes: some output channels of consecutive pixels.
+struct Place {
+  std::size_t pixel;
+  std::size_t rows;
+  std::size_t channel;
+  std::size_t channels;
+  std::size_t width;  // of the tile
+};
+
+// Scales sums, adds the addend, and rounds once.
+class Output {
+ public:
+  explicit Output(const ConvTask& task)
+      : task_(task),
+        shape_(task.shape),
+        scale_(std::bit_cast<double>(static_cast<std::uint64_t>(shape_.position + 1023) << 52)) {}
+
+  // Whether float arithmetic on 32-bit sums of this many terms rounds only once.
+  bool suitsFloats(std::size_t terms) const {
+    if (isFloat(shape_.srcType)) return true;
+    const bool isPlain = shape_.addend == Addend::None;
+    const bool isExact = terms <= 1024 && (isPlain || shape_.position < 100);
+    return task_.isOfBytes() && (shape_.dstType == ElementType::Float
+                                     ? isPlain || isExact
+                                     : shape_.dstType == ElementType::Half && isPlain && isExact);
+  }
+
+  template <bool IsReal>
+  HWY_INLINE void writeFromFloats(const std::int32_t* tile, const Place& place) const {
+    if (!IsReal && shape_.dstType == ElementType::Half) {
+      writeAs<IsReal, half, false>(tile, place);
+    } else if (shape_.addend == Addend::None) {
+      writeAs<IsReal, float, false>(tile, place);
+    } else {
+      writeAs<IsReal, float, true>(tile, place);
+    }
+  }
+
+  void writeFromDoubles(double* sums, const Place& place) const {
+    const std::size_t count = place.rows * place.width;
+    const std::size_t size = sizeOf(shape_.dstType);
+    HWY_ALIGN std::byte elements[tileRows * panelWidth * sizeof(float)];
+    const Strided tile = {elements, static_cast<std::ptrdiff_t>(place.width * size)};
+    const double scale = scale_;
+    if (shape_.addend == Addend::None) {
+      BANGCC_INDEPENDENT for (std::size_t i = 0; i < count; ++i) sums[i] *= scale;
+    } else {
+      if (place.channels != place.width) std::memset(elements, 0, count * size);
+      copy(tile, addendsAt(place), place.channels * size, place.rows, false);
+      HWY_ALIGN float addends[tileRows * panelWidth];
+      convert({ElementType::Float, shape_.dstType}, addends, elements, count);
+      BANGCC_INDEPENDENT for (std::size_t i = 0; i < count; ++i) sums[i] =
+          (sums[i] * scale) + addends[i];
+    }
+    convertDoubles({.to = shape_.dstType, .from = ElementType::Other, .saturates = task_.saturates},
+                   elements, sums, count);
+    copy(within(task_.dst, place), tile, place.channels * size, place.rows, false);
+  }
+
+ private:
+  Strided within(const std::byte* tensor, const Place& place) const {
+    const std::size_t size = sizeOf(shape_.dstType);
+    const std::size_t stride = shape_.outputChannels * size;
+    return {const_cast<std::byte*>(tensor) + (place.pixel * stride) + (place.channel * size),
+            static_cast<std::ptrdiff_t>(stride)};
+  }
+
+  Strided addendsAt(Place place) const {
+    if (shape_.addend == Addend::Tensor) return within(task_.addend, place);
+    place.pixel = 0;
+    return {within(task_.addend, place).data, 0};
+  }
+
+  template <bool IsReal, class Dst, bool Adds>
+  HWY_INLINE void writeAs(const std::int32_t* tile, const Place place) const {
+    const Floats d;
+    const auto scale = hn::Set(d, static_cast<float>(scale_));
+    const bool saturates = task_.saturates;
+    const Strided out = within(task_.dst, place);
+    const Strided addends = Adds ? addendsAt(place) : out;
+    forEachVector(d, place.channels, [&](std::size_t at, std::size_t lanes) BANGCC_LAMBDA {
+      for (std::size_t row = 0; row < place.rows; ++row) {
+        const auto rowOf = [&](Strided tensor) {
+          return reinterpret_cast<Dst*>(tensor.data + (row * tensor.stride)) + at;
+        };
+        const SumVector sums = hn::Load(Sums(), tile + (row * place.width) + at);
+        auto values = IsReal ? hn::BitCast(d, sums) : hn::Mul(hn::ConvertTo(d, sums), scale);
+        if constexpr (Adds) values = hn::Add(values, load(d, rowOf(addends), lanes));
+        store(d, saturateIf<Dst>(saturates, d, values), rowOf(out), lanes);
+      }
+    });
+  }
+
+  const ConvTask& task_;
+  const Convolution& shape_;
+  const double scale_;
+};
 
 template <class Dot>
 class Product {
@@ -55,192 +142,247 @@ class Product {
   explicit Product(const ConvTask& task)
       : task_(task),
         shape_(task.shape),
-        channels_(isReal ? shape_.window.channels : task.weights.channels),
-        depth_(std::size_t{shape_.window.kernelHeight} * shape_.window.kernelWidth * channels_),
-        steps_(depth_ / groupSize),
-        // To keep 32-bit sums exact, 16-bit weights for 16-bit inputs are split into their low and
-        // high bytes, and sums with a 16-bit side are moved to doubles after 256 terms.
+        window_(shape_.window),
+        output_(task),
+        columns_(outputWidth(window_)),
+        pixels_(outputHeight(window_) * columns_),
+        taps_(std::size_t{window_.kernelHeight} * window_.kernelWidth),
         planes_(!isReal && bitsOf(shape_.srcType) == 16 && bitsOf(shape_.weightType) == 16 ? 2 : 1),
-        mostSteps_(isReal || task.isOfBytes() ? steps_ : 256 / groupSize),
-        panels_(roundUp(shape_.outputChannels, panelWidth) / panelWidth),
-        blockRows_(roundUp((blockGroups / steps_) + 1, tileRows)),
-        scale_(std::ldexp(1.0, shape_.position)),
-        // Then one conversion to float is the only rounding, or is exact.
-        isDirect_(shape_.addend == Addend::None && (isReal || task.isOfBytes()) &&
-                  (shape_.dstType == ElementType::Float ||
-                   (shape_.dstType == ElementType::Half && depth_ <= 1024))),
-        staging_(workspace((((panels_ * planes_) + 1) * panelWidth * steps_) +
-                           (blockRows_ * (steps_ + 1)))),
-        weights_(staging_ + (panelWidth * steps_)),
-        inputs_(weights_ + (panels_ * planes_ * panelWidth * steps_)),
-        starts_(inputs_ + (blockRows_ * steps_)) {}
+        hasPanels_(isReal || pixels_ * planes_ > 2),
+        tapSteps_((hasPanels_ ? roundUp(window_.channels, group) : task.weights.channels) / group),
+        steps_(taps_ * tapSteps_),
+        mostSteps_(isReal || task.isOfBytes() ? steps_ : mostWideTerms / group),
+        planeSteps_((std::size_t{window_.height} * window_.width * tapSteps_) + floatLanes),
+        suitsFloats_(output_.suitsFloats(taps_ * window_.channels)) {
+    // The last square of a panel, and the last vector of a plane, may run over.
+    const std::size_t panelSize = hasPanels_ ? (steps_ + floatLanes) * panelWidth : 0;
+    const std::size_t mostRuns = taps_ + (steps_ / (mostWideTerms / group));
+    panel_ = workspace(panelSize + (planes_ * planeSteps_) + (2 * mostRuns));
+    layOutImage(panel_ + panelSize);
+    listRuns(reinterpret_cast<Run*>(panel_ + panelSize + (planes_ * planeSteps_)));
+    for (std::size_t i = 0; i < floatLanes; ++i)
+      offsets_[i] = task.weights.filter(i) - task.weights.data;
+  }
 
   void run() {
-    const std::size_t pixels =
-        std::size_t{outputHeight(shape_.window)} * outputWidth(shape_.window);
-    for (std::size_t first = 0; first < pixels; first += blockRows_) {
-      const std::size_t rows = std::min(blockRows_, pixels - first);
-      layOutInputs(first, rows);
-      for (std::size_t panel = 0; panel < panels_; ++panel) {
-        // With one block a panel is used once, and all can share a place in the nearest cache.
-        std::int32_t* weights =
-            weights_ + (pixels > blockRows_ ? panel * planes_ * panelWidth * steps_ : 0);
-        if (first == 0) layOutPanel(panel, weights);
-        std::size_t row = 0;
-        for (; row + tileRows <= rows; row += tileRows)
-          produce<tileRows>(first, row, panel, weights);
-        for (; row < rows; ++row) produce<1>(first, row, panel, weights);
-      }
+    for (Place place{}; place.channel < shape_.outputChannels; place.channel += panelWidth) {
+      place.channels = std::min(panelWidth, shape_.outputChannels - place.channel);
+      place.width = std::bit_ceil(std::max(place.channels, floatLanes));
+      if (hasPanels_) layOutPanel(place);
+      producePixels(place);
     }
   }
 
  private:
   using Element = Dot::Element;
+  using Rows = std::span<const std::byte* const>;
   static constexpr bool isReal = std::is_same_v<Element, float>;
-  static constexpr std::size_t groupSize = sizeof(std::int32_t) / sizeof(Element);
+  static constexpr std::size_t group = groupSize<Dot>;
+  // To keep 32-bit sums exact, sums with a 16-bit side are moved to doubles after this many terms,
+  // and 16-bit inputs for 16-bit weights are split into planes of their low and high bytes.
+  static constexpr std::size_t mostWideTerms = 256;
 
-  void layOutInputs(std::size_t first, std::size_t rows) {
-    const Window window = shape_.window;
-    const ElementType type = shape_.srcType;
-    const std::size_t pixelBytes = bytesOf(window.channels, type);
-    const std::size_t padded = channels_;
-    const std::size_t columns = outputWidth(window);
-    std::size_t outputRow = first / columns;
-    std::size_t outputColumn = first % columns;
-    auto* out = reinterpret_cast<Element*>(inputs_);
-    for (std::size_t row = 0; row < rows; ++row) {
-      for (std::size_t y = 0; y < window.kernelHeight; ++y) {
-        for (std::size_t x = 0; x < window.kernelWidth; ++x, out += padded) {
-          const std::byte* in =
-              task_.src + (inputPixel(window, outputRow, outputColumn, y, x) * pixelBytes);
-          std::fill(loadAs(out, type, in, window.channels), out + padded, 0);
-        }
-      }
-      starts_[row] = offsetCorrection(inputs_ + (row * steps_));
-      if (++outputColumn == columns) {
-        outputColumn = 0;
-        ++outputRow;
-      }
-    }
-  }
-
-  // Takes back what the offset of the weights will add.
-  std::int32_t offsetCorrection(const std::int32_t* row) const {
-    if constexpr (Dot::weightOffset == 0) return 0;
-    const Sums d;
-    SumVector sums = hn::Zero(d);
-    for (std::size_t at = 0; at < steps_; at += floatLanes)
-      sums = Dot::step(sums, hn::Load(d, row + at), hn::Set(d, 0x01010101));
-    return -Dot::weightOffset * hn::GetLane(hn::SumOfLanes(d, sums));
-  }
-
-  void layOutPanel(std::size_t panel, std::int32_t* weights) const {
-    // Integer filters are taken whole, since their padding meets zeros. A float's may be NaN.
-    const std::size_t length = isReal ? channels_ : depth_;
-    const std::size_t tapBytes = bytesOf(task_.weights.channels, shape_.weightType);
-    for (std::size_t plane = 0; plane < planes_; ++plane) {
-      auto* const elements = reinterpret_cast<Element*>(staging_);
-      Element* out = elements;
-      for (std::size_t channel = 0; channel < panelWidth; ++channel) {
-        const std::byte* in = task_.weights.filter((panel * panelWidth) + channel);
-        for (std::size_t done = 0; done < depth_; done += length, in += tapBytes)
-          out = loadAs(out, shape_.weightType, in, length);
-      }
-      if constexpr (!isReal) {
-        const int shift = plane == 0 ? 0 : 8;
-        const int kept = planes_ == 2 && plane == 0 ? 0xff : -1;
-        if (Dot::weightOffset != 0)
-          std::for_each(elements, out,
-                        [](Element& w) { w = static_cast<Element>(w + Dot::weightOffset); });
-        if (planes_ == 2)
-          std::for_each(elements, out,
-                        [=](Element& w) { w = static_cast<Element>((w >> shift) & kept); });
-      }
-      transpose(sizeof(std::int32_t), weights + (plane * panelWidth * steps_), staging_, panelWidth,
-                steps_);
-    }
-  }
-
-  std::size_t channelsOf(std::size_t panel) const {
-    return std::min(panelWidth, shape_.outputChannels - (panel * panelWidth));
-  }
-
-  template <std::size_t Rows>
-  HWY_INLINE void produce(std::size_t first, std::size_t row, std::size_t panel,
-                          const std::int32_t* weights) const {
-    const std::int32_t* inputs = inputs_ + (row * steps_);
-    const std::size_t corner = ((first + row) * shape_.outputChannels) + (panel * panelWidth);
-    HWY_ALIGN std::int32_t tile[Rows * panelWidth];
-    if (isDirect_) {
-      multiplyTile<Dot, Rows>(tile, starts_ + row, inputs, steps_, weights, steps_);
-      shape_.dstType == ElementType::Half
-          ? writeDirectly<half>(tile, Rows, corner, channelsOf(panel))
-          : writeDirectly<float>(tile, Rows, corner, channelsOf(panel));
+  void layOutImage(std::int32_t* room) {
+    const bool isPadded = tapSteps_ * group != window_.channels;
+    image_ = task_.src;
+    if (hasPanels_ && !isPadded && planes_ == 1 && Dot::inputOffset == 0 &&
+        shape_.srcType == elementType<Element>())
       return;
-    }
-    HWY_ALIGN double exact[Rows * panelWidth] = {};
-    for (std::size_t plane = 0; plane < planes_; ++plane) {
-      const double scale = plane == 0 ? scale_ : scale_ * 256;
-      for (std::size_t step = 0; step < steps_; step += mostSteps_) {
-        multiplyTile<Dot, Rows>(tile, starts_ + row, inputs + step, steps_,
-                                weights + (((plane * steps_) + step) * panelWidth),
-                                std::min(mostSteps_, steps_ - step));
-        BANGCC_INDEPENDENT for (std::size_t i = 0; i < Rows * panelWidth; ++i) {
-          exact[i] +=
-              scale * (isReal ? static_cast<double>(std::bit_cast<float>(tile[i])) : tile[i]);
-        }
-      }
-    }
-    for (std::size_t i = 0; i < Rows; ++i)
-      addAndWrite(exact + (i * panelWidth), corner + (i * shape_.outputChannels), panel);
+    image_ = reinterpret_cast<std::byte*>(room);
+    if (!hasPanels_ && isPadded) std::fill_n(room, planes_ * planeSteps_, Dot::inputOffset);
+    const std::size_t all = std::size_t{window_.height} * window_.width * window_.channels;
+    const std::size_t stretch = isPadded ? window_.channels : all;
+    withGroups<Dot>(shape_.srcType, [&](auto inputs) BANGCC_LAMBDA {
+      layOutStretches<decltype(inputs)>(room, stretch, bytesOf(all, shape_.srcType));
+    });
   }
 
-  template <class Dst>
-  HWY_INLINE void writeDirectly(const std::int32_t* tile, std::size_t rows, std::size_t corner,
-                                std::size_t channels) const {
-    const Floats d;
-    const auto scale = hn::Set(d, static_cast<float>(scale_));
-    const std::size_t rowLength = shape_.outputChannels;
-    const bool saturates = task_.saturates;
-    Dst* out = reinterpret_cast<Dst*>(task_.dst) + corner;
-    for (std::size_t row = 0; row < rows; ++row, out += rowLength, tile += panelWidth) {
-      forEachVector(d, channels, [&](std::size_t at, std::size_t lanes) BANGCC_LAMBDA {
-        const SumVector sums = hn::Load(Sums(), tile + at);
-        const auto values = isReal ? hn::BitCast(d, sums) : hn::Mul(hn::ConvertTo(d, sums), scale);
-        store(d, saturateIf<Dst>(saturates, d, values), out + at, lanes);
+  // Each stretch of elements is followed by zeros, which cancel the padding of the filters.
+  template <class Inputs>
+  HWY_NOINLINE void layOutStretches(std::int32_t* out, std::size_t length,
+                                    std::size_t allBytes) const {
+    const Sums d;
+    const hn::Repartition<Element, Sums> elements;
+    const std::size_t stretchBytes = bytesOf(length, shape_.srcType);
+    const std::size_t tapSteps = tapSteps_;
+    const std::size_t highPlane = std::is_same_v<Dot, WordDot> && planes_ == 2 ? planeSteps_ : 0;
+    const std::byte* const end = task_.src + allBytes;
+    for (const std::byte* in = task_.src; in != end; in += stretchBytes, out += tapSteps) {
+      forEachVector(elements, length, [&](std::size_t at, std::size_t lanes) BANGCC_LAMBDA {
+        const std::byte* from = in + (at / group * Inputs::bytesOfOne);
+        std::array<std::byte, Inputs::bytes> last;
+        if (lanes != hn::Lanes(elements) && from + Inputs::bytes > end) {
+          last = {};
+          std::copy(from, end, last.begin());
+          from = last.data();
+        }
+        auto values = hn::BitCast(elements, Inputs::read(from));
+        if (lanes != hn::Lanes(elements))
+          values = hn::IfThenElseZero(hn::FirstN(elements, lanes), values);
+        std::int32_t* to = out + (at / group);
+        if constexpr (std::is_same_v<Dot, WordDot>) {
+          if (highPlane != 0) {
+            hn::StoreU(hn::BitCast(d, hn::ShiftRight<8>(values)), d, to + highPlane);
+            values = hn::And(values, hn::Set(elements, 0xff));
+          }
+        }
+        hn::StoreU(hn::Xor(hn::BitCast(d, values), hn::Set(d, Dot::inputOffset)), d, to);
       });
     }
   }
 
-  void addAndWrite(double* sums, std::size_t first, std::size_t panel) const {
-    const std::size_t channels = channelsOf(panel);
-    const std::size_t size = sizeOf(shape_.dstType);
-    if (shape_.addend != Addend::None) {
-      HWY_ALIGN float addends[panelWidth];
-      loadAs(addends, shape_.dstType,
-             task_.addend + ((shape_.addend == Addend::Bias ? panel * panelWidth : first) * size),
-             channels);
-      for (std::size_t i = 0; i < channels; ++i) sums[i] += addends[i];
+  // No run crosses a multiple of mostSteps_.
+  void listRuns(Run* first) {
+    const std::size_t tapsTogether = window_.dilationWidth == 1 ? window_.kernelWidth : 1;
+    Run* next = first;
+    std::size_t room = mostSteps_;
+    for (std::size_t y = 0; y < window_.kernelHeight; ++y) {
+      for (std::size_t x = 0; x < window_.kernelWidth; x += tapsTogether) {
+        std::size_t offset = inputPixel(window_, 0, 0, y, x) * tapSteps_;
+        for (const std::size_t end = offset + (tapsTogether * tapSteps_); offset < end;) {
+          const std::size_t steps = std::min(room, end - offset);
+          *next++ = {static_cast<std::uint32_t>(offset), static_cast<std::uint32_t>(steps)};
+          offset += steps;
+          room = room == steps ? mostSteps_ : room - steps;
+        }
+      }
     }
-    convertDoubles({.to = shape_.dstType, .from = ElementType::Other, .saturates = task_.saturates},
-                   task_.dst + (first * size), sums, channels);
+    runs_ = {first, next};
   }
 
+  void layOutPanel(const Place& place) {
+    for (std::size_t at = 0; at < place.width; at += floatLanes) {
+      withGroups<Dot>(shape_.weightType, [&](auto weights) BANGCC_LAMBDA {
+        transposeFilters<decltype(weights)>(panel_ + at, place.width,
+                                            task_.weights.filter(place.channel + at));
+      });
+    }
+    starts_ = {};
+    if constexpr (Dot::inputOffset != 0) {
+      // Takes back what the offset of the inputs will add.
+      const Sums d;
+      std::array<SumVector, panelVectors> excess;
+      excess.fill(hn::Zero(d));
+      for (const std::int32_t* in = panel_; in != panel_ + (steps_ * place.width);
+           in += place.width) {
+#pragma GCC unroll 4
+        for (std::size_t i = 0; i < panelVectors; ++i) {
+          excess[i] = Dot::step(excess[i], hn::Set(d, Dot::inputOffset),
+                                hn::Load(d, in + (i * floatLanes)));
+        }
+      }
+      for (std::size_t i = 0; i < panelVectors; ++i)
+        hn::Store(hn::Neg(excess[i]), d, &starts_[i * floatLanes]);
+    }
+  }
+
+  // In WRAM a tap is whole vectors. The next tap overwrites what the padding gives.
+  template <class Weights>
+  HWY_NOINLINE void transposeFilters(std::int32_t* panel, std::size_t width,
+                                     const std::byte* filters) const {
+    const std::size_t tapBytes = task_.weights.channels / group * Weights::bytesOfOne;
+    for (std::size_t tap = 0; tap < taps_; ++tap) {
+      for (std::size_t step = 0; step < tapSteps_; step += floatLanes) {
+        const std::byte* in = filters + (tap * tapBytes) + (step * Weights::bytesOfOne);
+        std::int32_t* out = panel + (((tap * tapSteps_) + step) * width);
+        transposeSquare(
+            Sums(), [&](std::size_t i) BANGCC_LAMBDA { return Weights::read(in + offsets_[i]); },
+            [&](std::size_t i, SumVector groups)
+                BANGCC_LAMBDA { hn::Store(groups, Sums(), out + (i * width)); });
+      }
+    }
+  }
+
+  void producePixels(Place place) const {
+    const std::size_t pixelBytes = tapSteps_ * sizeof(std::int32_t);
+    const std::size_t across = inputPixel(window_, 0, 1, 0, 0) * pixelBytes;
+    const std::size_t down = inputPixel(window_, 1, 0, 0, 0) * pixelBytes;
+    std::size_t rowStart = 0;
+    std::size_t column = 0;
+    for (place.pixel = 0; place.pixel < pixels_; place.pixel += tileRows) {
+      place.rows = std::min(tileRows, pixels_ - place.pixel);
+      std::array<const std::byte*, tileRows> corners;
+      for (std::size_t row = 0; row < place.rows; ++row) {
+        corners[row] = image_ + rowStart + (column * across);
+        if (++column != columns_) continue;
+        column = 0;
+        rowStart += down;
+      }
+      if (isReal || suitsFloats_) {
+        HWY_ALIGN std::int32_t tile[tileRows * panelWidth];
+        multiply(tile, place, {corners.data(), place.rows}, runs_, 0);
+        output_.writeFromFloats<isReal>(tile, place);
+      } else {
+        produceInDoubles(place, corners);
+      }
+    }
+  }
+
+  HWY_NOINLINE void produceInDoubles(const Place& place,
+                                     std::array<const std::byte*, tileRows> corners) const {
+    const std::size_t count = place.rows * place.width;
+    HWY_ALIGN std::int32_t tile[tileRows * panelWidth];
+    HWY_ALIGN double sums[tileRows * panelWidth];
+    std::fill_n(sums, count, 0);
+    for (std::size_t plane = 0; plane < planes_; ++plane) {
+      const double scale = plane == 0 ? 1 : 256;
+      auto next = runs_.begin();
+      for (std::size_t step = 0; step < steps_; step += mostSteps_) {
+        const auto first = next;
+        for (std::size_t done = 0; done < mostSteps_ && next != runs_.end(); ++next)
+          done += next->steps;
+        multiply(tile, place, {corners.data(), place.rows}, {first, next}, step);
+        BANGCC_INDEPENDENT for (std::size_t i = 0; i < count; ++i) sums[i] += scale * tile[i];
+      }
+      for (std::size_t row = 0; row < place.rows; ++row)
+        corners[row] += planeSteps_ * sizeof(std::int32_t);
+    }
+    output_.writeFromDoubles(sums, place);
+  }
+
+  HWY_INLINE void multiply(std::int32_t* tile, const Place& place, Rows rows, Runs runs,
+                           std::size_t firstStep) const {
+    if (hasPanels_) {
+      multiplyPanel<Dot>(tile, starts_.data(), rows, runs, panel_ + (firstStep * place.width),
+                         place.width);
+    } else if constexpr (!isReal) {
+      multiplyWithoutPanel(tile, place, rows, runs, firstStep);
+    }
+  }
+
+  HWY_NOINLINE void multiplyWithoutPanel(std::int32_t* tile, const Place& place, Rows rows,
+                                         Runs runs, std::size_t firstStep) const {
+    withGroups<Dot>(shape_.weightType, [&]<class Weights>(Weights) BANGCC_LAMBDA {
+      for (const std::byte* row : rows) {
+        for (std::size_t at = 0; at < place.width; at += floatLanes, tile += floatLanes) {
+          const std::byte* filters =
+              task_.weights.filter(place.channel + at) + (firstStep * Weights::bytesOfOne);
+          hn::Store(multiplyFilters<Dot, Weights>(row, runs, filters, offsets_), Sums(), tile);
+        }
+      }
+    });
+  }
+
+  HWY_ALIGN std::array<std::int32_t, panelWidth> starts_;  // of the panel's sums
   const ConvTask& task_;
   const Convolution& shape_;
-  const std::size_t channels_;  // of each place in the window, as laid out here
-  const std::size_t depth_;     // terms in each sum
-  const std::size_t steps_;
+  const Window& window_;
+  const Output output_;
+  const std::size_t columns_;
+  const std::size_t pixels_;
+  const std::size_t taps_;  // places in the window
   const std::size_t planes_;
+  // A panel is not worth making for a row or two, unless the order of a sum matters.
+  const bool hasPanels_;
+  const std::size_t tapSteps_;
+  const std::size_t steps_;
   const std::size_t mostSteps_;
-  const std::size_t panels_;
-  const std::size_t blockRows_;
-  const double scale_;
-  const bool isDirect_;
-  std::int32_t* const staging_;
-  std::int32_t* const weights_;
-  std::int32_t* const inputs_;
-  std::int32_t* const starts_;  // what each row's sums start from
+  const std::size_t planeSteps_;
+  const bool suitsFloats_;
+  std::int32_t* panel_;
+  const std::byte* image_;
+  Runs runs_;
+  FilterOffsets offsets_;
 };
 
 void convolve(const ConvTask& task) {

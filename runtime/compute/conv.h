@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 
 #include "bangcc/families/matrix.h"
@@ -12,17 +13,17 @@ constexpr std::size_t filtersPerRound = 64;
 // Where the filters lie in WRAM.
 struct WeightLayout {
   const std::byte* data = nullptr;
-  std::size_t lanes = 0;
+  std::size_t lanes = 0;  // a power of two
   std::size_t laneStride = 0;
   std::size_t channels = 0;  // input channels with their padding
   std::size_t filterBytes = 0;
 
   static std::size_t laneOf(std::size_t filter, std::size_t lanes) {
-    return filter % filtersPerRound / (filtersPerRound / lanes);
+    return filter % filtersPerRound * lanes / filtersPerRound;
   }
   static std::size_t rowOf(std::size_t filter, std::size_t lanes) {
-    const std::size_t perLane = filtersPerRound / lanes;
-    return (filter / filtersPerRound * perLane) + (filter % perLane);
+    const std::size_t perLane = filtersPerRound >> std::countr_zero(lanes);
+    return (filter / filtersPerRound * perLane) + (filter & (perLane - 1));
   }
   const std::byte* filter(std::size_t index) const {
     return data + (laneOf(index, lanes) * laneStride) + (rowOf(index, lanes) * filterBytes);

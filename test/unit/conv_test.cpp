@@ -127,6 +127,27 @@ TYPED_TEST(Conv, AnyWindowStrideAndDilation) {
   }
 }
 
+// These are summed without a panel.
+TYPED_TEST(Conv, OneOrTwoPixels) {
+  std::mt19937 random(25);
+  for (unsigned round = 0; round < 24; ++round) {
+    SCOPED_TRACE(round);
+    const unsigned side = between(1, 3, random);
+    const unsigned dilation = between(1, 2, random);
+    const unsigned span = ((side - 1) * dilation) + 1;
+    const unsigned channels = round % 3 == 0 ? 64 * between(1, 5, random) : between(1, 300, random);
+    TypeParam problem{
+        372,
+        {channels, span, span + (round % 2), side, side, 1, 1, dilation, dilation, 1, 1},
+        between(1, 128, random),
+        -20};
+    fillRandomly(problem.input, std::size_t{span} * problem.w.width * channels, random);
+    fillRandomly(problem.weights, std::size_t{problem.filters} * problem.area() * channels, random);
+    if (round % 4 >= 2) fillRandomly(problem.bias, problem.filters, random);
+    problem.check();
+  }
+}
+
 TYPED_TEST(Conv, ManyLongWindows) {
   std::mt19937 random(10);
   TypeParam problem{372, {128, 18, 17, 3, 3, 1, 1, 1, 1, 1, 1}, 70, -20};
@@ -156,6 +177,43 @@ TEST(ConvRounding, HappensOnce) {
   problem.weights = problem.input;
   ASSERT_EQ(problem.expected(), std::vector{32.03125});
   problem.check();
+}
+
+// Small whole numbers, whose sums are exact. The padding of the filters is NaN.
+template <class T>
+void checkFloatWindows(std::mt19937& random) {
+  const unsigned channels = between(1, 40, random);
+  const unsigned filters = between(1, 64, random);
+  const unsigned stride = between(1, 2, random);
+  const unsigned dilation = between(1, 2, random);
+  Problem<float, int, int> problem{
+      592, {channels, 7, 9, 2, 3, stride, 1, dilation, 1, 1, 1}, filters, 0};
+  for (auto [values, count] :
+       {std::pair(&problem.input, 7 * 9 * channels), {&problem.weights, filters * 6 * channels}}) {
+    std::generate_n(std::back_inserter(*values), count, [&] { return between(0, 99, random); });
+  }
+  const unsigned padded = ((channels * sizeof(T)) + 63) / 64 * 64 / sizeof(T);
+  std::vector<T> weights(std::size_t{64} * 6 * padded, static_cast<T>(NAN));
+  for (std::size_t i = 0; i < problem.weights.size(); ++i)
+    weights[(i / channels * padded) + (i % channels)] = static_cast<T>(problem.weights[i]);
+  const std::vector<double> expected = problem.expected();
+  harness::onCore(592, [&] {
+    auto* wram = static_cast<T*>(harness::wram(592));
+    __memcpy(wram, nram(2, weights), weights.size() * sizeof(T), NRAM2WRAM);
+    auto* dst = nram<float>(1);
+    __bang_conv(dst, nram(0, std::vector<T>(problem.input.begin(), problem.input.end())), wram,
+                channels, 7, 9, 2, 3, stride, 1, filters, dilation, 1);
+    ASSERT_EQ(std::vector<double>(dst, dst + expected.size()), expected);
+  });
+}
+
+TEST(FloatConv, SkipsThePaddingOfFilters) {
+  std::mt19937 random(26);
+  for (int round = 0; round < 10; ++round) {
+    checkFloatWindows<float>(random);
+    checkFloatWindows<half>(random);
+    checkFloatWindows<bfloat16_t>(random);
+  }
 }
 
 constexpr unsigned filterCount = 64;
