@@ -15,6 +15,10 @@ function(bangcc_add_runtime target directory)
   target_compile_options(${target} PRIVATE -fno-strict-aliasing -ffp-contract=off -fno-math-errno
     "--include=${root}/device/thread_sanitizer.h" -fno-trapping-math $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
 
+  # Callers store arguments member by member, and a wider load of those has to wait.
+  file(GLOB intrinsics "${root}/intrinsics/*.cpp")
+  set_property(SOURCE ${intrinsics} PROPERTY COMPILE_OPTIONS -fno-tree-slp-vectorize)
+
   find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS context)
   find_package(hwy 1.0.3 REQUIRED)
   find_package(Threads REQUIRED)

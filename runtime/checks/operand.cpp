@@ -71,7 +71,7 @@ std::optional<Bytes> firstShared(const Operand& a, const Operand& b) {
   return std::nullopt;
 }
 
-bool keepsToLanes(const Operand& operand, const Region& region) {
+bool keepsToLanes(Operand operand, const Region& region) {
   // Segments that step by whole lanes all sit at the same place in theirs.
   const bool stepsByLanes =
       operand.rows == 1 && operand.stride % static_cast<std::ptrdiff_t>(region.laneStride) == 0;

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "bangcc/half_bits.h"
 #include "checks/report.h"
 #include "device/region.h"
 
@@ -37,6 +38,19 @@ struct Operand {
     history = region.history.get();
   }
 
+  // Takes over what checking a copy of it has changed.
+  void followMove(const Operand& checked) {
+    data = checked.data;
+    stride = checked.stride;
+    rowStride = checked.rowStride;
+    regionBegin = checked.regionBegin;
+    regionSize = checked.regionSize;
+    history = checked.history;
+  }
+
+  bool isAligned() const {
+    return (reinterpret_cast<std::uintptr_t>(data) & (addressMultiple - 1)) == 0;
+  }
   std::size_t segments() const { return count * rows; }
   // These three are relative to data.
   std::ptrdiff_t offsetOf(std::size_t segment) const {
@@ -67,9 +81,9 @@ inline std::byte* asBytes(const void* address) {
 std::optional<Bytes> firstShared(const Operand& a, const Operand& b);
 
 // Whether the operand keeps to the lanes of a WRAM buffer that it lies within.
-bool keepsToLanes(const Operand& operand, const Region& region);
+bool keepsToLanes(Operand operand, const Region& region);
 
-inline bool isInPlace(const Operand& operand, const Region* region) {
+BANGCC_INLINE bool isInPlace(const Operand& operand, const Region* region) {
   if (region == nullptr || region->space != operand.space || region->freed ||
       (region->isConstant && operand.access == Access::Write))
     return false;

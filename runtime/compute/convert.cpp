@@ -1,11 +1,13 @@
-// Every conversion has three stages: load into floats or doubles that hold the values exactly,
-// round those to what the destination can hold, and store them.
+// A conversion reads its source as floats if they hold the values well enough, or else as doubles,
+// and rounds those once.
 #include "compute/convert.h"
 
 #include <algorithm>
 #include <cstring>
+#include <tuple>
 
-#include "compute/scalar_meanings.h"
+#include "bangcc/families/family.h"
+#include "compute/rounding.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "compute/convert.cpp"
@@ -17,208 +19,322 @@ HWY_BEFORE_NAMESPACE();
 namespace bangcc::compute::HWY_NAMESPACE {
 namespace {
 
-constexpr std::size_t blockLength = 512;
-constexpr std::uint32_t tf32Bits = 0xffffe000;
+using enum ElementType;
 
-struct Format {
-  int fractionBits;
-  int leastExponent;
-  float largest;
-};
+constexpr std::size_t blockLength = 1024;
+constexpr std::size_t typeCount = static_cast<std::size_t>(Tf32) + 1;
+constexpr std::size_t modeCount = static_cast<std::size_t>(Rounding::NearestUp) + 1;
 
-Format formatOf(ElementType type) {
-  if (type == ElementType::Half) return {10, -14, HalfFormat::decode(HalfFormat::largest)};
-  if (type == ElementType::Bfloat16)
-    return {7, -126, Bfloat16Format::decode(Bfloat16Format::largest)};
-  if (type == ElementType::Tf32)
-    return {10, -126, std::bit_cast<float>(FloatFormat::largest & tf32Bits)};
-  return {23, -126, std::numeric_limits<float>::max()};
+template <ElementType Type>
+using Stored = std::tuple_element_t<
+    static_cast<std::size_t>(Type),
+    std::tuple<std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t, std::uint32_t,
+               std::int64_t, std::uint64_t, half, float, bfloat16_t, float>>;
+
+// For any type but Int4 and those of 64 bits.
+template <class Function>
+HWY_INLINE auto withType(ElementType type, Function function) {
+  switch (type) {
+#define BANGCC_CASE(name) \
+  case name: return function(std::integral_constant<ElementType, name>())
+    BANGCC_CASE(Int8);
+    BANGCC_CASE(Uint8);
+    BANGCC_CASE(Int16);
+    BANGCC_CASE(Uint16);
+    BANGCC_CASE(Int32);
+    BANGCC_CASE(Uint32);
+    BANGCC_CASE(Half);
+    BANGCC_CASE(Bfloat16);
+    BANGCC_CASE(Tf32);
+    default: return function(std::integral_constant<ElementType, Float>());
+  }
 }
 
 template <class W>
-W powerOfTwo(int exponent) {
+HWY_INLINE W powerOfTwo(int exponent) {
   return static_cast<W>(std::bit_cast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52));
 }
 
-template <class Function>
-HWY_INLINE void withIntegerType(ElementType type, Function function) {
-  switch (type) {
-    case ElementType::Int8: return function(std::int8_t{0});
-    case ElementType::Uint8: return function(std::uint8_t{0});
-    case ElementType::Int16: return function(std::int16_t{0});
-    case ElementType::Uint16: return function(std::uint16_t{0});
-    case ElementType::Int32: return function(std::int32_t{0});
-    default: return function(std::uint32_t{0});
-  }
-}
-
-template <class Function>
-HWY_INLINE void withMode(Rounding mode, Function function) {
-  [&]<std::size_t... Index>(std::index_sequence<Index...>) BANGCC_LAMBDA {
-    ((mode == static_cast<Rounding>(Index)
-          ? function(std::integral_constant<Rounding, static_cast<Rounding>(Index)>())
-          : void()),
-     ...);
-  }(std::make_index_sequence<static_cast<std::size_t>(Rounding::NearestUp) + 1>());
-}
-
-template <class W>
-void loadBlock(W* values, ElementType type, const void* src, std::size_t count, W scale) {
-  if (type == ElementType::Int4) {
-    const auto* pairs = static_cast<const std::int8_t*>(src);
-    for (std::size_t i = 0; i < count; ++i) {
-      values[i] = scale * static_cast<W>(
-                              static_cast<std::int8_t>(pairs[i / 2] << (i % 2 == 0 ? 4 : 0)) >> 4);
-    }
-  } else if (!isFloat(type)) {
-    withIntegerType(type, [&]<class T>(T) BANGCC_LAMBDA {
-      BANGCC_INDEPENDENT for (std::size_t i = 0; i < count; ++i) values[i] =
-          scale * static_cast<W>(static_cast<const T*>(src)[i]);
-    });
+// For a destination that is not as wide, a 32-bit integer need only say whether its low bits are
+// zero.
+template <ElementType From, ElementType To, class D>
+HWY_INLINE hn::Vec<D> readFloats(D d, const Stored<From>* from) {
+  const hn::RebindToSigned<D> words;
+  if constexpr (From == Tf32) {
+    return hn::And(load(d, from), hn::BitCast(d, hn::Set(words, static_cast<int>(keptBits(Tf32)))));
+  } else if constexpr (isFloat(From)) {
+    return load(d, from);
+  } else if constexpr (bitsOf(From) < 32) {
+    return hn::ConvertTo(d, hn::PromoteTo(words, hn::LoadU(hn::Rebind<Stored<From>, D>(), from)));
   } else {
-    HWY_ALIGN float widened[blockLength];
-    const auto* bits = static_cast<const std::uint32_t*>(src);
-    if (sizeOf(type) == 2) {
-      withFloatType(type, [&]<class T>(T) BANGCC_LAMBDA {
-        forEachVector(Floats(), count, [&](std::size_t at, std::size_t lanes) BANGCC_LAMBDA {
-          hn::Store(load(Floats(), static_cast<const T*>(src) + at, lanes), Floats(), widened + at);
-        });
-      });
-      bits = reinterpret_cast<const std::uint32_t*>(widened);
-    }
-    const std::uint32_t kept = type == ElementType::Tf32 ? tf32Bits : ~0U;
-    BANGCC_INDEPENDENT for (std::size_t i = 0; i < count; ++i) values[i] =
-        scale * std::bit_cast<float>(bits[i] & kept);
+    const auto round = [](float bits, float) BANGCC_LAMBDA {
+      const auto value = std::bit_cast<Stored<From>>(bits);
+      constexpr Stored<From> low = From == Int32 ? 0x7f : 0xff;
+      const bool isExact = static_cast<std::uint32_t>(value) + (From == Int32 ? 1U << 24 : 0) <=
+                           (From == Int32 ? 1U << 25 : 1U << 24);
+      return static_cast<float>(To == Float || isExact ? value
+                                                       : (value | ((value & low) + low)) & ~low);
+    };
+    const auto bits = hn::LoadU(d, reinterpret_cast<const float*>(from));
+    return lanewise(d, round, bits, bits);
   }
 }
 
-template <class W>
-void storeIntegers(const ConvertTask& task, void* dst, W* values, std::size_t count) {
-  // A cast truncates by itself.
-  if (task.mode != Rounding::TowardZero) {
-    withMode(task.mode, [&](auto mode) BANGCC_LAMBDA {
-      BANGCC_INDEPENDENT for (std::size_t i = 0; i < count; ++i) values[i] =
-          roundWhole(mode(), values[i]);
-    });
-  }
-  const auto store = [&]<class T>(T* out, T least, T most) BANGCC_LAMBDA {
-    const T forNan = task.nanGivesZero ? 0 : most;
-    const W limit = static_cast<W>(static_cast<double>(most) + 1);
-    BANGCC_INDEPENDENT for (std::size_t i = 0; i < count; ++i) {
-      const W value = values[i];
-      const T inRange = static_cast<T>(
-          value > static_cast<W>(least) && value < limit ? value : static_cast<W>(least));
-      out[i] = value < limit ? inRange : value >= limit ? most : forNan;
+struct Limits {
+  bool saturates;
+  bool nanGivesZero;
+};
+
+// Writes so many lanes of floats or doubles.
+template <ElementType To, std::size_t Lanes, class W>
+HWY_INLINE void writeRounded(Rounding mode, Limits limits, Stored<To>* to, const W* values) {
+  using T = Stored<To>;
+  if constexpr (isFloat(To)) {
+    // The processor rounds to nearest even, but only from the next wider type.
+    const bool storeRounds =
+        (To == Float && sizeof(W) == 4) ||
+        (mode == Rounding::NearestEven && To != Tf32 && sizeof(W) == 2 * sizeof(T));
+    HWY_ALIGN float rounded[Lanes];
+    BANGCC_AT_ONCE(Lanes)
+    for (std::size_t lane = 0; lane < Lanes; ++lane)
+      rounded[lane] =
+          static_cast<float>(storeRounds ? values[lane] : toFormat<To>(mode, values[lane]));
+    const hn::FixedTag<float, Lanes> d;
+    if (To == Bfloat16 && !storeRounds) {
+      BANGCC_AT_ONCE(Lanes)
+      for (std::size_t lane = 0; lane < Lanes; ++lane)
+        reinterpret_cast<std::uint16_t*>(to)[lane] =
+            std::bit_cast<std::uint32_t>(rounded[lane]) >> 16;
+    } else {
+      store(d, saturateIf<T>(limits.saturates && To != Bfloat16, d, hn::Load(d, rounded)), to);
     }
-  };
-  if (task.to != ElementType::Int4) {
-    withIntegerType(task.to, [&]<class T>(T) BANGCC_LAMBDA {
-      store(static_cast<T*>(dst), std::numeric_limits<T>::min(), std::numeric_limits<T>::max());
-    });
+  } else {
+    const W forNan = limits.nanGivesZero ? 0 : std::numeric_limits<W>::infinity();
+    BANGCC_AT_ONCE(Lanes)
+    for (std::size_t lane = 0; lane < Lanes; ++lane)
+      to[lane] = toInteger<T>(mode, values[lane], forNan);
+  }
+}
+
+// It may touch both vectors up to the next multiple of floatLanes elements.
+using Kernel = void (*)(const ConvertTask& task, void* dst, const void* src, std::size_t count);
+
+template <ElementType From, ElementType To, Rounding Mode>
+void throughFloats(const ConvertTask& task, void* dst, const void* src, std::size_t count) {
+  const Floats d;
+  const FloatVector scale = hn::Set(d, powerOfTwo<float>(task.shift));
+  const Limits limits = {task.saturates, task.nanGivesZero};
+#pragma GCC unroll 1
+  for (std::size_t at = 0; at < count; at += floatLanes) {
+    HWY_ALIGN float values[floatLanes];
+    hn::Store(hn::Mul(readFloats<From, To>(d, static_cast<const Stored<From>*>(src) + at), scale),
+              d, values);
+    writeRounded<To, floatLanes>(Mode, limits, static_cast<Stored<To>*>(dst) + at, values);
+  }
+}
+
+template <ElementType To, Rounding Mode>
+void fromDoubles(const ConvertTask& task, void* dst, const void* src, std::size_t count) {
+  const Limits limits = {task.saturates, task.nanGivesZero};
+#pragma GCC unroll 1
+  for (std::size_t at = 0; at < count; at += floatLanes) {
+    writeRounded<To, floatLanes>(Mode, limits, static_cast<Stored<To>*>(dst) + at,
+                                 static_cast<const double*>(src) + at);
+  }
+}
+
+template <ElementType From, ElementType To>
+void betweenIntegers(const ConvertTask& /*task*/, void* dst, const void* src, std::size_t count) {
+  using T = Stored<From>;
+  using Range = std::numeric_limits<Stored<To>>;
+  constexpr T least = std::max<std::int64_t>(Range::min(), std::numeric_limits<T>::min());
+  constexpr T most = std::min<std::int64_t>(Range::max(), std::numeric_limits<T>::max());
+  BANGCC_INDEPENDENT for (std::size_t i = 0; i < count; ++i) {
+    static_cast<Stored<To>*>(dst)[i] =
+        static_cast<Stored<To>>(std::min(std::max(static_cast<const T*>(src)[i], least), most));
+  }
+}
+
+// Whatever the mode, if the shift keeps the values in range.
+constexpr bool isExact(ElementType from, ElementType to) {
+  return to == Float || (bitsOf(from) == 8 && to != Half && isFloat(to)) ||
+         (to == Tf32 && (from == Half || from == Bfloat16));
+}
+
+template <ElementType From, ElementType To, Rounding Mode>
+constexpr Kernel kernelOf() {
+  if constexpr (bitsOf(From) == 64 || bitsOf(To) == 64) {
+    return nullptr;
+  } else if constexpr (!isFloat(From) && !isFloat(To)) {
+    return betweenIntegers<From, To>;
+  } else if constexpr (From == To && From != Float) {
+    return nullptr;
+  } else if constexpr (!isFloat(From) && To != Float && (From == Uint16 || From == Uint32)) {
+    return nullptr;
+  } else {
+    return throughFloats < From, To, isExact(From, To) ? Rounding::TowardZero : Mode > ;
+  }
+}
+
+// Null for a pair that no vector call has. Between integers it ignores the shift.
+HWY_INLINE Kernel kernelFor(ElementType from, ElementType to, Rounding mode) {
+  static constexpr auto all = []<std::size_t... Index>(std::index_sequence<Index...>) {
+    return std::array<Kernel, sizeof...(Index)>{
+        kernelOf<ElementType{Index / modeCount / typeCount},
+                 ElementType{Index / modeCount % typeCount}, Rounding{Index % modeCount}>()...};
+  }(std::make_index_sequence<typeCount * typeCount * modeCount>());
+  return all[(((static_cast<std::size_t>(from) * typeCount) + static_cast<std::size_t>(to)) *
+              modeCount) +
+             static_cast<std::size_t>(mode)];
+}
+
+HWY_NOINLINE void runWithEnd(Kernel kernel, const ConvertTask& task, void* dst, const void* src,
+                             std::size_t count, std::size_t sourceSize) {
+  const std::size_t rest = count % floatLanes;
+  const std::size_t whole = count - rest;
+  if (whole != 0) kernel(task, dst, src, whole);
+  Padded sources[2];
+  Padded results;
+  for (std::size_t at = 0; at < rest * sourceSize; at += sizeof(Padded)) {
+    sources[at / sizeof(Padded)].read(
+        static_cast<const std::byte*>(src) + (whole * sourceSize) + at,
+        std::min(sizeof(Padded), (rest * sourceSize) - at));
+  }
+  kernel(task, &results, sources, rest);
+  results.write(static_cast<std::byte*>(dst) + (whole * sizeOf(task.to)), rest * sizeOf(task.to));
+}
+
+HWY_INLINE void run(Kernel kernel, const ConvertTask& task, void* dst, const void* src,
+                    std::size_t count, std::size_t sourceSize) {
+  count % floatLanes == 0 ? kernel(task, dst, src, count)
+                          : runWithEnd(kernel, task, dst, src, count, sourceSize);
+}
+
+void roundDoubles(const ConvertTask& task, void* dst, const double* values, std::size_t count) {
+  const Kernel kernel = withType(task.to, [&](auto to) BANGCC_LAMBDA {
+    static constexpr auto all = []<std::size_t... Mode>(std::index_sequence<Mode...>) {
+      return std::array<Kernel, modeCount>{fromDoubles<decltype(to)::value, Rounding{Mode}>...};
+    }(std::make_index_sequence<modeCount>());
+    return all[static_cast<std::size_t>(task.mode)];
+  });
+  run(kernel, task, dst, values, count, sizeof(double));
+}
+
+void convertAny(const ConvertTask& task, void* dst, const void* src, std::size_t count);
+
+// Nibbles are read and written as bytes.
+HWY_INLINE void convertNibbles(ConvertTask task, void* dst, const void* src, std::size_t count) {
+  HWY_ALIGN std::uint16_t pairs[blockLength / 2];
+  const bool unpacks = task.from == Int4;
+  const bool isCopy = task.shift == 0 && (unpacks ? task.to : task.from) == Int8;
+  (unpacks ? task.from : task.to) = Int8;
+  if (unpacks) {
+    auto* out = isCopy && count % 2 == 0 ? static_cast<std::uint16_t*>(dst) : pairs;
+    BANGCC_INDEPENDENT for (std::size_t i = 0; i < (count + 1) / 2; ++i) {
+      const std::uint16_t byte = static_cast<const std::uint8_t*>(src)[i];
+      const auto spread = static_cast<std::uint16_t>((byte | (byte << 4)) & 0x0f0f);
+      out[i] = static_cast<std::uint16_t>(spread | ((spread & 0x0808) * 0x1e));
+    }
+    if (out != dst) convertAny(task, dst, pairs, count);
     return;
   }
-  std::int8_t nibbles[blockLength + 1] = {};
-  store(static_cast<std::int8_t*>(nibbles), std::int8_t{-8}, std::int8_t{7});
-  for (std::size_t i = 0; i < count; i += 2) {
-    static_cast<std::uint8_t*>(dst)[i / 2] =
-        static_cast<std::uint8_t>((nibbles[i] & 15) | ((nibbles[i + 1] & 15) << 4));
-  }
-}
-
-// A multiple of the format's last place at that magnitude is a whole number of them.
-template <Rounding Mode, class W>
-HWY_INLINE void roundToFormat(const Format& format, W* values, std::size_t count) {
-  using Bits = std::conditional_t<sizeof(W) == 4, std::uint32_t, std::uint64_t>;
-  constexpr Bits exponentBits = std::bit_cast<Bits>(std::numeric_limits<W>::infinity());
-  const W leastPower = powerOfTwo<W>(format.leastExponent);
-  const W lastPlace = powerOfTwo<W>(-format.fractionBits);
-  const W largest = format.largest;
-  BANGCC_INDEPENDENT for (std::size_t i = 0; i < count; ++i) {
-    const W value = values[i];
-    const W unit =
-        std::max(std::bit_cast<W>(std::bit_cast<Bits>(value) & exponentBits), leastPower) *
-        lastPlace;
-    const W rounded = roundWhole(Mode, value / unit) * unit;
-    const W beyond = std::copysign(
-        roundsAway(Mode, value < 0, true, 2, 1) ? std::numeric_limits<W>::infinity() : largest,
-        value);
-    values[i] = !std::isfinite(value) ? value : std::fabs(rounded) > largest ? beyond : rounded;
-  }
-}
-
-template <class W>
-void storeFloats(const ConvertTask& task, void* dst, W* values, std::size_t count) {
-  // The processor rounds to nearest even once more, from float.
-  const bool storeRounds = task.mode == Rounding::NearestEven && task.to != ElementType::Tf32 &&
-                           (sizeof(W) == 4 || task.to == ElementType::Float);
-  if (!storeRounds && (sizeof(W) != 4 || task.to != ElementType::Float)) {
-    withMode(task.mode, [&](auto mode) BANGCC_LAMBDA {
-      roundToFormat<mode()>(formatOf(task.to), values, count);
-    });
-  }
-  HWY_ALIGN float narrowed[blockLength];
-  const float* floats = narrowed;
-  if constexpr (sizeof(W) == 4) {
-    floats = values;
-  } else {
-    BANGCC_INDEPENDENT for (std::size_t i = 0; i < count; ++i) narrowed[i] =
-        static_cast<float>(values[i]);
-  }
-  withFloatType(task.to, [&]<class T>(T) BANGCC_LAMBDA {
-    const Floats d;
-    const bool saturates = task.saturates;
-    forEachVector(d, count, [&](std::size_t at, std::size_t lanes) BANGCC_LAMBDA {
-      store(d, saturateIf<T>(saturates, d, load(d, floats + at, lanes)), static_cast<T*>(dst) + at,
-            lanes);
-    });
-  });
-}
-
-template <class W>
-void storeBlock(const ConvertTask& task, void* dst, W* values, std::size_t count) {
-  isFloat(task.to) ? storeFloats(task, dst, values, count)
-                   : storeIntegers(task, dst, values, count);
-}
-
-template <class W>
-void convertThrough(const ConvertTask& task, void* dst, const void* src, std::size_t count) {
-  HWY_ALIGN W values[blockLength];
-  for (std::size_t done = 0; done < count; done += blockLength) {
-    const std::size_t length = std::min(blockLength, count - done);
-    loadBlock(values, task.from, static_cast<const std::byte*>(src) + bytesOf(done, task.from),
-              length, powerOfTwo<W>(task.shift));
-    storeBlock(task, static_cast<std::byte*>(dst) + bytesOf(done, task.to), values, length);
-  }
+  auto* bytes = reinterpret_cast<std::int8_t*>(pairs);
+  if (!isCopy) convertAny(task, bytes, src, count);
+  const std::int8_t* in = isCopy ? static_cast<const std::int8_t*>(src) : bytes;
+  BANGCC_INDEPENDENT for (std::size_t i = 0; i < count; ++i) bytes[i] =
+      std::min<std::int8_t>(std::max<std::int8_t>(in[i], -8), 7);
+  if (count % 2 != 0) bytes[count] = 0;
+  BANGCC_INDEPENDENT for (std::size_t i = 0; i < (count + 1) / 2; ++i) static_cast<std::uint8_t*>(
+      dst)[i] = static_cast<std::uint8_t>((pairs[i] & 15) | ((pairs[i] >> 4) & 0xf0));
 }
 
 // Most 32-bit integers in kernels are indices, which a float holds exactly.
-bool areSmallIntegers(ElementType type, const void* src, std::size_t count) {
-  if (isFloat(type)) return false;
-  const std::uint32_t bias = type == ElementType::Int32 ? 1U << 23 : 0;
+HWY_INLINE bool areSmall(ElementType type, const void* src, std::size_t count) {
+  const std::uint32_t bias = type == Int32 ? 1U << 23 : 0;
   std::uint32_t all = 0;
   for (std::size_t i = 0; i < count; ++i) all |= static_cast<const std::uint32_t*>(src)[i] + bias;
   return all < 1U << 24;
 }
 
-void convert(const ConvertTask& task, void* dst, const void* src, std::size_t count) {
-  const bool hasShortRange = bitsOf(task.from) <= 16 ? task.from != ElementType::Bfloat16
-                                                     : areSmallIntegers(task.from, src, count);
+HWY_INLINE bool scalesInFloat(const ConvertTask& task) {
+  if (task.shift == 0) return true;
+  if (std::abs(task.shift) > 64) return false;
+  if (!isFloat(task.from) || task.from == Half) return true;
   // A float that leaves its range still gives the right integer, unless being nonzero decides.
-  const bool roundsUpAnything = task.mode == Rounding::Up || task.mode == Rounding::Down ||
-                                task.mode == Rounding::AwayFromZero;
-  const bool scalesSafely =
-      task.shift == 0 || (!isFloat(task.to) && (task.shift > 0 || !roundsUpAnything));
-  const bool fitsFloat =
-      std::abs(task.shift) <= 64 && (hasShortRange || (isFloat(task.from) && scalesSafely));
-  fitsFloat ? convertThrough<float>(task, dst, src, count)
-            : convertThrough<double>(task, dst, src, count);
+  const bool roundsUpAnything = task.mode >= Rounding::Down && task.mode <= Rounding::AwayFromZero;
+  return !isFloat(task.to) && (task.shift > 0 || !roundsUpAnything);
 }
 
-void convertDoubles(const ConvertTask& task, void* dst, double* values, std::size_t count) {
-  for (std::size_t done = 0; done < count; done += blockLength) {
-    storeBlock(task, static_cast<std::byte*>(dst) + bytesOf(done, task.to), values + done,
-               std::min(blockLength, count - done));
+HWY_INLINE void convertBlock(const ConvertTask& task, void* dst, const void* src,
+                             std::size_t count) {
+  if (task.from == Int4 || task.to == Int4) {
+    convertNibbles(task, dst, src, count);
+    return;
   }
+  const bool isWhole = !isFloat(task.from) && bitsOf(task.from) == 32;
+  HWY_ALIGN float floats[blockLength];
+  if (scalesInFloat(task) && (!isWhole || areSmall(task.from, src, count))) {
+    if (task.to == Float) {
+      run(kernelFor(task.from, Float, task.mode), task, dst, src, count, sizeOf(task.from));
+      return;
+    }
+    convertAny({Float, task.from}, floats, src, count);
+    run(kernelFor(Float, task.to, task.mode), task, dst, floats, count, sizeof(float));
+    return;
+  }
+  HWY_ALIGN double doubles[blockLength];
+  const auto widen = [&, scale = powerOfTwo<double>(task.shift)](const auto* values) BANGCC_LAMBDA {
+    BANGCC_INDEPENDENT for (std::size_t i = 0; i < count; ++i) doubles[i] = scale * values[i];
+  };
+  if (!isWhole) {
+    convertAny({Float, task.from}, floats, src, count);
+    widen(floats);
+  } else if (task.from == Int32) {
+    widen(static_cast<const std::int32_t*>(src));
+  } else {
+    widen(static_cast<const std::uint32_t*>(src));
+  }
+  roundDoubles(task, dst, doubles, count);
+}
+
+HWY_NOINLINE void convertInBlocks(const ConvertTask& task, void* dst, const void* src,
+                                  std::size_t count) {
+  for (std::size_t done = 0; done < count; done += blockLength) {
+    convertBlock(task, static_cast<std::byte*>(dst) + bytesOf(done, task.to),
+                 static_cast<const std::byte*>(src) + bytesOf(done, task.from),
+                 std::min(blockLength, count - done));
+  }
+}
+
+void convertAny(const ConvertTask& task, void* dst, const void* src, std::size_t count) {
+  const Kernel kernel =
+      task.from == Int4 || task.to == Int4 ? nullptr : kernelFor(task.from, task.to, task.mode);
+  const bool isOnePass = isFloat(task.from) ? scalesInFloat(task)
+                         : !isFloat(task.to)
+                             ? task.shift == 0
+                             : scalesInFloat(task) && (bitsOf(task.from) < 32 || task.to != Float ||
+                                                       task.mode == Rounding::NearestEven);
+  if (kernel != nullptr && isOnePass) {
+    run(kernel, task, dst, src, count, sizeOf(task.from));
+  } else {
+    convertInBlocks(task, dst, src, count);
+  }
+}
+
+std::uint32_t convertScalar(const ConvertTask& task, std::uint32_t bits) {
+  const double value = withType(task.from, [&](auto from) BANGCC_LAMBDA -> double {
+    if constexpr (isFloat(from())) {
+      return hn::GetLane(readFloats<from(), Float>(hn::FixedTag<float, 1>(),
+                                                   reinterpret_cast<const Stored<from()>*>(&bits)));
+    } else {
+      return static_cast<Stored<from()>>(bits);
+    }
+  });
+  return withType(task.to, [&](auto to) BANGCC_LAMBDA {
+    Stored<to()> result;
+    writeRounded<to(), 1>(task.mode, {task.saturates, task.nanGivesZero}, &result, &value);
+    return static_cast<std::uint32_t>(bitsOfScalar(result));
+  });
 }
 
 }  // namespace
@@ -228,15 +344,20 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace bangcc::compute {
 
-HWY_EXPORT(convert);
-HWY_EXPORT(convertDoubles);
+HWY_EXPORT(convertAny);
+HWY_EXPORT(convertScalar);
+HWY_EXPORT(roundDoubles);
 
 void convert(const ConvertTask& task, void* dst, const void* src, std::size_t count) {
-  HWY_DYNAMIC_DISPATCH(convert)(task, dst, src, count);
+  HWY_DYNAMIC_DISPATCH(convertAny)(task, dst, src, count);
 }
 
-void convertDoubles(const ConvertTask& task, void* dst, double* values, std::size_t count) {
-  HWY_DYNAMIC_DISPATCH(convertDoubles)(task, dst, values, count);
+std::uint32_t convertScalar(const ConvertTask& task, std::uint32_t bits) {
+  return HWY_DYNAMIC_DISPATCH(convertScalar)(task, bits);
+}
+
+void convertDoubles(const ConvertTask& task, void* dst, const double* values, std::size_t count) {
+  HWY_DYNAMIC_DISPATCH(roundDoubles)(task, dst, values, count);
 }
 
 }  // namespace bangcc::compute

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "bangcc/element_type.h"
 #include "bangcc/narrow_float.h"
@@ -20,7 +21,10 @@ struct ConvertTask {
 // elements of one size.
 void convert(const ConvertTask& task, void* dst, const void* src, std::size_t count);
 
-// Rounds doubles, as the last stage of convert does.
-void convertDoubles(const ConvertTask& task, void* dst, double* values, std::size_t count);
+// The same for one value, without a shift or Int4.
+std::uint32_t convertScalar(const ConvertTask& task, std::uint32_t bits);
+
+// The task's source type and shift are not used.
+void convertDoubles(const ConvertTask& task, void* dst, const double* values, std::size_t count);
 
 }  // namespace bangcc::compute

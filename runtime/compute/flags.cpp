@@ -4,50 +4,190 @@
 #include <cstring>
 
 #include "compute/element_size.h"
+#include "compute/map.h"
 
-namespace bangcc::compute {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "compute/flags.cpp"
+#include <hwy/foreach_target.h>
 
-void flagNonzero(std::uint8_t* __restrict flags, ElementType type, const void* src,
-                 std::size_t count) {
-  withElementOfSize(sizeOf(type), [&]<class T>(T) {
-    const auto significant = static_cast<T>(static_cast<T>(-1) >> (isFloat(type) ? 1 : 0));
-    for (std::size_t i = 0; i < count; ++i)
-      flags[i] = (static_cast<const T*>(src)[i] & significant) != 0 ? 1 : 0;
-  });
-}
+#include "compute/flags-inl.h"
 
-void flagBits(std::uint8_t* flags, const void* bits, std::size_t count) {
-  for (std::size_t i = 0; i < count; ++i)
-    flags[i] = (static_cast<const std::uint8_t*>(bits)[i / 8] >> (i % 8)) & 1;
-}
+HWY_BEFORE_NAMESPACE();
+namespace bangcc::compute::HWY_NAMESPACE {
+namespace {
 
-void packFlags(void* bits, const std::uint8_t* flags, std::size_t count) {
-  for (std::size_t i = 0; i < count; i += 8) {
-    std::uint64_t eight = 0;
-    std::memcpy(&eight, flags + i, sizeof eight);
-    // The product has flag n at bit 56 + n.
-    static_cast<std::uint8_t*>(bits)[i / 8] =
-        static_cast<std::uint8_t>((eight * 0x0102040810204080) >> 56);
+template <class T>
+HWY_INLINE void flagNonzeroAs(std::uint8_t* flags, const T* src, std::size_t count, T significant) {
+  const hn::ScalableTag<T> d;
+  constexpr std::size_t group = std::max<std::size_t>(hn::MaxLanes(d), 8);
+  std::size_t done = 0;
+  for (; done + group <= count; done += group) {
+    std::uint64_t zeros = 0;
+    for (std::size_t at = 0; at < group; at += hn::Lanes(d)) {
+      const auto bits = hn::And(hn::LoadU(d, src + done + at), hn::Set(d, significant));
+      zeros |= flagsOf(d, hn::Eq(bits, hn::Zero(d))) << at;
+    }
+    zeros = ~zeros;
+    std::memcpy(flags + (done / 8), &zeros, group / 8);
+  }
+  for (; done < count; done += 8) {
+    unsigned byte = 0;
+    for (std::size_t i = std::min(done + 8, count); i-- > done;)
+      byte = (byte << 1) | ((src[i] & significant) != 0 ? 1 : 0);
+    flags[done / 8] = static_cast<std::uint8_t>(byte);
   }
 }
 
-std::size_t countSetBits(const void* bytes, std::size_t size) {
+void flagNonzero(std::uint8_t* flags, ElementType type, const void* src, std::size_t count) {
+  withElementOfSize(sizeOf(type), [&]<class T>(T) HWY_ATTR {
+    flagNonzeroAs<T>(flags, static_cast<const T*>(src), count,
+                     static_cast<T>(-1) >> (isFloat(type) ? 1 : 0));
+  });
+}
+
+// Four vectors are first added bit by bit, so that only their carries need counting.
+std::size_t countSetBits(const void* data, std::size_t size) {
+  const hn::ScalableTag<std::uint8_t> d;
+  const auto* bytes = static_cast<const std::uint8_t*>(data);
+  const auto tally = [](auto bits) BANGCC_LAMBDA { return hn::SumsOf8(hn::PopulationCount(bits)); };
+  const auto carryOf = [](auto& sum, auto a, auto b) BANGCC_LAMBDA {
+    const auto carry = hn::Or(hn::And(a, b), hn::And(sum, hn::Or(a, b)));
+    sum = hn::Xor(sum, hn::Xor(a, b));
+    return carry;
+  };
+  auto ones = hn::Zero(d);
+  auto twos = hn::Zero(d);
+  auto fours = tally(ones);
+  std::size_t done = 0;
   std::size_t count = 0;
-  for (std::size_t i = 0; i < size; ++i)
-    count += static_cast<std::size_t>(std::popcount(static_cast<const std::uint8_t*>(bytes)[i]));
+  for (; done + (4 * hn::Lanes(d)) <= size; done += 4 * hn::Lanes(d)) {
+    const auto vector = [&](std::size_t index) BANGCC_LAMBDA {
+      return hn::LoadU(d, bytes + done + (index * hn::Lanes(d)));
+    };
+    const auto first = carryOf(ones, vector(0), vector(1));
+    fours = hn::Add(fours, tally(carryOf(twos, first, carryOf(ones, vector(2), vector(3)))));
+  }
+  if (done != 0) {
+    const auto sums =
+        hn::Add(hn::Add(hn::ShiftLeft<2>(fours), hn::ShiftLeft<1>(tally(twos))), tally(ones));
+    count = hn::GetLane(hn::SumOfLanes(hn::ScalableTag<std::uint64_t>(), sums));
+  }
+  for (std::uint64_t word = 0; done + sizeof word <= size; done += sizeof word) {
+    std::memcpy(&word, bytes + done, sizeof word);
+    count += static_cast<std::size_t>(std::popcount(word));
+  }
+  for (; done < size; ++done) count += static_cast<std::size_t>(std::popcount(bytes[done]));
   return count;
+}
+
+void expand(void* dst, std::size_t elementSize, const std::uint8_t* flags, std::size_t count) {
+  withElementOfSize(elementSize, [&]<class T>(T) HWY_ATTR {
+    const hn::ScalableTag<T> d;
+    T* out = static_cast<T*>(dst);
+    forEachFlag(
+        d, flags, count,
+        [=](std::size_t at, auto mask)
+            BANGCC_LAMBDA { hn::StoreU(hn::IfThenElseZero(mask, hn::Set(d, 1)), d, out + at); },
+        [=](std::size_t at, bool flag) { out[at] = flag ? 1 : 0; });
+  });
+}
+
+template <class T>
+HWY_INLINE std::size_t compressAs(T* dst, const T* src, const std::uint8_t* flags,
+                                  std::size_t count) {
+  // Compressing 16-bit lanes takes a later instruction than Highway may assume.
+  const hn::ScalableTag<std::uint32_t> words;
+  const hn::Rebind<T, decltype(words)> d;
+  std::size_t kept = 0;
+  forEachFlag(
+      words, flags, count,
+      [&](std::size_t at, auto mask) BANGCC_LAMBDA {
+        const auto given = hn::LoadU(d, src + at);
+        if constexpr (sizeof(T) == 4) {
+          hn::StoreU(hn::Compress(given, mask), d, dst + kept);
+        } else {
+          const auto chosen = hn::Compress(hn::PromoteTo(words, given), mask);
+          hn::StoreU(hn::TruncateTo(d, chosen), d, dst + kept);
+        }
+        kept += hn::CountTrue(words, mask);
+      },
+      [&](std::size_t at, bool flag) {
+        dst[kept] = src[at];
+        kept += flag ? 1 : 0;
+      });
+  return kept;
 }
 
 std::size_t compress(void* dst, const void* src, std::size_t elementSize, const std::uint8_t* flags,
                      std::size_t count) {
-  return withElementOfSize(elementSize, [&]<class T>(T) {
-    std::size_t kept = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-      static_cast<T*>(dst)[kept] = static_cast<const T*>(src)[i];
-      kept += flags[i];
-    }
-    return kept;
+  return withElementOfSize(elementSize, [&]<class T>(T) HWY_ATTR {
+    return compressAs(static_cast<T*>(dst), static_cast<const T*>(src), flags, count);
   });
 }
 
+void copyFlaggedBytes(void* dst, const void* src, const std::uint8_t* flags, std::size_t count) {
+  const hn::ScalableTag<std::uint8_t> d;
+  auto* out = static_cast<std::uint8_t*>(dst);
+  const auto* in = static_cast<const std::uint8_t*>(src);
+  forEachFlag(
+      d, flags, count,
+      [=](std::size_t at, auto mask) BANGCC_LAMBDA {
+        hn::StoreU(hn::IfThenElse(mask, hn::LoadU(d, in + at), hn::LoadU(d, out + at)), d,
+                   out + at);
+      },
+      [=](std::size_t at, bool flag) { out[at] = flag ? in[at] : out[at]; });
+}
+
+}  // namespace
+}  // namespace bangcc::compute::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace bangcc::compute {
+
+HWY_EXPORT(flagNonzero);
+HWY_EXPORT(countSetBits);
+HWY_EXPORT(expand);
+HWY_EXPORT(compress);
+HWY_EXPORT(copyFlaggedBytes);
+
+void flagNonzero(std::uint8_t* flags, ElementType type, const void* src, std::size_t count) {
+  HWY_DYNAMIC_DISPATCH(flagNonzero)(flags, type, src, count);
+}
+
+void flagWhere(std::uint8_t* flags, ElementType type, const void* src, std::size_t count,
+               const Step& comparison) {
+  constexpr std::size_t blockLength = 1024;
+  alignas(kernelBytes) float results[blockLength];
+  for (std::size_t done = 0; done < count; done += blockLength) {
+    const auto advanced = [&](const void* data) {
+      return static_cast<const std::byte*>(data) + (done * sizeOf(type));
+    };
+    const Step step = comparison.kind == Step::Vector
+                          ? vectorStep(comparison.op, advanced(comparison.vector))
+                          : scalarStep(comparison.op, comparison.scalar);
+    const std::size_t length = std::min(blockLength, count - done);
+    map(type, false, results, advanced(src), length, step);
+    flagNonzero(flags + (done / 8), type, results, length);
+  }
+}
+
+std::size_t countSetBits(const void* bytes, std::size_t size) {
+  return HWY_DYNAMIC_DISPATCH(countSetBits)(bytes, size);
+}
+
+void expand(void* dst, std::size_t elementSize, const std::uint8_t* flags, std::size_t count) {
+  HWY_DYNAMIC_DISPATCH(expand)(dst, elementSize, flags, count);
+}
+
+std::size_t compress(void* dst, const void* src, std::size_t elementSize, const std::uint8_t* flags,
+                     std::size_t count) {
+  return HWY_DYNAMIC_DISPATCH(compress)(dst, src, elementSize, flags, count);
+}
+
+void copyFlaggedBytes(void* dst, const void* src, const std::uint8_t* flags, std::size_t count) {
+  HWY_DYNAMIC_DISPATCH(copyFlaggedBytes)(dst, src, flags, count);
+}
+
 }  // namespace bangcc::compute
+#endif

@@ -1,22 +1,29 @@
-// Selection works on flags: one byte, 0 or 1, for each element.
+// Selection works on flags: one bit for each element, with element 0 in the lowest.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
 
-#include "bangcc/element_type.h"
+#include "bangcc/families/elementwise.h"
 
 namespace bangcc::compute {
 
-// Minus zero is zero, and NaN is not.
+constexpr std::size_t flagBytes(std::size_t count) { return (count + 7) / 8; }
+inline bool isFlagged(const std::uint8_t* flags, std::size_t index) {
+  return ((flags[index / 8] >> (index % 8)) & 1) != 0;
+}
+
+// Minus zero is zero, and NaN is not. The rest of the last byte is cleared.
 void flagNonzero(std::uint8_t* flags, ElementType type, const void* src, std::size_t count);
-// Element 0 is the lowest bit.
-void flagBits(std::uint8_t* flags, const void* bits, std::size_t count);
-// The count is a multiple of 8.
-void packFlags(void* bits, const std::uint8_t* flags, std::size_t count);
+void flagWhere(std::uint8_t* flags, ElementType type, const void* src, std::size_t count,
+               const Step& comparison);
 std::size_t countSetBits(const void* bytes, std::size_t size);
-// Needs room for one element more than it keeps. Returns how many it kept.
+
+// Gives integers that are 0 or 1.
+void expand(void* dst, std::size_t elementSize, const std::uint8_t* flags, std::size_t count);
+// Needs room for count elements. Returns how many it kept.
 std::size_t compress(void* dst, const void* src, std::size_t elementSize, const std::uint8_t* flags,
                      std::size_t count);
+void copyFlaggedBytes(void* dst, const void* src, const std::uint8_t* flags, std::size_t count);
 
 }  // namespace bangcc::compute

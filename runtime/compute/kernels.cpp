@@ -1,76 +1,166 @@
 #include "compute/kernels.h"
 
-#include <array>
-#include <string_view>
-
-#include "compute/scalar_meanings.h"
+#include "compute/element_size.h"
+#include "compute/rounding.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "compute/kernels.cpp"
 #include <hwy/foreach_target.h>
 
-#include <hwy/highway.h>
+#include "compute/meanings-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bangcc::compute::HWY_NAMESPACE {
 namespace {
 
-// Only the maths library has 64-bit integers.
-constexpr bool takes64Bits(Op op) { return op <= Op::Rem; }
+// These two say how a vector of elements is read and written.
 
-// NOLINTBEGIN(readability-identifier-naming): pasted from the table's domains
-template <class T, Op Which>
-constexpr bool inAny = sizeof(T) < 8 || takes64Bits(Which);
-template <class T, Op>
-constexpr bool inReal = std::is_same_v<T, float>;
-template <class T, Op>
-constexpr bool inWhole = std::is_integral_v<T> && sizeof(T) < 8;
-template <class T, Op>
-constexpr bool inBits = std::is_unsigned_v<T> && sizeof(T) < 8;
-// NOLINTEND(readability-identifier-naming)
+template <class T, bool Saturates>
+struct Reals {
+  using Source = T;
+  using Result = T;
+  using Tag = Floats;
 
-#define BANGCC_LOOP(name, domain, meaning)                                                  \
-  template <class T>                                                                        \
-  struct name {                                                                             \
-    static void loop(void* dst, const void* first, const void* second, std::size_t count) { \
-      BANGCC_INDEPENDENT for (std::size_t i = 0; i < count; ++i) {                          \
-        [[maybe_unused]] const T a = static_cast<const T*>(first)[i];                       \
-        [[maybe_unused]] const T b = static_cast<const T*>(second)[i];                      \
-        static_cast<T*>(dst)[i] = static_cast<T>(meaning);                                  \
-      }                                                                                     \
-    }                                                                                       \
-    static constexpr Kernel kernel() {                                                      \
-      if constexpr (in##domain<T, Op::name>) return loop;                                   \
-      return nullptr;                                                                       \
-    }                                                                                       \
-  };
-#define BANGCC_LOOP_Any BANGCC_LOOP
-#define BANGCC_LOOP_Real BANGCC_LOOP
-#define BANGCC_LOOP_Whole BANGCC_LOOP
-#define BANGCC_LOOP_Bits BANGCC_LOOP
-#define BANGCC_LOOP_Wide(name, domain, meaning)          \
-  template <class T>                                     \
-  struct name {                                          \
-    static constexpr Kernel kernel() { return nullptr; } \
-  };
-#define BANGCC_OP(name, domain, meaning) BANGCC_LOOP_##domain(name, domain, meaning)
-#include "bangcc/element_ops.def"
+  static HWY_INLINE FloatVector read(const T* from) { return load(Floats(), from); }
 
-template <class T>
-constexpr std::array kernelsOn = {
-#define BANGCC_OP(name, domain, meaning) name<T>::kernel(),
-#include "bangcc/element_ops.def"
+  template <Op Last>
+  static HWY_INLINE void write(FloatVector values, T* to) {
+    const Floats d;
+    if constexpr (Last == Op::AddTowardZero && sizeof(T) == 2) {
+      const auto cut = [](float x, float) BANGCC_LAMBDA {
+        return toFormat<elementType<T>()>(Rounding::TowardZero, x);
+      };
+      values = lanewise(d, cut, values, values);
+    }
+    const FloatVector saturated = saturateIf<T>(Saturates, d, values);
+    // A 2xx maximum leaves Inf alone.
+    constexpr bool keepsInf = Saturates && Last >= Op::MaxFirst && Last <= Op::MinNan;
+    store(d, keepsInf ? hn::IfThenElse(hn::IsNaN(values), saturated, values) : saturated, to);
+  }
 };
 
-Kernel kernelFor(Op op, ElementType type) {
-  // In the order of ElementType.
-  static constexpr std::array integers = {kernelsOn<std::int8_t>,  kernelsOn<std::uint8_t>,
-                                          kernelsOn<std::int16_t>, kernelsOn<std::uint16_t>,
-                                          kernelsOn<std::int32_t>, kernelsOn<std::uint32_t>,
-                                          kernelsOn<std::int64_t>, kernelsOn<std::uint64_t>};
-  const auto index = static_cast<std::size_t>(op);
-  if (type != ElementType::Float) return integers[static_cast<std::size_t>(type)][index];
-  return kernelsOn<float>[index] != nullptr ? kernelsOn<float>[index] : mathKernelFor(op);
+template <class T, class Wide = T>
+struct Wholes {
+  using Source = T;
+  using Result = Wide;
+  using Tag = hn::ScalableTag<Wide>;
+
+  static HWY_INLINE hn::Vec<Tag> read(const T* from) {
+    const auto given = hn::LoadU(hn::Rebind<T, Tag>(), from);
+    if constexpr (sizeof(T) == sizeof(Wide)) {
+      return given;
+    } else {
+      return hn::PromoteTo(Tag(), given);
+    }
+  }
+
+  template <Op>
+  static HWY_INLINE void write(hn::Vec<Tag> values, Wide* to) {
+    hn::StoreU(values, Tag(), to);
+  }
+};
+
+// The second operand of a step.
+template <class Elements>
+class Partner {
+ public:
+  HWY_INLINE explicit Partner(const Step& step)
+      : vector_(static_cast<const T*>(step.vector)), kind_(step.kind) {
+    const hn::Rebind<UnsignedOfSize<sizeof(T)>, typename Elements::Tag> d;
+    HWY_ALIGN hn::TFromD<decltype(d)> copies[hn::MaxLanes(d)];
+    hn::Store(hn::Set(d, static_cast<hn::TFromD<decltype(d)>>(step.scalar)), d, copies);
+    scalar_ = Elements::read(reinterpret_cast<const T*>(copies));
+  }
+
+  HWY_INLINE auto at(std::size_t cycle, std::size_t index) const {
+    if (kind_ < Step::Vector) return scalar_;
+    return Elements::read(vector_ + (kind_ == Step::Cycle ? 0 : cycle) + index);
+  }
+
+ private:
+  using T = Elements::Source;
+
+  const T* vector_;
+  Step::Kind kind_;
+  hn::Vec<typename Elements::Tag> scalar_;
+};
+
+template <class Elements, Op First, Op... Second>
+void loop(void* dstData, const void* srcData, std::size_t count, const Step* steps) {
+  const typename Elements::Tag d;
+  auto* dst = static_cast<Elements::Result*>(dstData);
+  const auto* src = static_cast<const Elements::Source*>(srcData);
+  const Step& last = steps[sizeof...(Second)];
+  const Partner<Elements> firstPartner(steps[0]);
+  [[maybe_unused]] const Partner<Elements> secondPartner(last);
+  const std::size_t period = steps[0].kind == Step::Cycle ? steps[0].period
+                             : last.kind == Step::Cycle   ? last.period
+                                                          : count;
+  std::size_t cycle = 0;
+  do {
+    std::size_t at = 0;
+#pragma GCC unroll 1
+    do {
+      auto values = apply<First>(d, Elements::read(src + cycle + at), firstPartner.at(cycle, at));
+      ((values = apply<Second>(d, values, secondPartner.at(cycle, at))), ...);
+      Elements::template write<First>(values, dst + cycle + at);
+    } while ((at += hn::Lanes(d)) < period);
+  } while ((cycle += period) < count);
+}
+
+template <class T, bool Saturates, Op Which>
+constexpr Kernel singleKernel() {
+  constexpr Domain domain = Meaning<Which>::domain;
+  if constexpr (sizeof(T) == 8 && Which > Op::Rem) {
+    // Only the maths library has 64-bit integers.
+    return nullptr;
+  } else if constexpr (domain == Domain::Bits) {
+    return loop<Wholes<UnsignedOfSize<sizeof(T)>>, Which>;
+  } else if constexpr (std::is_integral_v<T>) {
+    if constexpr (domain == Domain::Any || domain == Domain::Whole) return loop<Wholes<T>, Which>;
+    return nullptr;
+  } else if constexpr (Which == Op::Rem) {
+    return singleKernel<T, Saturates, Op::Fmod>();
+  } else if constexpr (Saturates && (Which == Op::MaxFirst || Which == Op::MinFirst)) {
+    return singleKernel<T, Saturates, Which == Op::MaxFirst ? Op::MaxNan : Op::MinNan>();
+  } else if constexpr (domain != Domain::Whole) {
+    // A comparison gives 0 or 1.
+    constexpr bool canOverflow =
+        (Which < Op::Eq || Which > Op::GeOrNan) && (Which < Op::And || Which > Op::Not);
+    return loop<Reals<T, Saturates && canOverflow>, Which>;
+  }
+  return nullptr;
+}
+
+template <class T>
+constexpr KernelsOfType kernelsOn() {
+  constexpr bool canSaturate = std::is_same_v<T, half> || std::is_same_v<T, float>;
+  KernelsOfType all{};
+  [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+    all.single[0] = {singleKernel<T, false, Op{Index}>()...};
+    all.single[1] = {singleKernel<T, canSaturate, Op{Index}>()...};
+  }(std::make_index_sequence<opCount>());
+
+  // The types of __bang_fusion.
+  if constexpr (!std::is_integral_v<T> || sizeof(T) == 4) {
+    using Elements =
+        std::conditional_t<std::is_integral_v<T>, Wholes<std::uint32_t>, Reals<T, false>>;
+    [&]<std::size_t... Index>(std::index_sequence<Index...>) {
+      all.pair = {loop<Elements, Op{Index / arithmeticOps}, Op{Index % arithmeticOps}>...};
+    }(std::make_index_sequence<arithmeticOps * arithmeticOps>());
+  } else if constexpr (sizeof(T) < 4) {
+    all.wideProduct = loop<Wholes<T, hwy::MakeWide<T>>, Op::Mul>;
+  }
+  return all;
+}
+
+const KernelsOfType* allKernels() {
+  static constexpr KernelsOfType all[] = {
+      kernelsOn<std::int8_t>(),   kernelsOn<std::uint8_t>(),  kernelsOn<std::int16_t>(),
+      kernelsOn<std::uint16_t>(), kernelsOn<std::int32_t>(),  kernelsOn<std::uint32_t>(),
+      kernelsOn<std::int64_t>(),  kernelsOn<std::uint64_t>(), kernelsOn<half>(),
+      kernelsOn<float>(),         kernelsOn<bfloat16_t>()};
+  return all;
 }
 
 }  // namespace
@@ -80,17 +170,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace bangcc::compute {
 
-HWY_EXPORT(kernelFor);
+HWY_EXPORT(allKernels);
 
-Kernel kernelFor(Op op, ElementType type) { return HWY_DYNAMIC_DISPATCH(kernelFor)(op, type); }
-
-bool worksOnBits(Op op) {
-  static constexpr std::array onBits = {
-#define BANGCC_OP(name, domain, meaning) std::string_view(#domain) == "Bits",
-#include "bangcc/element_ops.def"
-  };
-  return onBits[static_cast<std::size_t>(op)];
-}
+const KernelsOfType* const kernels = HWY_DYNAMIC_DISPATCH(allKernels)();
 
 }  // namespace bangcc::compute
 #endif

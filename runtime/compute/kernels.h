@@ -1,21 +1,33 @@
 // The loops of element_ops.def, for this processor.
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 #include "bangcc/families/elementwise.h"
 
 namespace bangcc::compute {
 
+// A kernel may touch its operands up to the next multiple of this many source bytes, and the period
+// of a cycle must be such a multiple.
+constexpr std::size_t kernelBytes = 64;
+
 // The destination is apart from each source, or is that source.
-using Kernel = void (*)(void* dst, const void* a, const void* b, std::size_t count);
+using Kernel = void (*)(void* dst, const void* src, std::size_t count, const Step* steps);
 
-// For float or an integer type; null if the operation has no meaning there.
-Kernel kernelFor(Op op, ElementType type);
+constexpr std::size_t opCount = static_cast<std::size_t>(Op::Fmod) + 1;
+constexpr std::size_t arithmeticOps = static_cast<std::size_t>(Op::Mul) + 1;
 
-// The Wide operations, on floats.
-Kernel mathKernelFor(Op op);
+// Null where an operation has no meaning, or no loop of its own.
+struct KernelsOfType {
+  std::array<std::array<Kernel, opCount>, 2> single;  // for a chip with Inf, and one that saturates
+  std::array<Kernel, arithmeticOps * arithmeticOps> pair;
+  Kernel wideProduct;
+};
 
-bool worksOnBits(Op op);
+// In the order of ElementType.
+extern const KernelsOfType* const kernels;
+
+inline const KernelsOfType& kernelsOf(ElementType type) { return kernels[static_cast<int>(type)]; }
 
 }  // namespace bangcc::compute

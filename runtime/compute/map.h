@@ -1,42 +1,62 @@
-// Elementwise chains, a block at a time.
+// Elementwise steps on vectors of any length. The destination is apart from each operand, or is a
+// whole-vector operand.
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <span>
 
-#include "bangcc/families/elementwise.h"
+#include "compute/kernels.h"
 
 namespace bangcc::compute {
 
-// Applies the steps in order. Halves and bfloat16s are rounded once, at the end. The cycles of one
-// chain have one period. The destination is apart from each operand, or is a whole-vector operand.
-void map(ElementType type, bool saturates, void* dst, const void* src, std::size_t count,
-         std::span<const Step> steps);
-
-// A function with the cut-offs of the card's table.
-struct ActivationRule {
-  struct Range {
-    float least;
-    float most;
-  };
-  // The result for an input beyond a limit.
-  struct Cutoff {
-    float limit;
-    float value;
-    bool addsInput = false;
-  };
-
-  Op function;
-  Range valid;
-  Cutoff below = {-__builtin_inff(), 0};
-  Cutoff above = {__builtin_inff(), 0};
-  bool wantsWholeNumbers = false;
-  bool rejectsInfinity = false;  // gives NaN for it, unless the chip saturates
+struct MapTask {
+  Kernel kernel;  // or null, for steps that have none together
+  ElementType type;
+  bool saturates = false;
+  bool widens = false;
 };
 
-// Sets a byte of outside for each element, 1 if it is not valid. NaN counts as valid.
-void activate(const ActivationRule& rule, ElementType type, bool saturates, void* dst,
-              const void* src, std::size_t count, std::uint8_t* outside);
+// For what a kernel cannot take as it is.
+void mapInParts(MapTask task, void* dst, const void* src, std::size_t count,
+                std::span<const Step> steps);
+
+BANGCC_INLINE void run(MapTask task, void* dst, const void* src, std::size_t count,
+                       std::span<const Step> steps) {
+  const std::size_t lengths = count | steps.front().period | steps.back().period;
+  if (lengths * sizeOf(task.type) % kernelBytes == 0) {
+    task.kernel(dst, src, count, steps.data());
+  } else {
+    mapInParts(task, dst, src, count, steps);
+  }
+}
+
+BANGCC_INLINE void map(ElementType type, bool saturates, void* dst, const void* src,
+                       std::size_t count, const Step& step) {
+  run({kernelsOf(type).single[saturates ? 1 : 0][static_cast<int>(step.op)], type}, dst, src, count,
+      {&step, 1});
+}
+
+// The result has twice the bits of the integer type.
+inline void multiplyWide(ElementType type, void* dst, const void* src, std::size_t count,
+                         const Step& factor) {
+  run({kernelsOf(type).wideProduct, type, false, true}, dst, src, count, {&factor, 1});
+}
+
+// Applies the steps in order. Halves and bfloat16s are rounded once, at the end. The cycles of one
+// chain have one period.
+inline void chain(ElementType type, bool saturates, void* dst, const void* src, std::size_t count,
+                  std::span<const Step> steps) {
+  if (steps.size() == 1) {
+    map(type, saturates, dst, src, count, steps[0]);
+    return;
+  }
+  const auto first = static_cast<std::size_t>(steps[0].op);
+  const auto second = static_cast<std::size_t>(steps[1].op);
+  const bool isPair =
+      steps.size() == 2 && !saturates && first < arithmeticOps && second < arithmeticOps;
+  const MapTask task = {isPair ? kernelsOf(type).pair[(first * arithmeticOps) + second] : nullptr,
+                        type, saturates};
+  (task.kernel != nullptr ? run : mapInParts)(task, dst, src, count, steps);
+}
 
 }  // namespace bangcc::compute

@@ -42,7 +42,8 @@ Processor chooseInstructions() {
 
 }  // namespace
 
-const Processor processor = chooseInstructions();
+// Before the tables of kernels are chosen.
+__attribute__((init_priority(101))) const Processor processor = chooseInstructions();
 
 }  // namespace compute
 }  // namespace bangcc

@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "compute/window.h"
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "compute/reduce.cpp"
 #include <hwy/foreach_target.h>
@@ -14,35 +12,21 @@ HWY_BEFORE_NAMESPACE();
 namespace bangcc::compute::HWY_NAMESPACE {
 namespace {
 
-using FloatVector = hn::Vec<Floats>;
-
 // How many vectors are reduced side by side, to hide the latency of each step.
 constexpr std::size_t chains = 4;
 
 // Every extreme is found as a maximum, of the values or their magnitudes, with or without a minus.
 struct Order {
-  Order(Reduction op, const Generation& generation)
-      : takesNan(op == Reduction::MaxOrNan || op == Reduction::MinOrNan),
-        dropsLeadingNan(!takesNan && !generation.searchKeepsLeadingNan),
+  HWY_INLINE Order(Reduction op, const Generation& generation)
+      : nanRule(nanRuleOf(op, generation)),
         cleared(hn::Set(Floats(), op >= Reduction::MaxMagnitude ? -0.0F : 0.0F)),
-        flipped(hn::Set(Floats(), op == Reduction::Min || op == Reduction::MinOrNan ||
-                                          op == Reduction::MinMagnitude
-                                      ? -0.0F
-                                      : 0.0F)) {}
+        flipped(hn::Set(Floats(), seeksLeast(op) ? -0.0F : 0.0F)) {}
 
   HWY_INLINE FloatVector key(FloatVector values) const {
     return hn::Xor(hn::AndNot(cleared, values), flipped);
   }
 
-  HWY_INLINE hn::Mask<Floats> replaces(FloatVector next, FloatVector best) const {
-    const auto isGreater = hn::Gt(next, best);
-    if (takesNan) return hn::Or(isGreater, hn::AndNot(hn::IsNaN(best), hn::IsNaN(next)));
-    return dropsLeadingNan ? hn::Or(isGreater, hn::AndNot(hn::IsNaN(next), hn::IsNaN(best)))
-                           : isGreater;
-  }
-
-  bool takesNan;
-  bool dropsLeadingNan;
+  NanRule nanRule;
   FloatVector cleared;
   FloatVector flipped;
 };
@@ -59,10 +43,10 @@ HWY_INLINE std::size_t findFirst(const T* src, std::size_t count, Test test) {
 }
 
 template <class T>
-std::size_t searchFor(const Order order, const T* src, std::size_t count) {
+HWY_INLINE std::size_t searchFor(const Order order, const T* src, std::size_t count) {
   const Floats d;
-  if (!order.dropsLeadingNan) {
-    const std::size_t looked = order.takesNan ? count : 1;
+  if (order.nanRule != NanRule::Dropped) {
+    const std::size_t looked = order.nanRule == NanRule::Taken ? count : 1;
     const std::size_t nan =
         findFirst(src, looked, [](FloatVector values) BANGCC_LAMBDA { return hn::IsNaN(values); });
     if (nan < looked) return nan;
@@ -82,10 +66,10 @@ std::size_t searchFor(const Order order, const T* src, std::size_t count) {
   for (std::size_t i = 1; i < chains; ++i) best[0] = larger(best[0], best[i]);
 
   const FloatVector wanted = hn::MaxOfLanes(d, best[0]);
-  return findFirst(src, count,
-                   [&](FloatVector values)
-                       BANGCC_LAMBDA { return hn::Eq(order.key(values), wanted); }) %
-         count;
+  const std::size_t first = findFirst(src, count, [&](FloatVector values) BANGCC_LAMBDA {
+    return hn::Eq(order.key(values), wanted);
+  });
+  return first == count ? 0 : first;
 }
 
 std::uint32_t search(Reduction op, ElementType type, const Generation& generation, const void* src,
@@ -136,84 +120,6 @@ void sum(ElementType type, void* result, const void* src, std::size_t count) {
   });
 }
 
-template <class T>
-HWY_INLINE void storeIndices(FloatVector places, void* indices, std::size_t first,
-                             std::size_t lanes) {
-  using Index = hwy::UnsignedFromSize<sizeof(T)>;
-  std::array<float, floatLanes> values{};
-  hn::StoreU(places, Floats(), values.data());
-  for (std::size_t lane = 0; lane < lanes; ++lane)
-    static_cast<Index*>(indices)[first + lane] = static_cast<Index>(values[lane]);
-}
-
-// Reduces one window for Count vectors of channels, of which there are only some lanes.
-template <bool Sums, std::size_t Count, class T>
-HWY_INLINE void poolChannels(const PoolTask& task, const Order& order, std::size_t first,
-                             const T* corner, std::size_t lanes) {
-  const Floats d;
-  const Window& window = task.window;
-  std::array<FloatVector, Count> results;
-  std::array<FloatVector, Count> places;
-  for (std::size_t i = 0; i < Count; ++i) {
-    results[i] = order.key(load(d, corner + (i * floatLanes), lanes));
-    places[i] = hn::Zero(d);
-  }
-  FloatVector place = hn::Zero(d);
-  for (std::size_t row = 0; row < window.kernelHeight; ++row) {
-    for (std::size_t column = row == 0 ? 1 : 0; column < window.kernelWidth; ++column) {
-      const T* in = corner + (inputPixel(window, 0, 0, row, column) * window.channels);
-      place = hn::Add(place, hn::Set(d, 1));
-      for (std::size_t i = 0; i < Count; ++i) {
-        const FloatVector next = load(d, in + (i * floatLanes), lanes);
-        if constexpr (Sums) {
-          results[i] = hn::Add(results[i], next);
-        } else {
-          const auto replaces = order.replaces(order.key(next), results[i]);
-          results[i] = hn::IfThenElse(replaces, order.key(next), results[i]);
-          places[i] = hn::IfThenElse(replaces, place, places[i]);
-        }
-      }
-    }
-  }
-  for (std::size_t i = 0; i < Count; ++i, first += floatLanes) {
-    FloatVector result = order.key(results[i]);
-    if (task.op == Reduction::Mean) result = hn::Div(result, hn::Add(place, hn::Set(d, 1)));
-    if (task.values != nullptr) {
-      store(d, saturateIf<T>(Sums && task.generation.saturates, d, result),
-            static_cast<T*>(task.values) + first, lanes);
-    }
-    if (task.indices != nullptr) storeIndices<T>(places[i], task.indices, first, lanes);
-  }
-}
-
-template <bool Sums, class T>
-void poolAll(const PoolTask task) {
-  const Window& window = task.window;
-  const Order order(task.op, task.generation);
-  const std::size_t columns = outputWidth(window);
-  std::size_t first = 0;
-  for (std::size_t row = 0, rows = outputHeight(window); row < rows; ++row) {
-    for (std::size_t column = 0; column < columns; ++column, first += window.channels) {
-      const T* corner = static_cast<const T*>(task.src) +
-                        (inputPixel(window, row, column, 0, 0) * window.channels);
-      std::size_t done = 0;
-      for (; done + (chains * floatLanes) <= window.channels; done += chains * floatLanes) {
-        poolChannels<Sums, chains>(task, order, first + done, corner + done, floatLanes);
-      }
-      forEachVector(
-          Floats(), window.channels - done, [&](std::size_t at, std::size_t lanes) BANGCC_LAMBDA {
-            poolChannels<Sums, 1>(task, order, first + done + at, corner + done + at, lanes);
-          });
-    }
-  }
-}
-
-void pool(const PoolTask& task) {
-  withFloatType(task.type, [&]<class T>(T) BANGCC_LAMBDA {
-    task.op <= Reduction::Mean ? poolAll<true, T>(task) : poolAll<false, T>(task);
-  });
-}
-
 }  // namespace
 }  // namespace bangcc::compute::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -224,7 +130,6 @@ namespace bangcc::compute {
 HWY_EXPORT(search);
 HWY_EXPORT(sumBlocks);
 HWY_EXPORT(sum);
-HWY_EXPORT(pool);
 
 std::uint32_t search(Reduction op, ElementType type, const Generation& generation, const void* src,
                      std::size_t count) {
@@ -239,8 +144,6 @@ void sumBlocks(ElementType type, const Generation& generation, void* dst, const 
 void sum(ElementType type, void* result, const void* src, std::size_t count) {
   HWY_DYNAMIC_DISPATCH(sum)(type, result, src, count);
 }
-
-void pool(const PoolTask& task) { HWY_DYNAMIC_DISPATCH(pool)(task); }
 
 }  // namespace bangcc::compute
 #endif

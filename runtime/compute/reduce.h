@@ -11,23 +11,24 @@ namespace bangcc::compute {
 
 constexpr std::size_t sumBlockBytes = 128;
 
+// What a NaN does to an extreme.
+enum class NanRule : std::uint8_t { KeptIfFirst, Dropped, Taken };
+
+inline NanRule nanRuleOf(Reduction op, const Generation& generation) {
+  return op == Reduction::MaxOrNan || op == Reduction::MinOrNan ? NanRule::Taken
+         : generation.searchKeepsLeadingNan                     ? NanRule::KeptIfFirst
+                                                                : NanRule::Dropped;
+}
+
+inline bool seeksLeast(Reduction op) {
+  return op == Reduction::Min || op == Reduction::MinOrNan || op == Reduction::MinMagnitude;
+}
+
 // The index of the first extreme.
 std::uint32_t search(Reduction op, ElementType type, const Generation& generation, const void* src,
                      std::size_t count);
 void sumBlocks(ElementType type, const Generation& generation, void* dst, const void* src,
                std::size_t blocks);
 void sum(ElementType type, void* result, const void* src, std::size_t count);
-
-struct PoolTask {
-  Reduction op;
-  ElementType type;
-  const Generation& generation;
-  Window window;
-  void* values;   // or null
-  void* indices;  // or null; unsigned, of the elements' size
-  const void* src;
-};
-
-void pool(const PoolTask& task);
 
 }  // namespace bangcc::compute

@@ -59,27 +59,38 @@ BANGCC_INLINE T quotient(T a, T b) {
   if constexpr (std::is_floating_point_v<T>) {
     return a / b;
   } else {
-    if (b == 0) return static_cast<T>(-1);
-    return static_cast<T>(std::is_signed_v<T> && b == static_cast<T>(-1) ? -wrapping(a)
-                                                                         : wrapping(a / b));
+    const bool negates = std::is_signed_v<T> && b == static_cast<T>(-1);
+    // Only floating-point division has vector instructions, and it is exact for these.
+    using Exact =
+        std::conditional_t<sizeof(T) < 4, float, std::conditional_t<sizeof(T) == 4, double, T>>;
+    const auto whole =
+        static_cast<T>(static_cast<Exact>(a) / static_cast<Exact>(b == 0 || negates ? 1 : b));
+    return static_cast<T>(b == 0 ? -1 : negates ? -wrapping(a) : wrapping(whole));
   }
 }
 
 template <class T>
 BANGCC_INLINE T remainder(T a, T b) {
-  if constexpr (std::is_floating_point_v<T>) {
-    return std::fmod(a, b);
+  return static_cast<T>(b == 0 ? -1 : wrapping(a) - (wrapping(quotient(a, b)) * wrapping(b)));
+}
+
+// Few processors count bits in vectors, but all find a float's exponent.
+template <class T>
+BANGCC_INLINE int leadingBits(T a) {
+  if constexpr (sizeof(T) < 4) {
+    const auto bits = static_cast<std::make_unsigned_t<T>>(a < T{0} ? ~a : a);
+    return std::countl_zero(bits) - (std::is_signed_v<T> ? 1 : 0);
   } else {
-    return static_cast<T>(b == 0 ? -1 : wrapping(a) - (wrapping(quotient(a, b)) * wrapping(b)));
+    const auto bits = static_cast<std::int32_t>(a < T{0} ? ~a : a);
+    // With the next bit cleared, rounding cannot carry into the highest.
+    const int exponent = std::bit_cast<std::int32_t>(static_cast<float>(bits & ~(bits >> 1))) >> 23;
+    return bits < 0 ? 0 : std::min(158 - exponent, 32) - (std::is_signed_v<T> ? 1 : 0);
   }
 }
 
-template <class T>
-BANGCC_INLINE int leadingBits(T a) {
-  using Unsigned = std::make_unsigned_t<T>;
-  if constexpr (std::is_signed_v<T>)
-    return std::countl_zero(static_cast<Unsigned>(a < 0 ? ~a : a)) - 1;
-  return std::countl_zero(static_cast<Unsigned>(a));
+BANGCC_INLINE float hypotenuse(double a, double b) {
+  return static_cast<float>(std::isinf(a) || std::isinf(b) ? HUGE_VAL
+                                                           : std::sqrt((a * a) + (b * b)));
 }
 
 // Knuth's two-sum finds what rounding to nearest added.
@@ -117,17 +128,18 @@ BANGCC_INLINE float exponentialOfFloat(float x) {
 // A loop around it vectorises if the mode is a constant.
 template <class T>
 BANGCC_INLINE T roundWhole(Rounding mode, T value) {
-  const T cut = std::trunc(value);
-  const T away = cut + std::copysign(T{1}, value);
-  const T rest = std::fabs(value - cut);
+  constexpr T justUnderHalf = T{0.5} - (std::numeric_limits<T>::epsilon() / 4);
   switch (mode) {
     case Rounding::NearestEven: return std::nearbyint(value);
-    case Rounding::TowardZero: return cut;
+    case Rounding::TowardZero: return std::trunc(value);
     case Rounding::Down: return std::floor(value);
     case Rounding::Up: return std::ceil(value);
-    case Rounding::AwayFromZero: return rest > 0 ? away : cut;
-    case Rounding::NearestAway: return rest >= T{0.5} ? away : cut;
-    case Rounding::NearestUp: return rest > T{0.5} || (rest == T{0.5} && value > 0) ? away : cut;
+    case Rounding::AwayFromZero: return std::copysign(std::ceil(std::fabs(value)), value);
+    case Rounding::NearestAway: return std::trunc(value + std::copysign(justUnderHalf, value));
+    case Rounding::NearestUp: {
+      const T below = std::floor(value);
+      return std::copysign(value - below >= T{0.5} ? below + 1 : below, value);
+    }
   }
   __builtin_unreachable();
 }
@@ -136,8 +148,12 @@ BANGCC_INLINE T roundWhole(Rounding mode, T value) {
 
 // Before a loop whose iterations are independent, even if its arrays are the same.
 #ifdef __clang__
+#define BANGCC_PRAGMA(text) _Pragma(#text)
 #define BANGCC_INDEPENDENT \
   _Pragma("clang loop vectorize(assume_safety) interleave_count(1) unroll(disable)")
+// The same, for a loop that is to become one vector operation.
+#define BANGCC_AT_ONCE(lanes) BANGCC_INDEPENDENT BANGCC_PRAGMA(clang loop vectorize_width(lanes))
 #else
+#define BANGCC_AT_ONCE(lanes) BANGCC_INDEPENDENT
 #define BANGCC_INDEPENDENT _Pragma("GCC ivdep")
 #endif

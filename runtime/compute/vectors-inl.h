@@ -14,6 +14,12 @@
 
 #include "bangcc/element_type.h"
 #include "bangcc/half.h"
+#include "compute/scalar_meanings.h"
+
+#ifndef BANGCC_LAMBDA
+// Lambdas take neither the instruction set nor inlining from the function around them.
+#define BANGCC_LAMBDA __attribute__((always_inline)) HWY_ATTR
+#endif
 
 HWY_BEFORE_NAMESPACE();
 namespace bangcc::compute::HWY_NAMESPACE {
@@ -21,6 +27,7 @@ namespace bangcc::compute::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 using Floats = hn::ScalableTag<float>;
+using FloatVector = hn::Vec<Floats>;
 constexpr std::size_t floatLanes = hn::MaxLanes(Floats());
 
 // Highway's own emulation of the conversions neither rounds nor knows Inf.
@@ -84,14 +91,39 @@ HWY_INLINE void store(D d, hn::Vec<D> values, half* to) {
   }
 }
 
+// Room for the end of a vector, so that it can be worked on as a whole one.
+struct alignas(64) Padded {
+  std::uint8_t bytes[64];
+
+  // The rest is NaN.
+  HWY_INLINE void read(const void* from, std::size_t size) {
+    if constexpr (HWY_TARGET == HWY_AVX3) {
+      const hn::ScalableTag<std::uint8_t> d;
+      const auto mask = hn::FirstN(d, size);
+      const auto given = hn::MaskedLoad(mask, d, static_cast<const std::uint8_t*>(from));
+      hn::Store(hn::IfThenElse(mask, given, hn::Set(d, 0xff)), d, bytes);
+    } else {
+      std::memset(bytes, 0xff, sizeof bytes);
+      std::memcpy(bytes, from, size);
+    }
+  }
+  HWY_INLINE void write(void* to, std::size_t size) const {
+    if constexpr (HWY_TARGET == HWY_AVX3) {
+      const hn::ScalableTag<std::uint8_t> d;
+      hn::BlendedStore(hn::Load(d, bytes), hn::FirstN(d, size), d, static_cast<std::uint8_t*>(to));
+    } else {
+      std::memcpy(to, bytes, size);
+    }
+  }
+};
+
 // The lanes past count are NaN.
 template <class D, class T>
 HWY_INLINE hn::Vec<D> load(D d, const T* from, std::size_t count) {
   if (HWY_LIKELY(count == hn::Lanes(d))) return load(d, from);
-  std::array<T, hn::MaxLanes(D())> padded;
-  std::memset(static_cast<void*>(padded.data()), 0xff, sizeof padded);
-  std::memcpy(padded.data(), from, count * sizeof(T));
-  return load(d, padded.data());
+  Padded padded;
+  padded.read(from, count * sizeof(T));
+  return load(d, reinterpret_cast<const T*>(padded.bytes));
 }
 
 template <class D, class T>
@@ -100,9 +132,24 @@ HWY_INLINE void store(D d, hn::Vec<D> values, T* to, std::size_t count) {
     store(d, values, to);
     return;
   }
-  std::array<T, hn::MaxLanes(D())> padded;
-  store(d, values, padded.data());
-  std::memcpy(to, padded.data(), count * sizeof(T));
+  Padded padded;
+  store(d, values, reinterpret_cast<T*>(padded.bytes));
+  padded.write(to, count * sizeof(T));
+}
+
+// Applies a scalar function, which the compiler turns back into vector instructions.
+template <class D, class Function>
+HWY_INLINE hn::Vec<D> lanewise(D d, Function function, hn::Vec<D> a, hn::Vec<D> b) {
+  constexpr std::size_t lanes = hn::MaxLanes(D());
+  HWY_ALIGN hn::TFromD<D> first[lanes];
+  HWY_ALIGN hn::TFromD<D> second[lanes];
+  HWY_ALIGN hn::TFromD<D> results[lanes];
+  hn::Store(a, d, first);
+  hn::Store(b, d, second);
+  BANGCC_AT_ONCE(lanes)
+  for (std::size_t lane = 0; lane < lanes; ++lane)
+    results[lane] = function(first[lane], second[lane]);
+  return hn::Load(d, results);
 }
 
 // Where the chip has no Inf or NaN, the largest T stands in for them.
@@ -111,7 +158,10 @@ HWY_INLINE hn::Vec<D> saturateIf(bool saturates, D d, hn::Vec<D> values) {
   if (!saturates) return values;
   const auto largest = hn::Set(d, std::is_same_v<T, half> ? HalfFormat::decode(HalfFormat::largest)
                                                           : std::numeric_limits<float>::max());
-  return hn::Max(hn::IfThenElse(hn::Lt(values, largest), values, largest), hn::Neg(largest));
+  // The x86 minimum gives its second operand for a NaN.
+  const auto below = HWY_ARCH_X86 ? hn::Min(values, largest)
+                                  : hn::IfThenElse(hn::Lt(values, largest), values, largest);
+  return hn::Max(below, hn::Neg(largest));
 }
 
 // Calls step(first, count) for each whole vector, and for what is left.
@@ -130,10 +180,5 @@ HWY_INLINE auto withFloatType(ElementType type, Function function) {
 
 }  // namespace bangcc::compute::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
-
-#ifndef BANGCC_LAMBDA
-// Lambdas take neither the instruction set nor inlining from the function around them.
-#define BANGCC_LAMBDA __attribute__((always_inline)) HWY_ATTR
-#endif
 
 #endif

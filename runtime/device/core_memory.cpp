@@ -1,8 +1,5 @@
 #include "device/core_memory.h"
 
-#include "device/gdram.h"
-#include "device/immortal.h"
-
 namespace bangcc {
 namespace {
 
@@ -32,31 +29,21 @@ std::byte* CoreMemory::addressOf(const Variable& variable) {
   return address;
 }
 
-const Region* CoreMemory::find(const void* address) {
-  return own_.covers(address) ? own_.find(address) : findShared(address);
-}
-
-const Region* CoreMemory::findShared(const void* address) {
-  const auto& gdram = immortal<Gdram>();
-  if (const std::uint64_t version = gdram.version(); version != gdramVersion_) {
+const Region* CoreMemory::learnShared(const void* address) {
+  if (const std::uint64_t version = gdram_.version(); version != gdramVersion_) {
     shared_.clear();
     gdramVersion_ = version;
   }
-  for (const Region& region : shared_) {
-    if (region.accountsFor(address)) return &region;
-  }
-
   std::optional<Region> region = sram_->find(address);
-  if (!region) region = gdram.find(address);
+  if (!region) region = gdram_.find(address);
   if (!region) return nullptr;
   if (shared_.size() == mostRemembered) shared_.clear();
   return &shared_.emplace_back(*region);
 }
 
-std::byte* CoreMemory::scratch(std::size_t slot, std::size_t size) {
+void CoreMemory::growScratch(std::size_t slot, std::size_t size) {
   if (scratch_.size() <= slot) scratch_.resize(slot + 1);
   if (scratch_[slot].size() < size) scratch_[slot].resize(size);
-  return scratch_[slot].data();
 }
 
 }  // namespace bangcc

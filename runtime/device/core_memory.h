@@ -3,6 +3,8 @@
 #include <utility>
 #include <vector>
 
+#include "device/gdram.h"
+#include "device/immortal.h"
 #include "device/on_chip_memory.h"
 #include "device/sram.h"
 
@@ -19,20 +21,34 @@ class CoreMemory {
   // Null if the variable does not fit.
   std::byte* addressOf(const Variable& variable);
   // Null if the address is not the device's. Valid until the next call.
-  const Region* find(const void* address);
+  const Region* find(const void* address) {
+    if (own_.covers(address)) return own_.find(address);
+    if (gdram_.version() == gdramVersion_) {
+      for (const Region& region : shared_) {
+        if (region.accountsFor(address)) return &region;
+      }
+    }
+    return learnShared(address);
+  }
+  bool isSurelyNram(Bytes bytes) const { return own_.isSurelyNram(bytes.begin, bytes.size()); }
   bool isOwn(const void* address) const { return own_.covers(address); }
   UndefinedBytes& undefined() { return own_.undefined(); }
 
   // Working space for one intrinsic; a different one for each slot.
-  std::byte* scratch(std::size_t slot, std::size_t size);
+  std::byte* scratch(std::size_t slot, std::size_t size) {
+    if (slot >= scratch_.size() || scratch_[slot].size() < size) growScratch(slot, size);
+    return scratch_[slot].data();
+  }
 
  private:
-  const Region* findShared(const void* address);
+  void growScratch(std::size_t slot, std::size_t size);
+  const Region* learnShared(const void* address);
 
   const Module* module_ = nullptr;
   Sram* sram_ = nullptr;
   OnChipMemory own_;
   std::vector<std::pair<const Variable*, std::byte*>> addresses_;
+  const Gdram& gdram_ = immortal<Gdram>();
   std::vector<Region> shared_;
   std::uint64_t gdramVersion_ = 0;
   std::vector<std::vector<std::byte>> scratch_;

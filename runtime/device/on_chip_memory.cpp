@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "sanitizer/history.h"
 
@@ -21,6 +22,19 @@ OnChipMemory::OnChipMemory() : mapping_(addressSpace) {}
 void OnChipMemory::clear() {
   placed_.clear();
   used_ = 0;
+  std::fill_n(nram_.begin(), std::exchange(nramCount_, 0), Extent{});
+}
+
+void OnChipMemory::noteNram(const Region& region) {
+  if (nramCount_ == nram_.size()) return;
+  const auto begin = reinterpret_cast<std::uintptr_t>(region.begin);
+  const std::size_t first = begin / granule % lastPlacedAt_.size();
+  const std::size_t count =
+      std::min((((begin % granule) + region.size) / granule) + 1, lastPlacedAt_.size());
+  const std::size_t beforeWrap = std::min(count, lastPlacedAt_.size() - first);
+  std::fill_n(lastPlacedAt_.begin() + first, beforeWrap, nramCount_);
+  std::fill_n(lastPlacedAt_.begin(), count - beforeWrap, nramCount_);
+  nram_[nramCount_++] = {begin, region.size};
 }
 
 const Region* OnChipMemory::place(const Variable& variable, const Module& module) {
@@ -60,6 +74,7 @@ const Region* OnChipMemory::place(const Variable& variable, const Module& module
   } else if (module.isSanitized) {
     undefined().set({region.begin, region.begin + region.span()}, isUndefined);
   }
+  if (variable.space == Space::Nram) noteNram(region);
   return &placed_.emplace_back(std::move(region));
 }
 

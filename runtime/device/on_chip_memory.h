@@ -1,6 +1,7 @@
 // The variables of one core, or the SRAM variables of one cluster.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -26,11 +27,30 @@ class OnChipMemory {
   // Null if the variable does not fit. Valid until the next call.
   const Region* place(const Variable& variable, const Module& module);
   const Region* find(const void* address) const;
+  // Needs no search, but may also be false for bytes that are within one NRAM variable.
+  bool isSurelyNram(const std::byte* begin, std::size_t size) const {
+    const auto address = reinterpret_cast<std::uintptr_t>(begin);
+    const Extent& extent = nram_[lastPlacedAt_[address / granule % lastPlacedAt_.size()]];
+    const std::size_t offset = address - extent.begin;
+    return offset < extent.size && offset + size <= extent.size;
+  }
   bool covers(const void* address) const { return mapping_.contains(address); }
   // Of the variables that are not in SRAM.
   UndefinedBytes& undefined() { return undefined_ ? *undefined_ : undefined_.emplace(mapping_); }
 
  private:
+  struct Extent {
+    std::uintptr_t begin;
+    std::size_t size;
+  };
+  // The gap between two variables is wider.
+  static constexpr std::size_t granule = 2048;
+
+  void noteNram(const Region& region);
+
+  std::array<Extent, 256> nram_{};
+  std::array<std::uint8_t, 2048> lastPlacedAt_{};  // indices of those, by granule
+  std::size_t nramCount_ = 0;
   Mapping mapping_;
   std::optional<UndefinedBytes> undefined_;
   std::vector<Region> placed_;

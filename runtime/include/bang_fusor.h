@@ -16,8 +16,8 @@ class fusor {  // NOLINT(readability-identifier-naming): the vendor's name
   fusor(const fusor&) = delete;
   fusor& operator=(const fusor&) = delete;
   ~fusor() {
-    bangcc::operations::map({"fusor", site_, 0}, bangcc::elementType<T>(), dst_, src_, count_,
-                            steps_, stepCount_);
+    bangcc::operations::chain({"fusor", site_, 0}, bangcc::elementType<T>(), dst_, src_, count_,
+                              steps_, stepCount_);
   }
 
   fusor& add(bangcc::VectorOrScalar<T> operand) { return then(operand.with(bangcc::Op::Add)); }

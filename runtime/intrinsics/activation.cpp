@@ -6,7 +6,7 @@
 #include <cstring>
 #include <numbers>
 
-#include "compute/map.h"
+#include "compute/activate.h"
 #include "intrinsics/operation.h"
 
 namespace bangcc {
@@ -16,20 +16,19 @@ using compute::ActivationRule;
 
 constexpr float leastHalf = 0x1p-24F;
 constexpr float largestHalf = 65504;
+constexpr float taylorLimit = 7.75F - 0x1p-21F;
 constexpr ActivationRule::Range anything = {-INFINITY, INFINITY};
 
 // Outside the open range from -7.75 to 7.75 these give fixed results.
-ActivationRule taylor(Op function, ActivationRule::Range valid, float below, float above,
-                      bool addsInput = false) {
-  const float limit = std::nextafter(7.75F, 0.0F);
-  return {function, valid, {-limit, below}, {limit, above, addsInput}, false, true};
+constexpr ActivationRule taylor(Op function, ActivationRule::Range valid, float below, float above,
+                                bool addsInput = false) {
+  return {function, valid, {-taylorLimit, below}, {taylorLimit, above, addsInput}, false, true};
 }
 
 // The manual's ranges and cut-offs, some of which differ between half and float.
-ActivationRule ruleOf(Activation activation, bool isHalf) {
+constexpr ActivationRule ruleOf(Activation activation, bool isHalf) {
   constexpr float twoPi = 2 * std::numbers::pi_v<float>;
-  const ActivationRule::Range taylorRange = {-std::nextafter(7.75F, 0.0F),
-                                             std::nextafter(7.75F, 0.0F)};
+  const ActivationRule::Range taylorRange = {-taylorLimit, taylorLimit};
   const auto either = [&](ActivationRule forHalf, ActivationRule forFloat) {
     return isHalf ? forHalf : forFloat;
   };
@@ -70,9 +69,16 @@ ActivationRule ruleOf(Activation activation, bool isHalf) {
   __builtin_unreachable();
 }
 
-void noteOutside(Operation& operation, const ActivationRule& rule, const Operand& dst,
+constexpr auto rules = [] {
+  std::array<std::array<ActivationRule, 2>, static_cast<int>(Activation::TaylorSoftplus) + 1> all{};
+  for (std::size_t index = 0; index < all.size(); ++index)
+    all[index] = {ruleOf(static_cast<Activation>(index), false),
+                  ruleOf(static_cast<Activation>(index), true)};
+  return all;
+}();
+
+void noteOutside(Operation& operation, const ActivationRule& rule, std::byte* results,
                  ElementType type, std::span<const std::uint8_t> outside) {
-  if (std::memchr(outside.data(), 1, outside.size()) == nullptr) return;
   auto begin = std::ranges::find(outside, 1);
   const auto report = std::make_shared<const Report>(Report{
       .check = Check::Range,
@@ -90,8 +96,8 @@ void noteOutside(Operation& operation, const ActivationRule& rule, const Operand
   }
   while (begin != outside.end()) {
     const auto end = std::find(begin, outside.end(), 0);
-    operation.core().unreliable().mark(dst.data + ((begin - outside.begin()) * sizeOf(type)),
-                                       dst.data + ((end - outside.begin()) * sizeOf(type)), report);
+    operation.core().unreliable().mark(results + ((begin - outside.begin()) * sizeOf(type)),
+                                       results + ((end - outside.begin()) * sizeOf(type)), report);
     begin = std::find(end, outside.end(), 1);
   }
 }
@@ -105,11 +111,11 @@ void operations::activate(const Call& call, ElementType type, void* dstData, con
     Operand dst = operation.writes(dstData, bytes);
     Operand src = operation.reads("source", srcData, bytes);
     operation.check(Overlap::Elementwise, dst, src);
-    const ActivationRule rule = ruleOf(static_cast<Activation>(call.op), type == ElementType::Half);
+    const ActivationRule& rule = rules[call.op][type == ElementType::Half ? 1 : 0];
     auto* outside = operation.scratch<std::uint8_t>(count);
-    compute::activate(rule, type, operation.generation().saturates, dst.data, src.data, count,
-                      outside);
-    noteOutside(operation, rule, dst, type, {outside, count});
+    if (compute::activate(rule, type, operation.generation().saturates, dst.data, src.data, count,
+                          outside))
+      noteOutside(operation, rule, dst.data, type, {outside, count});
   });
 }
 

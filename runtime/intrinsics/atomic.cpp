@@ -10,14 +10,14 @@ namespace bangcc {
 namespace {
 
 // One allocation always has the same lock, so updates that overlap exclude each other.
-std::mutex& lockFor(const Operand& target) {
+std::mutex& lockFor(const std::byte* allocation) {
   static std::array<std::mutex, 61> locks;
-  return locks[reinterpret_cast<std::uintptr_t>(target.regionBegin) % locks.size()];
+  return locks[reinterpret_cast<std::uintptr_t>(allocation) % locks.size()];
 }
 
 class Update {
  public:
-  Update(Operation& operation, const AtomicUpdate& update, bool isScattered)
+  BANGCC_INLINE Update(Operation& operation, const AtomicUpdate& update, bool isScattered)
       : operation_(operation),
         update_(update),
         isScattered_(isScattered),
@@ -32,7 +32,7 @@ class Update {
     operation.core().noteRead(update.target);
   }
 
-  void checkOnChip(const AtomicPieces* pieces) {
+  BANGCC_INLINE void checkOnChip(const AtomicPieces* pieces) {
     if (update_.old != nullptr) {
       if (pieces != nullptr) operation_.shape(old_, pieces->old);
       operation_.checkPlace(old_);
@@ -42,11 +42,12 @@ class Update {
       update_.old != nullptr ? operation_.checkSource(Overlap::ReadFirst, old_, operand_)
                              : operation_.checkPlace(operand_);
       if (!isScattered_) operation_.warnOfUndefinedSource();
-      operation_.core().flow().dropResult();
+      if (operation_.isSanitized()) operation_.core().flow().dropResult();
     }
     if (update_.old != nullptr) operation_.noteResult(old_);
   }
 
+  Bytes oldValues() const { return old_.hull(); }
   Operand target(std::size_t offset, std::size_t count) const {
     const std::size_t size = sizeOf(update_.type);
     return {
@@ -56,7 +57,6 @@ class Update {
 
   // A short update may be a flag, which orders what came before it for those who use its old value.
   void watch(Operand target) const {
-    if (!operation_.isSanitized()) return;
     Watch& watch = operation_.core().watch();
     target.isAtomic = true;
     std::vector<Bytes> undefined;
@@ -71,17 +71,38 @@ class Update {
   }
 
   // Updates one segment of the target, from some bytes into that segment on chip.
-  void apply(const Operand& target, std::size_t segment, std::size_t onChipOffset) const {
-    std::byte* values = target.segment(segment);
-    Step step = update_.operand;
-    if (step.kind == Step::Vector) step.vector = operand_.segment(segment) + onChipOffset;
-    const std::lock_guard lock(lockFor(target));
-    if (update_.old != nullptr)
-      std::memcpy(old_.segment(segment) + onChipOffset, values, target.size);
-    if (update_.expected != nullptr && std::memcmp(values, update_.expected, target.size) != 0)
-      return;
-    compute::map(update_.type, operation_.generation().saturates, values, values,
-                 target.size / sizeOf(update_.type), {&step, 1});
+  BANGCC_INLINE void apply(const Operand& target, std::size_t segment,
+                           std::size_t onChipOffset) const {
+    // So that the old values are still in the nearest cache when they are updated.
+    constexpr std::size_t blockBytes = 2048;
+    const std::lock_guard lock(lockFor(target.regionBegin));
+    for (std::size_t done = 0; done < target.size; done += blockBytes) {
+      const std::size_t bytes = std::min(blockBytes, target.size - done);
+      std::byte* values = target.segment(segment) + done;
+      Step step = update_.operand.with(update_.operand.op);
+      if (step.kind == Step::Vector) step.vector = operand_.segment(segment) + onChipOffset + done;
+      if (update_.old != nullptr)
+        std::memcpy(old_.segment(segment) + onChipOffset + done, values, bytes);
+      if (update_.expected != nullptr && std::memcmp(values, update_.expected, bytes) != 0) return;
+      compute::map(update_.type, operation_.generation().saturates, values, values,
+                   bytes >> std::countr_zero(sizeOf(update_.type)), step);
+    }
+  }
+
+  // True if the elements are all in one allocation, and so need no check of their own.
+  bool applyTogether(const Offsets& offsets) const {
+    const compute::OffsetRange range = compute::rangeOf(offsets);
+    if (range.least > range.most || operation_.isSanitized()) return false;
+    Operand all = target(range.least, 1);
+    all.size += range.most - range.least;
+    const Region* region = operation_.core().memory().find(all.data);
+    if (!isInPlace(all, region) || !all.isAligned() || range.anyBits % all.addressMultiple != 0)
+      return false;
+    const std::lock_guard lock(lockFor(region->begin));
+    compute::update({update_.operand.op, update_.type, old_.data, asBytes(update_.target),
+                     operand_.data, update_.expected},
+                    offsets);
+    return true;
   }
 
  private:
@@ -101,7 +122,7 @@ void operations::atomic(const Call& call, const AtomicUpdate& request, const Ato
     if (pieces != nullptr) operation.shape(target, pieces->target);
     operation.checkPlace(target);
     update.checkOnChip(pieces);
-    update.watch(target);
+    if (operation.isSanitized()) update.watch(target);
     for (std::size_t segment = 0; segment < target.segments(); ++segment)
       update.apply(target, segment, 0);
   });
@@ -112,13 +133,15 @@ void operations::atomicScattered(const Call& call, const AtomicUpdate& request,
                                  const void* const* mask) {
   perform(call, [&](Operation& operation) {
     Update update(operation, request, true);
-    const Offsets offsets(operation, offsetType, offsetData, mask, request.count);
+    Offsets offsets(operation, offsetType, offsetData, mask, request.count);
     update.checkOnChip(nullptr);
+    offsets.keepFrom(operation, update.oldValues());
+    if (update.applyTogether(offsets)) return;
     for (std::size_t index = 0; index < request.count; ++index) {
       if (!offsets.isChosen(index)) continue;
-      Operand target = update.target(offsets[index], 1);
+      Operand target = update.target(offsets.bytes[index], 1);
       operation.checkPlace(target);
-      update.watch(target);
+      if (operation.isSanitized()) update.watch(target);
       update.apply(target, 0, index * target.size);
     }
   });

@@ -4,10 +4,13 @@
 
 namespace bangcc {
 
-void operations::convert(const Call& call, const ConversionForm& form, void* dstData,
-                         const void* srcData, unsigned count, const Pieces* dstPieces,
-                         const Pieces* srcPieces) {
-  perform(call, [&](Operation& operation) {
+namespace {
+
+// With null pieces it folds to much less.
+BANGCC_INLINE void convertPieces(const Call& call, const ConversionForm& form, void* dstData,
+                                 const void* srcData, unsigned count, const Pieces* dstPieces,
+                                 const Pieces* srcPieces) {
+  perform(call, [&](Operation& operation) __attribute__((always_inline)) {
     const Generation& generation = operation.generation();
     const std::size_t leastBits = std::min(bitsOf(form.to), bitsOf(form.from));
     operation.requireCount("length", count);
@@ -31,7 +34,8 @@ void operations::convert(const Call& call, const ConversionForm& form, void* dst
     operation.checkPlace(dst);
     operation.checkSource(dstPieces == nullptr ? Overlap::Elementwise : Overlap::ReadFirst, dst,
                           src);
-    if (dstPieces != nullptr && operation.isSanitized()) operation.core().flow().carry(dst);
+    if (dstPieces != nullptr && operation.isSanitized())
+      operation.core().flow().carry(Operand(dst));
     operation.noteResult(dst);
 
     const compute::ConvertTask task = {form.to,
@@ -41,17 +45,25 @@ void operations::convert(const Call& call, const ConversionForm& form, void* dst
                                        generation.saturates,
                                        generation.convertsNanToZero};
     for (std::size_t segment = 0; segment < dst.segments(); ++segment) {
-      compute::convert(task, dst.segment(segment), src.segment(segment), count);
-    }
-    // Without a scratch vector the 2xx chips go through a signed byte.
-    if (generation.saturates && form.to == ElementType::Uint8 && !form.hasScratch) {
-      const Step limit = scalarStep(Op::MinFirst, 127);
-      for (std::size_t segment = 0; segment < dst.segments(); ++segment) {
-        compute::map(form.to, false, dst.segment(segment), dst.segment(segment), count,
-                     {&limit, 1});
-      }
+      std::byte* results = dst.segment(segment);
+      compute::convert(task, results, src.segment(segment), count);
+      // Without a scratch vector the 2xx chips go through a signed byte.
+      if (generation.saturates && form.to == ElementType::Uint8 && !form.hasScratch)
+        compute::map(form.to, false, results, results, count, scalarStep(Op::MinFirst, 127));
     }
   });
+}
+
+}  // namespace
+
+void operations::convert(const Call& call, const ConversionForm& form, void* dst, const void* src,
+                         unsigned count) {
+  convertPieces(call, form, dst, src, count, nullptr, nullptr);
+}
+
+void operations::convert(const Call& call, const ConversionForm& form, void* dst, const void* src,
+                         unsigned count, const Pieces& dstPieces, const Pieces& srcPieces) {
+  convertPieces(call, form, dst, src, count, &dstPieces, &srcPieces);
 }
 
 std::uint64_t operations::convertScalar(ElementType to, ElementType from, Rounding mode,
@@ -60,10 +72,9 @@ std::uint64_t operations::convertScalar(ElementType to, ElementType from, Roundi
   // The host, and the chips that have bfloat16, follow IEEE.
   const bool isIeee = core == nullptr || to == ElementType::Bfloat16;
   const Generation& generation = isIeee ? generation3xx : core->grid().chip.generation;
-  std::uint64_t result = 0;
-  compute::convert({to, from, mode, 0, generation.saturates, generation.convertsNanToZero}, &result,
-                   &bits, 1);
-  return result;
+  return compute::convertScalar(
+      {to, from, mode, 0, generation.saturates, generation.convertsNanToZero},
+      static_cast<std::uint32_t>(bits));
 }
 
 }  // namespace bangcc

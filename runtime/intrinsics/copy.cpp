@@ -11,15 +11,13 @@ namespace {
 // A larger destination would push the cores' own memory out of the processor's caches.
 constexpr std::size_t streamingThreshold = std::size_t{8} << 20;
 
-bool isOffChip(Space space) { return space == Space::Gdram || space == Space::Ldram; }
-
 std::string explainSegmentCount(const Operand& operand) {
   return fmt::format("the last argument counts repeats after the first: {} copies {} segments",
                      operand.count - 1, operand.count);
 }
 
 // The vector unit does a contiguous copy within NRAM, and any __bang_move.
-void applyVectorRules(const Operation& operation, Operand& dst, Operand& src) {
+BANGCC_INLINE void applyVectorRules(const Operation& operation, Operand& dst, Operand& src) {
   operation.requireMultiple("size", dst.size, "bytes", &Generation::vectorLengthMultiple);
   dst.addressMultiple = src.addressMultiple = operation.generation().vectorAddressMultiple;
   if (dst.segments() == 1) return;
@@ -84,41 +82,10 @@ void redirect(const Operation& operation, Direction direction, unsigned cluster,
   dst.placeIn(*other);
 }
 
-}  // namespace
-
-Direction Direction::of(const Operation& operation, mluMemcpyDirection_t number) {
-  const Direction direction = {static_cast<Space>(number / 8), static_cast<Space>(number % 8)};
-  if (number < 0 || number > GDRAM2GDRAM || direction.to > Space::Gdram ||
-      (direction.from == Space::Wram && direction.to == Space::Wram)) {
-    operation.reject(Check::WrongSpace,
-                     fmt::format("the direction of {} is {}, which names no pair of spaces",
-                                 operation.call().name, static_cast<int>(number)));
-  }
-  return direction;
-}
-
-bool Direction::isForMemoryCore() const {
-  return (from == Space::Sram && (to == Space::Sram || isOffChip(to))) ||
-         (to == Space::Sram && isOffChip(from));
-}
-
-Pipeline Direction::pipeline() const {
-  return isOffChip(from) || isOffChip(to) ? Pipeline::Io : Pipeline::Move;
-}
-
-bool isCallersWork(const Operation& operation, bool isForMemoryCore, const char* what) {
-  if (isForMemoryCore && operation.core().grid().isBlock) {
-    operation.reject(Check::BadLaunch,
-                     fmt::format("{} is done by the memory core, which a BLOCK launch lacks; "
-                                 "launch as UNION1 or wider",
-                                 what));
-  }
-  return isForMemoryCore == operation.core().isMemoryCore();
-}
-
-void operations::copy(const Call& call, void* dstData, const void* srcData, unsigned size,
-                      mluMemcpyDirection_t number, const CopyShape* shape) {
-  performOnAnyCore(call, [&](Operation& operation) {
+// With constants for the direction and shape, it folds to much less.
+BANGCC_INLINE void copyChecked(const Call& call, void* dstData, const void* srcData, unsigned size,
+                               mluMemcpyDirection_t number, const CopyShape* shape) {
+  performOnAnyCore(call, [&](Operation& operation) __attribute__((always_inline)) {
     Core& core = operation.core();
     const Direction direction = Direction::of(operation, number);
     if (!isCallersWork(operation, direction.isForMemoryCore(),
@@ -151,6 +118,64 @@ void operations::copy(const Call& call, void* dstData, const void* srcData, unsi
   });
 }
 
+// Walks the pieces of one side of a tiling, from the innermost of its three levels out.
+class TileCursor {
+ public:
+  explicit TileCursor(std::span<const unsigned, 6> levels) : levels_(levels) {}
+
+  std::size_t pieces() const { return std::size_t{levels_[0]} * levels_[2] * levels_[4]; }
+  std::size_t lastOffset() const {
+    return offsetOf(levels_[0] - 1, levels_[2] - 1, levels_[4] - 1);
+  }
+  compute::Strided in(std::byte* data) const {
+    return {data + offsetOf(outer_, middle_, inner_),
+            static_cast<std::ptrdiff_t>(offsetOf(0, 0, 1))};
+  }
+  std::size_t leftInRun() const { return levels_[4] - inner_; }
+  void advance(std::size_t count) {
+    if ((inner_ += count) < levels_[4]) return;
+    inner_ = 0;
+    if (++middle_ < levels_[2]) return;
+    middle_ = 0;
+    ++outer_;
+  }
+
+ private:
+  std::size_t offsetOf(std::size_t outer, std::size_t middle, std::size_t inner) const {
+    return 64 * ((outer * levels_[1]) + (middle * levels_[3]) + (inner * levels_[5]));
+  }
+
+  std::span<const unsigned, 6> levels_;
+  std::size_t outer_ = 0;
+  std::size_t middle_ = 0;
+  std::size_t inner_ = 0;
+};
+
+}  // namespace
+
+void Direction::reject(const Operation& operation, int number) {
+  operation.reject(Check::WrongSpace,
+                   fmt::format("the direction of {} is {}, which names no pair of spaces",
+                               operation.call().name, number));
+}
+
+void rejectInBlock(const Operation& operation, const char* what) {
+  operation.reject(Check::BadLaunch,
+                   fmt::format("{} is done by the memory core, which a BLOCK launch lacks; "
+                               "launch as UNION1 or wider",
+                               what));
+}
+
+void operations::copy(const Call& call, void* dst, const void* src, unsigned size,
+                      mluMemcpyDirection_t direction, const CopyShape* shape) {
+  if (shape == nullptr) {
+    if (direction == GDRAM2NRAM) return copyChecked(call, dst, src, size, GDRAM2NRAM, nullptr);
+    if (direction == NRAM2GDRAM) return copyChecked(call, dst, src, size, NRAM2GDRAM, nullptr);
+    if (direction == NRAM2NRAM) return copyChecked(call, dst, src, size, NRAM2NRAM, nullptr);
+  }
+  copyChecked(call, dst, src, size, direction, shape);
+}
+
 void operations::copyTiles(const Call& call, void* dstData, const void* srcData,
                            const unsigned (&levels)[12], unsigned units) {
   perform(call, [&](Operation& operation) {
@@ -158,28 +183,23 @@ void operations::copyTiles(const Call& call, void* dstData, const void* srcData,
     operation.requireCount("unit count", units, mostLevel);
     for (std::size_t at = 0; at < std::size(levels); at += 2)
       operation.requireCount("iteration count", levels[at], mostLevel);
-    const auto piecesOf = [&](std::size_t side) {
-      return std::size_t{levels[side]} * levels[side + 2] * levels[side + 4];
-    };
-    const auto offsetOf = [&](std::size_t side, std::size_t piece) {
-      const std::size_t inner = levels[side + 4];
-      const std::size_t middle = levels[side + 2];
-      return 64 *
-             ((piece % inner * levels[side + 5]) + (piece / inner % middle * levels[side + 3]) +
-              (piece / inner / middle * levels[side + 1]));
-    };
-    if (piecesOf(0) != piecesOf(6)) {
+    TileCursor from(std::span(levels).first<6>());
+    TileCursor to(std::span(levels).last<6>());
+    if (from.pieces() != to.pieces()) {
       operation.reject(Check::BadSize,
                        fmt::format("{} has {} pieces in its destination, but {} in its source",
-                                   call.name, piecesOf(6), piecesOf(0)));
+                                   call.name, to.pieces(), from.pieces()));
     }
     const std::size_t size = std::size_t{128} * units;
-    Operand dst = operation.writes(dstData, offsetOf(6, piecesOf(6) - 1) + size);
-    Operand src = operation.reads("source", srcData, offsetOf(0, piecesOf(0) - 1) + size);
+    Operand dst = operation.writes(dstData, to.lastOffset() + size);
+    Operand src = operation.reads("source", srcData, from.lastOffset() + size);
     operation.check(Overlap::Forbidden, dst, src);
-    for (std::size_t piece = 0; piece < piecesOf(0); ++piece) {
-      compute::copy({dst.data + offsetOf(6, piece), 0}, {src.data + offsetOf(0, piece), 0}, size, 1,
-                    false);
+    for (std::size_t left = from.pieces(); left != 0;) {
+      const std::size_t run = std::min(from.leftInRun(), to.leftInRun());
+      compute::copy(to.in(dst.data), from.in(src.data), size, run, false);
+      from.advance(run);
+      to.advance(run);
+      left -= run;
     }
   });
 }

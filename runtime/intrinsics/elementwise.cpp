@@ -3,34 +3,36 @@
 #include <array>
 #include <cstring>
 
-#include "compute/convert.h"
+#include "compute/element_size.h"
 #include "compute/map.h"
 #include "intrinsics/operation.h"
 
 namespace bangcc {
 namespace {
 
-// Checks the step's operand, which has elements of the given type.
-void checkStep(Operation& operation, const Operand& dst, ElementType type, unsigned count,
-               const char* role, Step& step) {
-  if (step.kind != Step::Vector && step.kind != Step::Cycle) return;
-  const bool repeats = step.kind == Step::Cycle && step.period != count;
-  if (repeats) {
-    operation.vectorBytes("segment length", step.period, type);
-    if (count % step.period != 0) {
-      operation.reject(
-          Check::Misaligned,
-          fmt::format("the length of {} is {}, but must be a multiple of the segment length, {}",
-                      operation.call().name, count, step.period));
-    }
+[[noreturn]] void rejectPeriod(const Operation& operation, unsigned count, unsigned period) {
+  operation.reject(
+      Check::Misaligned,
+      fmt::format("the length of {} is {}, but must be a multiple of the segment length, {}",
+                  operation.call().name, count, period));
+}
+
+// Returns the step with its checked operand, which has elements of the given type.
+BANGCC_INLINE Step checkStep(Operation& operation, const Operand& dst, ElementType type,
+                             unsigned count, const char* role, const Step& step) {
+  if (step.kind < Step::Vector) return scalarStep(step.op, step.scalar);
+  if (step.kind == Step::Vector || step.period == count) {
+    Operand operand = operation.reads(role, step.vector, count * sizeOf(type));
+    operation.checkSource(Overlap::Elementwise, dst, operand);
+    return vectorStep(step.op, operand.data);
   }
-  Operand operand =
-      operation.reads(role, step.vector, (repeats ? step.period : count) * sizeOf(type));
-  operation.checkSource(repeats ? Overlap::ReadFirst : Overlap::Elementwise, dst, operand);
-  if (repeats && operation.isSanitized())
-    operation.core().flow().carry(dst, dst.size / (count / step.period));
-  step.vector = operand.data;
-  if (!repeats) step.kind = Step::Vector;
+  const std::size_t bytes = operation.vectorBytes("segment length", step.period, type);
+  if (count % step.period != 0) rejectPeriod(operation, count, step.period);
+  Operand operand = operation.reads(role, step.vector, bytes);
+  operation.checkSource(Overlap::ReadFirst, dst, operand);
+  if (operation.isSanitized())
+    operation.core().flow().carry(Operand(dst), dst.size / (count / step.period));
+  return cycleStep(step.op, operand.data, step.period);
 }
 
 // Whether a zero on one side gives zero, whatever is on the other.
@@ -38,62 +40,63 @@ bool canMask(Op op, ElementType type) {
   return op == Op::BitAnd || op == Op::And || (op == Op::Mul && !isFloat(type));
 }
 
-void mapChecked(Operation& operation, ElementType type, void* dstData, const void* srcData,
-                unsigned count, std::span<Step> steps) {
+template <std::size_t Extent>
+BANGCC_INLINE void mapChecked(Operation& operation, ElementType type, void* dstData,
+                              const void* srcData, unsigned count,
+                              std::span<const Step, Extent> given) {
   const std::size_t bytes = operation.vectorBytes("length", count, type);
   Operand dst = operation.writes(dstData, bytes);
-  Operand src = operation.reads(steps.front().kind == Step::Vector ? "first source" : "source",
+  Operand src = operation.reads(given.front().kind == Step::Vector ? "first source" : "source",
                                 srcData, bytes);
   operation.checkPlace(dst);
   operation.checkSource(Overlap::Elementwise, dst, src);
-  for (Step& step : steps)
-    checkStep(operation, dst, type, count, &step == steps.data() ? "second source" : "next source",
-              step);
-  compute::map(type, operation.generation().saturates, dst.data, src.data, count, steps);
+  Step steps[std::min<std::size_t>(Extent, mostSteps)];
+  for (std::size_t index = 0; index < given.size(); ++index)
+    steps[index] = checkStep(operation, dst, type, count,
+                             index == 0 ? "second source" : "next source", given[index]);
+  compute::chain(type, operation.generation().saturates, dst.data, src.data, count,
+                 {steps, given.size()});
   if (operation.isSanitized() &&
-      std::ranges::any_of(steps, [&](const Step& step) { return canMask(step.op, type); }))
-    operation.core().flow().dropZeros(dst, sizeOf(type), operation.scratch(bytes));
+      std::ranges::any_of(given, [&](const Step& step) { return canMask(step.op, type); }))
+    operation.core().flow().dropZeros(Operand(dst), sizeOf(type), operation.scratch(bytes));
   operation.noteResult(dst);
 }
 
 }  // namespace
 
 void operations::map(const Call& call, ElementType type, void* dst, const void* src, unsigned count,
-                     const Step* steps, unsigned stepCount) {
+                     const Step& step) {
+  perform(call, [&](Operation& operation) {
+    mapChecked(operation, type, dst, src, count, std::span<const Step, 1>(&step, 1));
+  });
+}
+
+void operations::chain(const Call& call, ElementType type, void* dst, const void* src,
+                       unsigned count, const Step* steps, unsigned stepCount) {
   perform(call, [&](Operation& operation) {
     operation.requireCount("number of steps", stepCount, mostSteps);
-    std::array<Step, mostSteps> chain;
-    std::copy_n(steps, stepCount, chain.begin());
-    mapChecked(operation, type, dst, src, count, std::span(chain).first(stepCount));
+    mapChecked(operation, type, dst, src, count, std::span(steps, stepCount));
   });
 }
 
 void operations::mapWidening(const Call& call, ElementType type, void* dstData, const void* srcData,
-                             unsigned count, Step step) {
+                             unsigned count, const Step& step) {
   perform(call, [&](Operation& operation) {
     const std::size_t bytes = operation.vectorBytes("length", count, type);
     Operand dst = operation.writes(dstData, 2 * bytes);
     Operand src = operation.reads("source", srcData, bytes);
     operation.checkPlace(dst);
     operation.checkSource(Overlap::Elementwise, dst, src);
-    checkStep(operation, dst, type, count, "second source", step);
+    const Step factor = step.op == Op::Square
+                            ? vectorStep(Op::Mul, src.data)
+                            : checkStep(operation, dst, type, count, "second source", step);
     operation.noteResult(dst);
-
-    // The next size, with the same sign.
-    const auto wide = static_cast<ElementType>(static_cast<int>(type) + 2);
-    if (step.kind == Step::Vector || step.kind == Step::Cycle) {
-      const std::size_t length = step.kind == Step::Cycle ? step.period : count;
-      std::byte* widened = operation.scratch(length * sizeOf(wide));
-      compute::convert({wide, type}, widened, step.vector, length);
-      step.vector = widened;
-    }
-    compute::convert({wide, type}, dst.data, src.data, count);
-    compute::map(wide, false, dst.data, dst.data, count, {&step, 1});
+    compute::multiplyWide(type, dst.data, src.data, count, factor);
   });
 }
 
 void operations::fusion(const Call& call, ElementType type, int code, void* dst, const void* src,
-                        unsigned count, Step first, Step second) {
+                        unsigned count, const Step& first, const Step& second) {
   // In the order of mluFusionOpCode.
   static constexpr std::pair<Op, Op> meanings[] = {
       {Op::Mul, Op::Add}, {Op::Mul, Op::Sub}, {Op::Add, Op::Mul}, {Op::Sub, Op::Mul},
@@ -104,9 +107,8 @@ void operations::fusion(const Call& call, ElementType type, int code, void* dst,
           Check::Unsupported,
           fmt::format("the code of {} is {}, which names no operation", call.name, code));
     }
-    std::tie(first.op, second.op) = meanings[code];
-    std::array steps = {first, second};
-    mapChecked(operation, type, dst, src, count, steps);
+    const Step steps[] = {first.with(meanings[code].first), second.with(meanings[code].second)};
+    mapChecked(operation, type, dst, src, count, std::span(steps));
   });
 }
 
@@ -133,27 +135,28 @@ void operations::scaleRows(const Call& call, ElementType type, void* dstData,
     operation.checkPlace(dst);
     operation.checkSource(Overlap::ReadFirst, dst, factors);
     operation.check(Overlap::Elementwise, dst, src, addend);
-    for (std::size_t row = 0; row < rows; ++row) {
-      std::array steps = {scalarStep(Op::Mul, 0),
-                          vectorStep(Op::Add, addend.data + (row * rowBytes))};
-      std::memcpy(&steps[0].scalar, factors.data + (row * sizeOf(type)), sizeOf(type));
-      compute::map(type, false, dst.data + (row * rowBytes), src.data + (row * rowBytes), channels,
-                   std::span(steps).first(addendData == nullptr ? 1 : 2));
+    std::array steps = {scalarStep(Op::Mul, 0), vectorStep(Op::Add, nullptr)};
+    for (std::size_t row = 0, at = 0; row < rows; ++row, at += rowBytes) {
+      steps[0].scalar = compute::withElementOfSize(sizeOf(type), [&]<class T>(T) -> std::uint64_t {
+        return reinterpret_cast<const T*>(factors.data)[row];
+      });
+      steps[1].vector = addend.data + at;
+      compute::chain(type, false, dst.data + at, src.data + at, channels,
+                     std::span(steps).first(addendData == nullptr ? 1 : 2));
     }
   });
 }
 
 std::uint64_t operations::applyToScalar(Op op, ElementType type, std::uint64_t a,
                                         std::uint64_t b) noexcept {
-  const Step step = vectorStep(op, &b);
-  compute::map(type, read(Saturates) != 0, &a, &a, 1, {&step, 1});
+  compute::map(type, read(Saturates) != 0, &a, &a, 1, scalarStep(op, b));
   return a;
 }
 
 void operations::combineRegisters(Op op, ElementType type, void* dst, const void* a,
                                   const void* b) {
-  const Step step = vectorStep(op, b);
-  compute::map(type, false, dst, a, vectorRegisterBytes / sizeOf(type), {&step, 1});
+  compute::map(type, false, dst, a, vectorRegisterBytes >> std::countr_zero(sizeOf(type)),
+               vectorStep(op, b));
 }
 
 }  // namespace bangcc

@@ -1,8 +1,9 @@
 // Intrinsics whose values come from outside device memory, or go there.
 #include <cstring>
 
-#include "compute/convert.h"
+#include "compute/element_size.h"
 #include "compute/move.h"
+#include "compute/series.h"
 #include "intrinsics/direction.h"
 
 namespace bangcc {
@@ -26,7 +27,7 @@ void accessScalar(const Call& call, Access access, const void* address, unsigned
 }
 
 // Shared memory is compared with what is stored, so the values must first exist elsewhere.
-void fillWatched(Operation& operation, const Operand& dst, std::size_t size, std::uint64_t value) {
+void fillWatched(Operation& operation, Operand dst, std::size_t size, std::uint64_t value) {
   const std::size_t most = std::min(dst.size, std::size_t{64} << 10);
   Operand values = operation.reads("value", operation.scratch(most), most);
   compute::fill(size, values.data, value, most / size);
@@ -77,23 +78,22 @@ void operations::generate(const Call& call, ElementType type, void* dstData, uns
     const bool isRandom = static_cast<Series>(call.op) == Series::Random;
     if (isRandom) operation.requireMultiple("length", count, "elements", 64);
     operation.check(Overlap::ReadFirst, dst);
-    auto* values = operation.scratch<std::uint32_t>(count);
-    for (unsigned index = 0; index < count; ++index)
-      values[index] = isRandom ? operation.core().random() >> 8 : index;
-    if (isFloat(type)) {
-      compute::convert({type, ElementType::Uint32}, dst.data, values, count);
+    if (isRandom) {
+      compute::drawRandom(operation.core().random(), reinterpret_cast<std::uint16_t*>(dst.data),
+                          count);
     } else {
-      for (std::size_t index = 0; index < count; ++index)
-        std::memcpy(dst.data + (index * sizeOf(type)), &values[index], sizeOf(type));
+      compute::countUp(type, dst.data, count);
     }
   });
 }
 
 void operations::load(const Call& call, void* value, const void* src, unsigned size) {
-  std::memset(value, undefinedByte, size);
+  compute::withElementOfSize(size,
+                             [&]<class T>(T) { std::memset(value, undefinedByte, sizeof(T)); });
   accessScalar(call, Access::Read, src, size, [&](Operation& operation, const Operand& checked) {
     operation.requireDefined(size);
-    std::memcpy(value, checked.data, size);
+    compute::withElementOfSize(size,
+                               [&]<class T>(T) { std::memcpy(value, checked.data, sizeof(T)); });
   });
 }
 

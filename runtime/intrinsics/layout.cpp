@@ -10,9 +10,31 @@ namespace {
 
 // Whether a byte is defined moves with it.
 template <class Move>
-void arrange(Operation& operation, const Operand& dst, const Operand& src, Move move) {
+BANGCC_INLINE void arrange(Operation& operation, const Operand& dst, const Operand& src,
+                           Move move) {
   move(dst.data, src.data);
   operation.followUndefined(dst, move);
+}
+
+// Fills what lies before, between and after some rows, which are to be written next.
+void fillAround(Bytes all, std::size_t size, std::uint64_t value, std::size_t corner,
+                std::size_t rowBytes, std::size_t pitch, std::size_t rows) {
+  const auto fill = [&](std::size_t begin, std::size_t end) {
+    if (begin != end)
+      compute::fill(size, all.begin + begin, value, (end - begin) >> std::countr_zero(size));
+  };
+  const std::size_t lastRow = corner + ((rows - 1) * pitch);
+  std::array<std::uint64_t, 4> pattern;
+  fill(0, corner);
+  fill(lastRow + rowBytes, all.size());
+  if (pitch - rowBytes > sizeof pattern || rowBytes < sizeof pattern) {
+    for (std::size_t at = corner; at < lastRow; at += pitch) fill(at + rowBytes, at + pitch);
+    return;
+  }
+  // A narrow gap takes one store, which runs into the next row.
+  compute::fill(size, pattern.data(), value, sizeof pattern / size);
+  for (std::size_t at = corner; at < lastRow; at += pitch)
+    std::memcpy(all.begin + at + rowBytes, &pattern, sizeof pattern);
 }
 
 }  // namespace
@@ -117,9 +139,10 @@ void operations::pad(const Call& call, ElementType type, void* dstData, const vo
                               &Generation::vectorLengthMultiple);
     operation.check(Overlap::Forbidden, dst, src);
 
-    compute::fill(sizeOf(type), dst.data, padding.value, dst.size / sizeOf(type));
     const std::size_t corner =
         ((std::size_t{padding.top} * paddedWidth) + padding.left) * pixelBytes;
+    fillAround(dst.hull(), sizeOf(type), padding.value, corner, width * pixelBytes,
+               paddedWidth * pixelBytes, height);
     arrange(operation, dst, src, [&](std::byte* out, std::byte* in) {
       compute::copy({out + corner, static_cast<std::ptrdiff_t>(paddedWidth * pixelBytes)},
                     {in, static_cast<std::ptrdiff_t>(width * pixelBytes)}, width * pixelBytes,

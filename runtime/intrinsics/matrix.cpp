@@ -3,6 +3,7 @@
 
 #include "compute/conv.h"
 #include "compute/convert.h"
+#include "compute/rows.h"
 #include "intrinsics/window.h"
 
 namespace bangcc {
@@ -48,9 +49,11 @@ struct RowWork {
     values = operation.scratch<float>(count);
     rows = operation.scratch<float>(compute::filtersPerRound * width);
     compute::convert({ElementType::Float, type}, values, src.data, count);
-    for (std::size_t row = 0; row < compute::filtersPerRound; ++row) {
-      compute::convert({ElementType::Float, type}, rows + (row * width), layout.filter(row), width);
-    }
+    // The rows of a lane lie side by side.
+    const std::size_t perLane = compute::rowCount / layout.lanes;
+    for (std::size_t row = 0; row < compute::rowCount; row += perLane)
+      compute::convert({ElementType::Float, type}, rows + (row * width), layout.filter(row),
+                       perLane * width);
   }
 
   void write(ElementType type, double* results, std::size_t count) const {
@@ -123,17 +126,9 @@ void operations::histogram(const Call& call, ElementType dstType, ElementType sr
                               &Generation::matrixSideMultiple);
     const RowWork work(operation, srcType, operands, count,
                        compute::filtersPerRound * sizeOf(dstType));
-    double counts[compute::filtersPerRound] = {};
-    for (std::size_t row = 0; row < compute::filtersPerRound; ++row) {
-      const float* bin = work.rows + (row * work.width);
-      unsigned matches = 0;
-      for (std::size_t first = 0; first < count; first += work.width) {
-        for (std::size_t i = 0; i < std::min<std::size_t>(work.width, count - first); ++i)
-          matches += work.values[first + i] == bin[i] ? 1 : 0;
-      }
-      counts[row] = matches;
-    }
-    work.write(dstType, counts, compute::filtersPerRound);
+    double counts[compute::rowCount];
+    compute::countMatches({work.values, count, work.rows, work.width}, counts);
+    work.write(dstType, counts, compute::rowCount);
   });
 }
 
@@ -144,15 +139,8 @@ void operations::integrate(const Call& call, ElementType dstType, ElementType sr
     operation.requirePosition(position);
     const RowWork work(operation, srcType, operands, count, count * sizeOf(dstType));
     auto* sums = operation.scratch<double>(count);
-    const double scale = std::ldexp(1.0, position);
-    for (std::size_t first = 0; first < count; first += work.width) {
-      for (std::size_t row = 0; row < work.width; ++row) {
-        double sum = 0;
-        for (std::size_t i = 0; i < work.width; ++i)
-          sum += static_cast<double>(work.rows[(row * work.width) + i]) * work.values[first + i];
-        sums[first + row] = (first == 0 ? 0 : sums[first - 1]) + (scale * sum);
-      }
-    }
+    compute::integrate({work.values, count, work.rows, work.width}, sizeOf(srcType) == 1,
+                       std::ldexp(1.0, position), sums);
     work.write(dstType, sums, count);
   });
 }

@@ -55,18 +55,31 @@ void Operation::rejectMultiple(const char* what, std::size_t value, const char* 
   throw std::move(report);
 }
 
-std::size_t Operation::tensorBytes(std::initializer_list<unsigned> sides, ElementType type) const {
-  const std::size_t capacity =
-      core_.grid().chip.capacity(Space::Nram) + core_.grid().chip.capacity(Space::Wram);
-  std::size_t count = 1;
-  for (const unsigned side : sides) {
-    count *= side;
-    if (bytesOf(count, type) > capacity) {
-      reject(Check::BadSize, fmt::format("{} is given {} elements, more than a core can hold",
-                                         call_.name, fmt::join(sides, " x ")));
-    }
+void Operation::rejectTensor(std::span<const unsigned> sides) const {
+  reject(Check::BadSize, fmt::format("{} is given {} elements, more than a core can hold",
+                                     call_.name, fmt::join(sides, " x ")));
+}
+
+void Operation::checkPlaceFully(Operand& operand) {
+  const Region* region = core_.memory().find(operand.data);
+  if (!isInPlace(operand, region) || !operand.isAligned()) {
+    handleMisplaced(operand, region);
+    return;
   }
-  return bytesOf(count, type);
+  operand.placeIn(*region);
+  if (isWatched_) watch(operand);
+}
+
+void Operation::checkSourceFully(Overlap overlap, Operand dst, Operand& source) {
+  checkPlaceFully(source);
+  if (!core_.unreliable().isEmpty()) followUnreliable(overlap, dst, source);
+  if (isSanitized() && overlap == Overlap::Elementwise) core_.flow().carry(dst);
+  if (clashes(overlap, dst, source)) handleOverlap(overlap, source);
+}
+
+void Operation::followResult(Operand dst) {
+  if (!core_.unreliable().isEmpty()) core_.unreliable().overwrite(dst);
+  if (isSanitized()) markResult(dst);
 }
 
 void Operation::watch(const Operand& operand) {
@@ -82,7 +95,7 @@ void Operation::markResult(const Operand& dst) {
   core_.flow().markResult(core_.watch(), dst);
 }
 
-void Operation::copy(const Operand& dst, const Operand& source, bool streams) {
+void Operation::copyFully(Operand dst, Operand source, bool streams) {
   UndefinedFlow& flow = core_.flow();
   if (isSanitized()) {
     flow.dropResult();
@@ -102,14 +115,12 @@ void Operation::copy(const Operand& dst, const Operand& source, bool streams) {
   }
 }
 
-void Operation::warnOfUndefinedSource() {
-  if (!isSanitized() || core_.flow().inSource().empty()) return;
+void Operation::raiseUndefinedResult() {
   const Bytes bytes = core_.flow().inSource().front();
   core_.raise(explainUndefinedResult(call_, *core_.memory().find(bytes.begin), bytes));
 }
 
-void Operation::requireDefined(std::size_t elementSize) {
-  if (!isSanitized() || core_.flow().inSource().empty()) return;
+void Operation::raiseUndefinedUse(std::size_t elementSize) {
   const Bytes bytes = core_.flow().inSource().front();
   core_.raise(explainUndefinedUse(call_, elementSize, *core_.memory().find(bytes.begin), bytes));
 }
@@ -122,7 +133,7 @@ void Operation::handleMisplaced(Operand& operand, const Region* region) {
       report.notes.push_back(hint_(operand));
     if (!report.isWarning) throw std::move(report);
   }
-  if (reinterpret_cast<std::uintptr_t>(operand.data) % operand.addressMultiple != 0) {
+  if (!operand.isAligned()) {
     report = {Check::Misaligned,
               call_.site,
               fmt::format("the {} of {} starts at byte {} of {}, but {} needs a multiple of {}",
@@ -168,33 +179,19 @@ void Operation::followUnreliable(Overlap overlap, const Operand& dst, const Oper
   }
 }
 
-void Operation::shape(Operand& operand, const Pieces& pieces) const {
-  constexpr unsigned mostRepeats = 65535;
-  for (const auto& [stride, repeats] :
-       {std::pair(pieces.stride, pieces.repeats), std::pair(pieces.rowStride, pieces.rowRepeats)}) {
-    if (repeats > mostRepeats) {
-      reject(Check::BadSize, fmt::format("the segment count of {} is {}, but must be from 0 to {}",
-                                         call_.name, static_cast<int>(repeats), mostRepeats));
-    }
-    if (operand.access == Access::Write && repeats != 0 &&
-        static_cast<std::size_t>(std::llabs(stride)) < operand.size) {
-      reject(Check::BadSize,
-             fmt::format("the {} stride of {} is {}, but must be at least the size, {}",
-                         operand.role, call_.name, stride, operand.size));
-    }
-  }
-  operand.count = pieces.repeats + 1;
-  operand.stride = pieces.stride;
-  operand.rows = pieces.rowRepeats + 1;
-  operand.rowStride = pieces.rowStride;
+void Operation::rejectLevel(const char* role, std::size_t leastStride, std::ptrdiff_t stride,
+                            unsigned repeats) const {
+  reject(Check::BadSize,
+         repeats > mostRepeats
+             ? fmt::format("the segment count of {} is {}, but must be from 0 to {}", call_.name,
+                           static_cast<int>(repeats), mostRepeats)
+             : fmt::format("the {} stride of {} is {}, but must be at least the size, {}", role,
+                           call_.name, stride, leastStride));
 }
 
-void Operation::requirePosition(int position) const {
-  constexpr int most = 127;
-  if (position < -most || position > most) {
-    reject(Check::BadSize, fmt::format("the position of {} is {}, but must be from -{} to {}",
-                                       call_.name, position, most, most));
-  }
+void Operation::rejectPosition(int position) const {
+  reject(Check::BadSize, fmt::format("the position of {0} is {1}, but must be from -{2} to {2}",
+                                     call_.name, position, mostPosition));
 }
 
 }  // namespace bangcc

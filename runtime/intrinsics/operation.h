@@ -3,7 +3,7 @@
 
 #include <cstddef>
 #include <cstring>
-#include <initializer_list>
+#include <span>
 #include <string_view>
 
 #include "bangcc/families/all.h"
@@ -24,13 +24,17 @@ enum class Overlap : std::uint8_t {
 };
 
 // One call of an intrinsic on one core. Its checks throw a Report.
+//
+// What is seldom needed is out of line and gets copies of the operands, so that the usual path
+// keeps them in registers.
 class Operation {
  public:
-  Operation(Core& core, const Call& call)
+  BANGCC_INLINE Operation(Core& core, const Call& call)
       : core_(core),
         call_(call),
         generation_(core.grid().chip.generation),
-        isWatched_(core.watch().isOn()) {
+        isWatched_(core.watch().isOn()),
+        isPlain_(!isWatched_ && core.unreliable().isEmpty()) {
     if (isWatched_) core.flow().begin();
   }
 
@@ -74,7 +78,17 @@ class Operation {
     return bytes;
   }
   // Rejects a tensor too large for any buffer, before its size can overflow.
-  std::size_t tensorBytes(std::initializer_list<unsigned> sides, ElementType type) const;
+  template <std::size_t Rank>
+  std::size_t tensorBytes(const unsigned (&sides)[Rank], ElementType type) const {
+    const Chip& chip = core_.grid().chip;
+    const std::size_t capacity = chip.capacity(Space::Nram) + chip.capacity(Space::Wram);
+    std::size_t count = 1;
+    for (const unsigned side : sides) {
+      count *= side;
+      if (bytesOf(count, type) > capacity) rejectTensor(sides);
+    }
+    return bytesOf(count, type);
+  }
 
   Operand writes(void* vector, std::size_t bytes) const {
     return {"destination",
@@ -95,53 +109,63 @@ class Operation {
 
   // Afterwards the operands are safe to compute on. A source may have been moved to a copy.
   template <class... Sources>
-  void check(Overlap overlap, Operand& dst, Sources&... sources) {
+  BANGCC_INLINE void check(Overlap overlap, Operand& dst, Sources&... sources) {
     checkPlace(dst);
     (checkSource(overlap, dst, sources), ...);
     noteResult(dst);
   }
   // The parts of that, for calls with more or fewer operands.
-  void checkPlace(Operand& operand) {
-    const Region* region = core_.memory().find(operand.data);
-    if (!isInPlace(operand, region) ||
-        (reinterpret_cast<std::uintptr_t>(operand.data) & (operand.addressMultiple - 1)) != 0) {
-      handleMisplaced(operand, region);
+  BANGCC_INLINE void checkPlace(Operand& operand) {
+    if (isPlainlyInPlace(operand)) [[likely]]
       return;
-    }
-    operand.placeIn(*region);
-    if (isWatched_) watch(operand);
+    Operand checked = operand;
+    checkPlaceFully(checked);
+    operand.followMove(checked);
   }
-  void checkSource(Overlap overlap, const Operand& dst, Operand& source) {
-    checkPlace(source);
-    if (!core_.unreliable().isEmpty()) followUnreliable(overlap, dst, source);
-    if (isWatched_ && overlap == Overlap::Elementwise) core_.flow().carry(dst);
-    checkOverlap(overlap, dst, source);
+  BANGCC_INLINE void checkSource(Overlap overlap, const Operand& dst, Operand& source) {
+    if (isPlainlyInPlace(source) && !clashes(overlap, dst, source)) [[likely]]
+      return;
+    Operand checked = source;
+    checkSourceFully(overlap, dst, checked);
+    source.followMove(checked);
   }
   // For a destination that only this core can reach.
-  void noteResult(const Operand& dst) {
-    if (!core_.unreliable().isEmpty()) core_.unreliable().overwrite(dst);
-    if (isSanitized()) markResult(dst);
+  BANGCC_INLINE void noteResult(const Operand& dst) {
+    if (!isPlain_) [[unlikely]]
+      followResult(dst);
   }
   // Instead of that, for a copy to any space from the source that was checked last. A source
   // without a region is a value of the call's own.
-  void copy(const Operand& dst, const Operand& source, bool streams = false);
+  BANGCC_INLINE void copy(const Operand& dst, const Operand& source, bool streams = false) {
+    if (isPlain_ && !streams && dst.segments() == 1) [[likely]] {
+      // In place it is the same bytes.
+      std::memmove(dst.data, source.data, dst.size);
+    } else {
+      copyFully(dst, source, streams);
+    }
+  }
   // These two are about the source that was checked last.
-  void warnOfUndefinedSource();
-  void requireDefined(std::size_t elementSize);
+  void warnOfUndefinedSource() {
+    if (hasUndefinedSource()) raiseUndefinedResult();
+  }
+  void requireDefined(std::size_t elementSize) {
+    if (hasUndefinedSource()) raiseUndefinedUse(elementSize);
+  }
 
   // After noteResult: calls spread(resultMask, sourceMask) if the last source has undefined bytes.
   // A mask has a byte for each of the operand's, which is 1 where that is undefined.
   template <class Spread>
-  void followUndefined(const Operand& dst, Spread spread) {
+  BANGCC_INLINE void followUndefined(const Operand& dst, Spread spread) {
     UndefinedFlow& flow = core_.flow();
-    if (!isWatched_ || flow.inSource().empty()) return;
+    if (!hasUndefinedSource()) [[likely]]
+      return;
     std::byte* source = scratch(flow.sourceSize());
     std::byte* result = scratch(dst.size);
     flow.fillMask(source);
     std::memset(result, 0, dst.size);
     spread(result, source);
     flow.setResult(result, dst.size);
-    markResult(dst);
+    markResult(Operand(dst));
   }
 
   // Working space until the call returns.
@@ -155,8 +179,19 @@ class Operation {
   void releaseScratch(std::size_t used) { scratchUsed_ = used; }
 
   // Gives the operand the pieces of a 2D or 3D call. Those of a destination must not overlap.
-  void shape(Operand& operand, const Pieces& pieces) const;
-  void requirePosition(int position) const;
+  BANGCC_INLINE void shape(Operand& operand, const Pieces& pieces) const {
+    checkLevel(operand.role, operand.access == Access::Write ? operand.size : 0, pieces.stride,
+               pieces.repeats);
+    checkLevel(operand.role, operand.access == Access::Write ? operand.size : 0, pieces.rowStride,
+               pieces.rowRepeats);
+    operand.count = pieces.repeats + 1;
+    operand.stride = pieces.stride;
+    operand.rows = pieces.rowRepeats + 1;
+    operand.rowStride = pieces.rowStride;
+  }
+  void requirePosition(int position) const {
+    if (position < -mostPosition || position > mostPosition) rejectPosition(position);
+  }
 
   // Added to an out-of-bounds report.
   void setHint(std::string (*hint)(const Operand&)) { hint_ = hint; }
@@ -165,24 +200,46 @@ class Operation {
 
  private:
   static constexpr unsigned mostCount = 0x7fffffff;
+  static constexpr unsigned mostRepeats = 65535;
+  static constexpr int mostPosition = 127;
 
-  static bool copesInPlace(Overlap overlap, const Operand& dst, const Operand& source) {
-    return source.data == dst.data &&
-           (overlap == Overlap::InOrder ||
-            (overlap == Overlap::Elementwise && source.size == dst.size));
+  void checkLevel(const char* role, std::size_t leastStride, std::ptrdiff_t stride,
+                  unsigned repeats) const {
+    if (repeats > mostRepeats ||
+        (repeats != 0 && static_cast<std::size_t>(std::abs(stride)) < leastStride))
+      rejectLevel(role, leastStride, stride, repeats);
   }
-  void checkOverlap(Overlap overlap, const Operand& dst, Operand& source) {
-    if (source.data + source.low() < dst.data + dst.high() &&
-        dst.data + dst.low() < source.data + source.high() && !copesInPlace(overlap, dst, source)) {
-      handleOverlap(overlap, source);
-    }
+  BANGCC_INLINE bool isPlainlyInPlace(Operand& operand) {
+    if (!isPlain_ || !operand.isAligned()) return false;
+    if (operand.space == Space::Nram) return core_.memory().isSurelyNram(operand.hull());
+    const Region* region = core_.memory().find(operand.data);
+    if (!isInPlace(operand, region)) return false;
+    operand.placeIn(*region);
+    return true;
   }
+  static BANGCC_INLINE bool clashes(Overlap overlap, const Operand& dst, const Operand& source) {
+    const bool copesInPlace =
+        overlap == Overlap::InOrder || (overlap == Overlap::Elementwise && source.size == dst.size);
+    return source.hull().meets(dst.hull()) && (source.data != dst.data || !copesInPlace);
+  }
+  bool hasUndefinedSource() const { return isSanitized() && !core_.flow().inSource().empty(); }
+
+  void checkPlaceFully(Operand& operand);
+  void checkSourceFully(Overlap overlap, Operand dst, Operand& source);
+  void followResult(Operand dst);
+  void copyFully(Operand dst, Operand source, bool streams);
+  void raiseUndefinedResult();
+  void raiseUndefinedUse(std::size_t elementSize);
+  [[noreturn]] void rejectTensor(std::span<const unsigned> sides) const;
   void watch(const Operand& operand);
   void markResult(const Operand& dst);
   void handleMisplaced(Operand& operand, const Region* region);
   void followUnreliable(Overlap overlap, const Operand& dst, const Operand& source);
   void handleOverlap(Overlap overlap, Operand& source);
   void moveToCopy(Operand& source, const Region& region);
+  [[noreturn]] void rejectLevel(const char* role, std::size_t leastStride, std::ptrdiff_t stride,
+                                unsigned repeats) const;
+  [[noreturn]] void rejectPosition(int position) const;
   [[noreturn]] void rejectCount(const char* what, unsigned value, unsigned most) const;
   [[noreturn]] void rejectMultiple(const char* what, std::size_t value, const char* unit,
                                    std::size_t multiple,
@@ -192,6 +249,7 @@ class Operation {
   const Call& call_;
   const Generation& generation_;
   const bool isWatched_;
+  const bool isPlain_;  // nothing follows the core's data from call to call
   Pipeline pipeline_ = Pipeline::Compute;
   bool isAsync_ = false;
   bool returnsValue_ = false;
@@ -201,10 +259,10 @@ class Operation {
 
 // Runs body(operation) on the calling core, and stops the kernel if a check fails.
 template <class Body>
-void performOnAnyCore(const Call& call, Body body) {
+BANGCC_INLINE void performOnAnyCore(const Call& call, Body body) {
   Core& core = Core::current(call);
   core.tick();
-  core.guard(call, [&] {
+  core.guard(call, [&]() __attribute__((always_inline)) {
     Operation operation(core, call);
     body(operation);
     operation.finish();
@@ -213,7 +271,7 @@ void performOnAnyCore(const Call& call, Body body) {
 
 // The memory core skips vector work unchecked: kernels hand it addresses made from its coreId.
 template <class Body>
-void perform(const Call& call, Body body) {
+BANGCC_INLINE void perform(const Call& call, Body body) {
   if (!Core::current(call).isMemoryCore()) performOnAnyCore(call, body);
 }
 

@@ -2,44 +2,59 @@
 
 #include <cstring>
 
-#include "compute/element_size.h"
+#include "compute/convert.h"
+#include "compute/flags.h"
+#include "compute/indexed.h"
 #include "intrinsics/operation.h"
 
 namespace bangcc {
 
 // The byte offsets of a gather, a scatter or a discrete atomic, with their optional mask.
-// They are read first, since the destination may be the same memory.
-class Offsets {
+class Offsets : public compute::Offsets {
  public:
   Offsets(Operation& operation, ElementType type, const void* offsets, const void* const* mask,
-          unsigned count) {
+          unsigned length)
+      : compute::Offsets{nullptr, nullptr, length} {
     const std::byte* given = checked(operation, "offset vector", offsets, count * sizeOf(type));
-    offsets_ = operation.scratch<std::uint32_t>(count);
-    compute::withElementOfSize(sizeOf(type), [&]<class T>(T) {
-      std::copy_n(reinterpret_cast<const T*>(given), count, offsets_);
-    });
-    if (mask == nullptr) return;
-    const std::size_t maskBytes = (count + 7) / 8;
-    given = checked(operation, "mask", *mask, maskBytes);
-    mask_ = static_cast<std::byte*>(std::memcpy(operation.scratch(maskBytes), given, maskBytes));
+    if (sizeOf(type) != sizeof *bytes) {
+      std::byte* widened = operation.scratch(count * sizeof *bytes);
+      compute::convert({ElementType::Uint32, integerOfSize(sizeOf(type), true)}, widened, given,
+                       count);
+      given = widened;
+    }
+    bytes = reinterpret_cast<const std::uint32_t*>(given);
+    if (mask != nullptr)
+      flags = reinterpret_cast<const std::uint8_t*>(
+          checked(operation, "mask", *mask, compute::flagBytes(count)));
   }
 
-  bool isChosen(std::size_t index) const {
-    return mask_ == nullptr ||
-           ((std::to_integer<unsigned>(mask_[index / 8]) >> (index % 8)) & 1) != 0;
+  // They count as read first, so what may be overwritten is copied.
+  void keepFrom(Operation& operation, Bytes written) {
+    keep(operation, bytes, count, written);
+    if (flags != nullptr) keep(operation, flags, compute::flagBytes(count), written);
   }
-  std::uint32_t operator[](std::size_t index) const { return offsets_[index]; }
+  void keepFromAll(Operation& operation) {
+    keepFrom(operation, {nullptr, reinterpret_cast<std::byte*>(-1)});
+  }  // NOLINT(performance-no-int-to-ptr)
+
+  bool isChosen(std::size_t index) const {
+    return flags == nullptr || compute::isFlagged(flags, index);
+  }
 
  private:
   static const std::byte* checked(Operation& operation, const char* role, const void* data,
-                                  std::size_t bytes) {
-    Operand operand = operation.reads(role, data, bytes);
+                                  std::size_t size) {
+    Operand operand = operation.reads(role, data, size);
     operation.checkPlace(operand);
     return operand.data;
   }
 
-  std::uint32_t* offsets_;
-  const std::byte* mask_ = nullptr;
+  template <class T>
+  static void keep(Operation& operation, const T*& data, std::size_t length, Bytes written) {
+    if (written.meets({asBytes(data), asBytes(data + length)}))
+      data = static_cast<const T*>(
+          std::memcpy(operation.scratch<T>(length), data, length * sizeof(T)));
+  }
 };
 
 }  // namespace bangcc

@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "compute/convert.h"
-#include "compute/element_size.h"
 #include "compute/flags.h"
-#include "compute/map.h"
+#include "compute/indexed.h"
 #include "intrinsics/operation.h"
 
 namespace bangcc {
@@ -14,51 +12,76 @@ namespace {
 
 constexpr std::size_t blockBytes = 128;
 
-Operand checkedSource(Operation& operation, const char* role, const void* data, std::size_t bytes) {
+BANGCC_INLINE Operand checkedSource(Operation& operation, const char* role, const void* data,
+                                    std::size_t bytes) {
   Operand source = operation.reads(role, data, bytes);
   operation.checkPlace(source);
   return source;
 }
 
+// Whole words, whose spare bits are clear.
+std::uint8_t* roomForFlags(Operation& operation, std::size_t count) {
+  auto* words = operation.scratch<std::uint64_t>((count / 64) + 1);
+  words[count / 64] = 0;
+  return reinterpret_cast<std::uint8_t*>(words);
+}
+
 std::uint8_t* flagsOfElements(Operation& operation, ElementType type, const void* elements,
                               std::size_t count) {
-  auto* flags = operation.scratch<std::uint8_t>(count);
+  std::uint8_t* flags = roomForFlags(operation, count);
   compute::flagNonzero(flags, type, elements, count);
   return flags;
 }
 
-std::uint8_t* flagsOfBits(Operation& operation, const char* role, const void* bits,
-                          std::size_t count) {
-  const Operand source = checkedSource(operation, role, bits, (count + 7) / 8);
-  auto* flags = operation.scratch<std::uint8_t>(count);
-  compute::flagBits(flags, source.data, count);
+// They are copied if they share bytes with what is written while they are read.
+const std::uint8_t* flagsOfBits(Operation& operation, const char* role, const void* bits,
+                                std::size_t count, Bytes written = {}) {
+  const Operand source = checkedSource(operation, role, bits, compute::flagBytes(count));
+  return static_cast<const std::uint8_t*>(
+      source.hull().meets(written)
+          ? std::memcpy(roomForFlags(operation, count), source.data, source.size)
+          : source.data);
+}
+
+BANGCC_INLINE std::uint8_t* flagsOfComparison(Operation& operation, ElementType type,
+                                              const Operand& a, Step step, std::size_t count) {
+  if (step.kind == Step::Vector)
+    step.vector = checkedSource(operation, "second source", step.vector, a.size).data;
+  std::uint8_t* flags = roomForFlags(operation, count);
+  compute::flagWhere(flags, type, a.data, count, step);
   return flags;
 }
 
-std::uint8_t* flagsOfComparison(Operation& operation, ElementType type, const Operand& a, Step step,
-                                std::size_t count) {
-  if (step.kind == Step::Vector)
-    step.vector = checkedSource(operation, "second source", step.vector, a.size).data;
-  std::byte* results = operation.scratch(a.size);
-  compute::map(type, false, results, a.data, count, {&step, 1});
-  return flagsOfElements(operation, type, results, count);
+// The index of the first or last flag in whole words, or all ones.
+unsigned findFlag(const std::uint8_t* flags, std::size_t count, bool wantsFirst) {
+  const auto* words = reinterpret_cast<const std::uint64_t*>(flags);
+  for (std::size_t step = 0; step <= count / 64; ++step) {
+    const std::size_t at = wantsFirst ? step : (count / 64) - step;
+    if (words[at] != 0)
+      return (64 * at) +
+             (wantsFirst ? std::countr_zero(words[at]) : 63 - std::countl_zero(words[at]));
+  }
+  return ~0U;
 }
 
 // Writes a header, which starts with their number, and then the chosen elements.
-unsigned writeChosen(Operation& operation, ElementType type, void* dstData, const Operand& src,
-                     const std::uint8_t* flags, std::size_t headerBytes) {
+BANGCC_INLINE unsigned writeChosen(Operation& operation, ElementType type, void* dstData,
+                                   const Operand& src, unsigned count, const std::uint8_t* flags,
+                                   std::size_t headerBytes) {
   const std::size_t size = sizeOf(type);
-  std::byte* chosen = operation.scratch(src.size + size);
-  const auto kept =
-      static_cast<unsigned>(compute::compress(chosen, src.data, size, flags, src.size / size));
+  std::byte* chosen = operation.scratch(src.size);
+  const auto kept = static_cast<unsigned>(compute::compress(chosen, src.data, size, flags, count));
   const bool pads = operation.generation().zeroesRestOfBlock || headerBytes == blockBytes;
   const std::size_t written = headerBytes + (pads ? roundUp(kept * size, blockBytes) : kept * size);
   // The 2xx chips may write as much as they read.
   Operand dst = operation.writes(
       dstData, operation.generation().zeroesRestOfBlock ? std::max(written, src.size) : written);
   operation.check(Overlap::ReadFirst, dst);
-  std::memset(dst.data, 0, written);
-  std::memcpy(dst.data, &kept, std::min(headerBytes, sizeof kept));
+  if (pads) {
+    std::memset(dst.data, 0, headerBytes);
+    if (written != 0) std::memset(dst.data + written - blockBytes, 0, blockBytes);
+  }
+  if (headerBytes != 0) std::memcpy(dst.data, &kept, sizeof kept);
   std::memcpy(dst.data + headerBytes, chosen, kept * size);
   return kept;
 }
@@ -66,13 +89,13 @@ unsigned writeChosen(Operation& operation, ElementType type, void* dstData, cons
 std::size_t bitCount(const Operation& operation, ElementType type, const unsigned (&sides)[4]) {
   for (const unsigned side : sides) operation.requireCount("dimension", side, 65535);
   operation.requireMultiple("last dimension", sides[3], "elements", 8);
-  return operation.tensorBytes({sides[0], sides[1], sides[2], sides[3]}, type) / sizeOf(type);
+  return operation.tensorBytes(sides, type) >> std::countr_zero(sizeOf(type));
 }
 
 void writeBits(Operation& operation, void* dstData, const std::uint8_t* flags, std::size_t count) {
   Operand dst = operation.writes(dstData, count / 8);
   operation.check(Overlap::ReadFirst, dst);
-  compute::packFlags(dst.data, flags, count);
+  std::memcpy(dst.data, flags, dst.size);
 }
 
 }  // namespace
@@ -93,13 +116,9 @@ unsigned operations::tally(const Call& call, ElementType type, void* const* dstD
       result = static_cast<unsigned>(compute::countSetBits(src.data, src.size));
     } else if (const std::uint8_t* flags = flagsOfElements(operation, type, src.data, count);
                kind == Tally::Nonzero) {
-      result = static_cast<unsigned>(compute::countSetBits(flags, count));
+      result = static_cast<unsigned>(compute::countSetBits(flags, 8 * ((count / 64) + 1)));
     } else {
-      const void* found =
-          kind == Tally::First ? std::memchr(flags, 1, count) : memrchr(flags, 1, count);
-      result = found == nullptr
-                   ? ~0U
-                   : static_cast<unsigned>(static_cast<const std::uint8_t*>(found) - flags);
+      result = findFlag(flags, count, kind == Tally::First);
     }
     if (dstData == nullptr) {
       operation.returnValue();
@@ -132,7 +151,7 @@ unsigned operations::pack(const Call& call, ElementType type, void* dst, const v
                  : flagsOfElements(operation, type,
                                    checkedSource(operation, "mask", mask, bytes).data, count);
     operation.returnValue();
-    kept = writeChosen(operation, type, dst, src, flags, isCounted ? blockBytes : 0);
+    kept = writeChosen(operation, type, dst, src, count, flags, isCounted ? blockBytes : 0);
   });
   return kept;
 }
@@ -148,8 +167,8 @@ void operations::packIfCompares(const Call& call, ElementType type, int mode, vo
     other.op = static_cast<Op>(static_cast<int>(Op::Eq) + mode);
     const Operand src =
         checkedSource(operation, "source", srcData, operation.vectorBytes("length", count, type));
-    writeChosen(operation, type, dst, src, flagsOfComparison(operation, type, src, other, count),
-                sizeof(std::uint32_t));
+    writeChosen(operation, type, dst, src, count,
+                flagsOfComparison(operation, type, src, other, count), sizeof(std::uint32_t));
   });
 }
 
@@ -179,11 +198,8 @@ void operations::moveMaskedBytes(const Call& call, void* dstData, const void* sr
     // The mask may leave out what is undefined.
     operation.core().flow().dropResult();
     operation.noteResult(dst);
-    const std::uint8_t* flags = flagsOfBits(operation, "mask", mask, bytes);
-    std::byte* out = dst.data;
-    const std::byte* in = src.data;
-    for (std::size_t i = 0; i < bytes; ++i)
-      out[i] ^= (out[i] ^ in[i]) & static_cast<std::byte>(-flags[i]);
+    compute::copyFlaggedBytes(dst.data, src.data,
+                              flagsOfBits(operation, "mask", mask, bytes, dst.hull()), bytes);
   });
 }
 
@@ -193,8 +209,8 @@ void operations::expandBits(const Call& call, ElementType type, void* dstData, c
     const std::size_t count = bitCount(operation, type, sides);
     Operand dst = operation.writes(dstData, count * sizeOf(type));
     operation.check(Overlap::ReadFirst, dst);
-    compute::convert({type, ElementType::Uint8}, dst.data,
-                     flagsOfBits(operation, "source", src, count), count);
+    compute::expand(dst.data, sizeOf(type),
+                    flagsOfBits(operation, "source", src, count, dst.hull()), count);
   });
 }
 
@@ -221,16 +237,8 @@ void operations::lookUp(const Call& call, ElementType type, ElementType indexTyp
     operation.checkPlace(dst);
     operation.checkSource(Overlap::ReadFirst, dst, table);
     operation.check(Overlap::Elementwise, dst, indices);
-    compute::withElementOfSize(sizeOf(type), [&]<class T>(T) {
-      compute::withElementOfSize(sizeOf(indexType), [&]<class Index>(Index) {
-        auto* out = reinterpret_cast<T*>(dst.data);
-        const auto* entries = reinterpret_cast<const T*>(table.data);
-        for (const Index index : std::span(reinterpret_cast<const Index*>(indices.data), count)) {
-          if (index < tableLength) *out = entries[index];
-          ++out;
-        }
-      });
-    });
+    compute::lookUp(sizeOf(type), sizeOf(indexType), dst.data, indices.data, count, table.data,
+                    tableLength);
   });
 }
 

@@ -63,11 +63,16 @@ class Core {
   Job& job() const { return *job_; }
   std::size_t cluster() const { return cluster_; }
   UnreliableResults& unreliable() { return unreliable_; }
-  std::uint32_t random() { return static_cast<std::uint32_t>(random_()); }
+  std::minstd_rand& random() { return random_; }
   void waitAt(BarrierKind kind, const Call& call);
   // False if the job has too many different barriers.
   bool signal(CountedKind kind, unsigned id, unsigned count, const Call& call);
-  void noteCall(const Call& call) { lastCall_ = call; }
+  // Member by member, as the caller has just stored them: a wider load would have to wait.
+  void noteCall(const Call& call) {
+    lastCall_.name = call.name;
+    lastCall_.site.file = call.site.file;
+    lastCall_.site.line = call.site.line;
+  }
   void returnAt(Site site) { lastCall_ = {nullptr, site, 0}; }
   // Both let other cores run now and then. Polling suggests that this core waits for one of them.
   void tick() { spend(1); }
@@ -79,7 +84,7 @@ class Core {
   void fenceStreamingStores();
   // Runs the body of a call, and stops the kernel if that throws a Report.
   template <class Body>
-  void guard(const Call& call, Body body) {
+  BANGCC_INLINE void guard(const Call& call, Body body) {
     noteCall(call);
     try {
       body();

@@ -40,6 +40,8 @@ struct Case {
   // Changes the sources after they are filled at random.
   void (*prepare)(void* first, void* second, unsigned n) = nullptr;
   unsigned leastCount = 1;
+  // Slow though its peer is, that is vector code or waits for memory.
+  bool isPeerBound = false;
 };
 
 struct Entry {

@@ -27,7 +27,6 @@ PLAIN(Pow, std::pow(a, b))  PLAIN(Hypot, std::hypot(a, b))  PLAIN(Atan2, std::at
 PLAIN(Sigmoid, 1 / (1 + std::exp(-a)))
 PLAIN(Softplus, std::log1p(std::exp(a)))
 PLAIN(Gelu, a / 2 * (1 + std::tanh(0.7978846F * (a + (0.044715F * a * a * a)))))
-PLAIN(Rsqrt, 1 / std::sqrt(a))
 PLAIN(Div, a / b)
     // clang-format on
     template <class T>
@@ -188,6 +187,7 @@ FAMILY(AtomicScattered) {
         UPDATE(OFFSETS[i] / sizeof(T), a[i]);
       });
   result.prepare = scatterOffsets<unsigned, sizeof(T)>;
+  result.isPeerBound = true;
   return result;
 }
 FAMILY(AtomicScatteredSwapIf) {
@@ -197,6 +197,7 @@ FAMILY(AtomicScatteredSwapIf) {
         if (std::memcmp(&out[i], a, sizeof(T)) == 0) target[OFFSETS[i] / sizeof(T)] = a[i];
       });
   result.prepare = scatterOffsets<unsigned, sizeof(T)>;
+  result.isPeerBound = true;
   return result;
 }
 

@@ -95,6 +95,7 @@ class Trial {
     std::memset(out_, 0, harness::bufferBytes);
     std::memset(memory.spare, 0, harness::bufferBytes);
     std::memcpy(memory.gdram, sourceOf(case_, 3), largeBytes);
+    std::memcpy(static_cast<char*>(memory.gdram) + largeBytes, memory.gdram, largeBytes);
     work(row_, out_, a_, b_, count_);
     oracle::Bytes result(2 * largeBytes);
     std::memcpy(result.data(), out_, largeBytes);
@@ -155,7 +156,8 @@ Figures measure(const Row& row, int arch, const Case& tested, double memcpyTime,
       ours = std::min(ours, large.time(tested.ours));
     }
     figures.speed = plain / ours;
-    figures.goal = plain / large.count() > scalarNanoseconds ? 2 : 1;
+    const bool isBound = tested.isPeerBound || std::strstr(row.name, "rsqrt") != nullptr;
+    figures.goal = plain / large.count() > scalarNanoseconds && !isBound ? 2 : 1;
   }
   if (prints) {
     fmt::print("{:48} {:6.1f} ns {:5.1f}{} {:8.0f} ns {:6.2f}x of {}{}\n", figures.name, small,

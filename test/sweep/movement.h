@@ -7,7 +7,15 @@ namespace sweep {
 
 #define COPY_OF(source) std::memcpy(out, source, n * sizeof(T))
 
-FAMILY(Copy) { return CASE(call(out, memory.gdram, n * 4, GDRAM2NRAM), COPY_OF(memory.gdram)); }
+// Reading one place again and again would count as waiting for another core.
+inline const void* eitherHalfOfGdram() {
+  static std::size_t offset = 0;
+  return static_cast<const char*>(memory.gdram) + (offset ^= 64 << 10);
+}
+
+FAMILY(Copy) {
+  return CASE(call(out, eitherHalfOfGdram(), n * 4, GDRAM2NRAM), COPY_OF(eitherHalfOfGdram()));
+}
 FAMILY(Move) { return CASE(call(out, a, n * 4), COPY_OF(a)); }
 FAMILY(Tiling) {
   return CASE(call(out, a, 1, 0, 1, 0, n / 32, 2, 1, 0, 1, 0, n / 32, 2, 1),
@@ -32,6 +40,7 @@ FAMILY(Scatter) {
   Case result = BETWEEN(float, float, call(out, a, PLACES, 4, NRAM2NRAM, 4, n),
                         EACH X::op != 0 ? out[i] = a[PLACE] : out[PLACE] = a[i]);
   result.prepare = scatterOffsets<T, 4>;
+  result.isPeerBound = true;
   return result;
 }
 FAMILY(GatherFromGdram) {
@@ -41,6 +50,7 @@ FAMILY(GatherFromGdram) {
           out[i] = static_cast<const float*>(memory.gdram)[PLACE];
       });
   result.prepare = scatterOffsets<T, 4>;
+  result.isPeerBound = true;
   return result;
 }
 
@@ -65,7 +75,8 @@ FAMILY(Generate) {
 }
 
 FAMILY(Load) {
-  if (Space(X::op) == Space::Gdram) return WITHOUT_LENGTH(*out = call(TARGET));
+  if (Space(X::op) == Space::Gdram)
+    return WITHOUT_LENGTH(*out = call(static_cast<const T*>(eitherHalfOfGdram())));
   return Space(X::op) == Space::Nram ? std::optional(WITHOUT_LENGTH(*out = call(a))) : std::nullopt;
 }
 FAMILY(Store) {

@@ -102,6 +102,7 @@ FAMILY(LookUp) {
   result.prepare = [](void*, void* second, unsigned n) {
     EACH static_cast<BitsOf<T>*>(second)[i] = i * 7919 % 256;
   };
+  result.isPeerBound = true;
   return result;
 }
 
@@ -265,6 +266,7 @@ void callProduct(const Family& call, Arguments... arguments) {
   } else {                                                             \
     Case result = BETWEEN(float, T, callProduct<T> ours, __VA_ARGS__); \
     result.prepare = loadFilters<T>;                                   \
+    result.isPeerBound = true;                                         \
     result.leastCount = 64;                                            \
     return result;                                                     \
   }
@@ -297,6 +299,7 @@ FAMILY(Histogram) {
         out[bin] = matches;
       });
   result.prepare = loadRows<T>;
+  result.isPeerBound = true;
   result.leastCount = width;
   return result;
 }
@@ -310,6 +313,7 @@ FAMILY(Integral) {
         last += dot(a + at, filterAt<T>(width - 1, 64), width);
       });
   result.prepare = loadRows<T>;
+  result.isPeerBound = true;
   result.leastCount = width;
   return result;
 }

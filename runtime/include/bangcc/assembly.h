@@ -18,7 +18,8 @@ inline Step step(Op op, Value value) {
 template <class T>
 inline void fuse(void* dst, unsigned count, const void* src, std::initializer_list<Step> steps,
                  BANGCC_SITE) {
-  operations::map({"the assembly", site, 0}, elementType<T>(), dst, src, count, steps);
+  operations::chain({"the assembly", site, 0}, elementType<T>(), dst, src, count, steps.begin(),
+                    static_cast<unsigned>(steps.size()));
 }
 
 inline void barrier(CountedKind kind, unsigned id, unsigned count, BANGCC_SITE) {

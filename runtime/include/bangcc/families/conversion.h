@@ -18,10 +18,11 @@ struct ConversionForm {
 
 namespace operations {
 
-// The rounding mode is the call's op. The pieces are null for one contiguous vector.
+// The rounding mode is the call's op.
 BANGCC_API void convert(const Call& call, const ConversionForm& form, void* dst, const void* src,
-                        unsigned count, const Pieces* dstPieces = nullptr,
-                        const Pieces* srcPieces = nullptr);
+                        unsigned count);
+BANGCC_API void convert(const Call& call, const ConversionForm& form, void* dst, const void* src,
+                        unsigned count, const Pieces& dstPieces, const Pieces& srcPieces);
 BANGCC_API __attribute__((const)) std::uint64_t convertScalar(ElementType to, ElementType from,
                                                               Rounding mode,
                                                               std::uint64_t bits) noexcept;
@@ -120,7 +121,7 @@ struct Conversion {
   }
   void strided(Site site, const ConversionForm& form, void* dst, const void* src, unsigned count,
                const Pieces& dstPieces, const Pieces& srcPieces) const {
-    operations::convert(row.at(site), form, dst, src, count, &dstPieces, &srcPieces);
+    operations::convert(row.at(site), form, dst, src, count, dstPieces, srcPieces);
   }
 };
 

@@ -2,8 +2,6 @@
 #ifndef BANGCC_FAMILIES_ELEMENTWISE_H
 #define BANGCC_FAMILIES_ELEMENTWISE_H
 
-#include <initializer_list>
-
 #include "family.h"
 
 // NOLINTNEXTLINE(performance-enum-size): an int in the vendor's ABI
@@ -34,6 +32,8 @@ struct Step {
   unsigned period;  // of a cycle
   const void* vector;
   std::uint64_t scalar;
+
+  Step with(Op other) const { return {other, kind, period, vector, scalar}; }
 };
 
 inline Step stepOf(Op op) { return {op, Step::Alone, 0, nullptr, 0}; }
@@ -76,17 +76,15 @@ enum class Activation : std::uint8_t {
 namespace operations {
 
 BANGCC_API void map(const Call& call, ElementType type, void* dst, const void* src, unsigned count,
-                    const Step* steps, unsigned stepCount);
-inline void map(const Call& call, ElementType type, void* dst, const void* src, unsigned count,
-                std::initializer_list<Step> steps) {
-  map(call, type, dst, src, count, steps.begin(), static_cast<unsigned>(steps.size()));
-}
+                    const Step& step);
+BANGCC_API void chain(const Call& call, ElementType type, void* dst, const void* src,
+                      unsigned count, const Step* steps, unsigned stepCount);
 // The result has twice the bits of the integer type.
 BANGCC_API void mapWidening(const Call& call, ElementType type, void* dst, const void* src,
-                            unsigned count, Step step);
+                            unsigned count, const Step& step);
 // The steps come with their operands, and get their operations from the code.
 BANGCC_API void fusion(const Call& call, ElementType type, int code, void* dst, const void* src,
-                       unsigned count, Step first, Step second);
+                       unsigned count, const Step& first, const Step& second);
 BANGCC_API void activate(const Call& call, ElementType type, void* dst, const void* src,
                          unsigned count);
 // A vector that the card works in. It is left undefined.
@@ -104,7 +102,7 @@ struct Unary {
   Row row;
   template <class T>
   void operator()(T* dst, const Same<T>* src, unsigned count, BANGCC_SITE) const {
-    operations::map(row.at(site), checked<T>(), dst, src, count, {stepOf(Op(row.op))});
+    operations::map(row.at(site), checked<T>(), dst, src, count, stepOf(Op(row.op)));
   }
 };
 
@@ -113,7 +111,7 @@ struct Binary {
   template <class T>
   void operator()(T* dst, const Same<T>* src0, const Same<T>* src1, unsigned count,
                   BANGCC_SITE) const {
-    operations::map(row.at(site), checked<T>(), dst, src0, count, {vectorStep(Op(row.op), src1)});
+    operations::map(row.at(site), checked<T>(), dst, src0, count, vectorStep(Op(row.op), src1));
   }
 };
 
@@ -121,7 +119,7 @@ struct WithScalar {
   Row row;
   template <class T>
   void operator()(T* dst, const Same<T>* src, Same<T> value, unsigned count, BANGCC_SITE) const {
-    operations::map(row.at(site), checked<T>(), dst, src, count, {scalarStep(Op(row.op), value)});
+    operations::map(row.at(site), checked<T>(), dst, src, count, scalarStep(Op(row.op), value));
   }
 };
 
@@ -131,7 +129,7 @@ struct Cyclic {
   void operator()(T* dst, const Same<T>* src, const Same<T>* segment, unsigned count,
                   unsigned segmentCount, BANGCC_SITE) const {
     operations::map(row.at(site), checked<T>(), dst, src, count,
-                    {cycleStep(Op(row.op), segment, segmentCount)});
+                    cycleStep(Op(row.op), segment, segmentCount));
   }
 };
 
@@ -140,17 +138,17 @@ struct Division {
   template <class T>
   void operator()(T* dst, const Same<T>* src0, const T* src1, unsigned count, BANGCC_SITE) const {
     operations::map(row.at(site), checked<T, from5xx>(), dst, src0, count,
-                    {vectorStep(Op(row.op), src1)});
+                    vectorStep(Op(row.op), src1));
   }
   template <class T>
   void operator()(T* dst, const Same<T>* src, Same<T> value, unsigned count, BANGCC_SITE) const {
     operations::map(row.at(site), checked<T, from5xx>(), dst, src, count,
-                    {scalarStep(Op(row.op), value)});
+                    scalarStep(Op(row.op), value));
   }
   template <class T>
   void operator()(T* dst, const Same<T>* src0, const Same<T>* src1, Same<T>* scratch,
                   unsigned count, BANGCC_SITE) const {
-    operations::map(row.at(site), checked<T>(), dst, src0, count, {vectorStep(Op(row.op), src1)});
+    operations::map(row.at(site), checked<T>(), dst, src0, count, vectorStep(Op(row.op), src1));
     operations::clobber(row.at(site), elementType<T>(), scratch, count);
   }
 };
@@ -160,11 +158,11 @@ struct Maximum {
   template <class T>
   void operator()(T* dst, const Same<T>* src0, const T* src1, unsigned count, BANGCC_SITE) const {
     operations::map(row.at(site), checked<T, from3xx>(), dst, src0, count,
-                    {vectorStep(Op(row.op), src1)});
+                    vectorStep(Op(row.op), src1));
   }
   void operator()(half* dst, const half* src, int distance, unsigned count, BANGCC_SITE) const {
     operations::map(row.at(site), checked<half>(), dst, src, count,
-                    {vectorStep(Op::MaxFirst, src + distance)});
+                    vectorStep(Op::MaxFirst, src + distance));
   }
 };
 
@@ -172,8 +170,7 @@ struct Clamp {
   Row row;
   template <class T>
   void operator()(T* dst, const Same<T>* src, unsigned count, Same<T> most, BANGCC_SITE) const {
-    operations::map(row.at(site), checked<T>(), dst, src, count,
-                    {stepOf(Op::Relu), scalarStep(Op::MinFirst, most)});
+    operations::map(row.at(site), checked<T>(), dst, src, count, scalarStep(Op::Clamp, most));
   }
 };
 
@@ -183,7 +180,7 @@ struct Shift {
   void operator()(T* dst, const Same<T>* src, unsigned bits, unsigned count, BANGCC_SITE) const {
     // Any count above every width means the same, but for the remainder that a rotation takes.
     const unsigned fitted = bits < 64 ? bits : 64 + (bits % 64);
-    operations::map(row.at(site), checked<T>(), dst, src, count, {scalarStep(Op(row.op), fitted)});
+    operations::map(row.at(site), checked<T>(), dst, src, count, scalarStep(Op(row.op), fitted));
   }
 };
 
@@ -192,7 +189,7 @@ struct SetBit {
   void operator()(void* dst, const void* src, int position, unsigned count, BANGCC_SITE) const {
     const std::uint32_t bit = position >= 0 && position < 32 ? 1U << position : 0;
     operations::map(row.at(site), checked<std::uint32_t>(), dst, src, count,
-                    {scalarStep(Op(row.op), Op(row.op) == Op::BitOr ? bit : ~bit)});
+                    scalarStep(Op(row.op), Op(row.op) == Op::BitOr ? bit : ~bit));
   }
 };
 
@@ -215,7 +212,7 @@ struct WideningWithScalar {
   template <class Wide, class T, IfWidens<Wide, T> = 0>
   void operator()(Wide* dst, const T* src, Same<T> value, unsigned count, BANGCC_SITE) const {
     operations::mapWidening(row.at(site), checked<T>(), dst, src, count,
-                            scalarStep<Wide>(Op::Mul, value));
+                            scalarStep(Op::Mul, value));
   }
 };
 
@@ -233,7 +230,7 @@ struct Squaring {
   Row row;
   template <class T, Only<!std::is_integral<T>::value> = 0>
   void operator()(T* dst, const Same<T>* src, unsigned count, BANGCC_SITE) const {
-    operations::map(row.at(site), checked<T>(), dst, src, count, {stepOf(Op::Square)});
+    operations::map(row.at(site), checked<T>(), dst, src, count, stepOf(Op::Square));
   }
   template <class Wide, class T, IfWidens<Wide, T> = 0>
   void operator()(Wide* dst, const T* src, unsigned count, BANGCC_SITE) const {
@@ -250,7 +247,7 @@ struct VectorOrScalar {
   template <class Value, Only<std::is_convertible<Value, T>::value> = 0>
   VectorOrScalar(Value value) : step(scalarStep(Op::Add, static_cast<T>(value))) {}
 
-  Step with(Op op) const { return {op, step.kind, 0, step.vector, step.scalar}; }
+  Step with(Op op) const { return step.with(op); }
   Step every(unsigned period) const {
     return step.kind == Step::Vector ? cycleStep(Op::Add, step.vector, period) : step;
   }
@@ -320,7 +317,7 @@ struct MathOfOne {
   }
   void operator()(int count, T* dst, const T* src, BANGCC_SITE) const {
     operations::map(row.at(site), checked<T>(), dst, src, static_cast<unsigned>(count),
-                    {stepOf(Op(row.op))});
+                    stepOf(Op(row.op)));
   }
 
   static T fromBits(std::uint64_t bits) {
@@ -339,7 +336,7 @@ struct MathOfTwo {
   }
   void operator()(int count, T* dst, const T* src0, VectorOrScalar<T> src1, BANGCC_SITE) const {
     operations::map(row.at(site), checked<T>(), dst, src0, static_cast<unsigned>(count),
-                    {src1.with(Op(row.op))});
+                    src1.with(Op(row.op)));
   }
 };
 

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "bangcc/families/elementwise.h"
+
+namespace bangcc::compute {
+
+// A function with the cut-offs of the card's table.
+struct ActivationRule {
+  struct Range {
+    float least;
+    float most;
+  };
+  // The result for an input beyond a limit.
+  struct Cutoff {
+    float limit;
+    float value;
+    bool addsInput = false;
+  };
+
+  Op function;
+  Range valid;
+  Cutoff below = {-__builtin_inff(), 0};
+  Cutoff above = {__builtin_inff(), 0};
+  bool wantsWholeNumbers = false;
+  bool rejectsInfinity = false;  // gives NaN for it, unless the chip saturates
+};
+
+// Returns whether an element is not valid, and only then sets a byte of outside for each: 1 if it
+// is not. NaN counts as valid.
+bool activate(const ActivationRule& rule, ElementType type, bool saturates, void* dst,
+              const void* src, std::size_t count, std::uint8_t* outside);
+
+}  // namespace bangcc::compute

@@ -1,0 +1,48 @@
+// Work whose places come from a vector.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "bangcc/families/elementwise.h"
+
+namespace bangcc::compute {
+
+struct Offsets {
+  const std::uint32_t* bytes;
+  const std::uint8_t* flags;  // null if all are chosen
+  std::size_t count;
+};
+
+// Of the chosen offsets. If there is none, least is above most.
+struct OffsetRange {
+  std::uint32_t least;
+  std::uint32_t most;
+  std::uint32_t anyBits;
+};
+OffsetRange rangeOf(const Offsets& offsets);
+
+// Piece i is at its offset on one side, and at i * stride on the other. The sides are apart.
+void copyPieces(bool isGather, std::byte* dst, const std::byte* src, std::size_t size,
+                std::size_t stride, const Offsets& offsets);
+
+// Piece i is written repeats[i] times.
+void repeatPieces(std::byte* dst, const std::byte* src, std::size_t size,
+                  const std::uint32_t* repeats, std::size_t count);
+
+struct ScatteredUpdate {
+  Op op;  // one that an atomic has
+  ElementType type;
+  void* old;
+  std::byte* base;
+  const void* operand;
+  const std::uint64_t* expected;  // if not null, only elements that equal it are updated
+};
+// In order, and never saturating.
+void update(const ScatteredUpdate& task, const Offsets& offsets);
+
+// An index past the table leaves its element as it was.
+void lookUp(std::size_t elementSize, std::size_t indexSize, void* dst, const void* indices,
+            std::size_t count, const void* table, std::size_t tableLength);
+
+}  // namespace bangcc::compute

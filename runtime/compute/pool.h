@@ -1,0 +1,33 @@
+// Pooling, and its reverse. Sums are kept in float and rounded to the element type once.
+#pragma once
+
+#include "bangcc/families/tensor.h"
+
+namespace bangcc::compute {
+
+struct PoolTask {
+  Reduction op;
+  ElementType type;
+  const Generation& generation;
+  const Window& window;
+  void* values;   // or null
+  void* indices;  // or null; unsigned, of the elements' size
+  const void* src;
+};
+
+void pool(const PoolTask& task);
+
+// The window describes the destination.
+struct UnpoolTask {
+  ElementType type;
+  bool saturates;
+  bool divides;  // by the window's area
+  const Window& window;
+  Spread spread;
+  void* dst;
+  const void* src;
+};
+
+void unpool(const UnpoolTask& task);
+
+}  // namespace bangcc::compute

@@ -1,0 +1,23 @@
+// The work of the matrix unit that takes its source 64 bytes at a time, as exact floats.
+#pragma once
+
+#include <cstddef>
+
+namespace bangcc::compute {
+
+constexpr std::size_t rowCount = 64;
+
+struct RowTask {
+  const float* values;
+  std::size_t count;
+  const float* rows;  // rowCount of them
+  std::size_t width;  // of each: 16, 32 or 64
+};
+
+// How many values equal the element at their place in each row.
+void countMatches(const RowTask& task, double* counts);
+// Each stretch of values times the first rows, scaled, plus the last result of the stretch before.
+// Small integers are summed in float, which is exact for them.
+void integrate(const RowTask& task, bool isOfBytes, double scale, double* sums);
+
+}  // namespace bangcc::compute
