@@ -22,14 +22,14 @@ namespace {
 using enum ElementType;
 
 constexpr std::size_t blockLength = 1024;
-constexpr std::size_t typeCount = static_cast<std::size_t>(Tf32) + 1;
+constexpr std::size_t typeCount = static_cast<std::size_t>(Int4) + 1;
 constexpr std::size_t modeCount = static_cast<std::size_t>(Rounding::NearestUp) + 1;
 
 template <ElementType Type>
 using Stored = std::tuple_element_t<
     static_cast<std::size_t>(Type),
     std::tuple<std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, std::int32_t, std::uint32_t,
-               std::int64_t, std::uint64_t, half, float, bfloat16_t, float>>;
+               std::int64_t, std::uint64_t, half, float, bfloat16_t, float, std::uint8_t>>;
 
 // For any type but Int4 and those of 64 bits.
 template <class Function>
@@ -64,6 +64,13 @@ HWY_INLINE hn::Vec<D> readFloats(D d, const Stored<From>* from) {
     return hn::And(load(d, from), hn::BitCast(d, hn::Set(words, static_cast<int>(keptBits(Tf32)))));
   } else if constexpr (isFloat(From)) {
     return load(d, from);
+  } else if constexpr (From == Int4) {
+    const hn::Repartition<std::uint64_t, D> pairs;
+    const auto bytes = hn::LoadU(hn::Rebind<std::uint8_t, decltype(pairs)>(), from);
+    const auto wide =
+        hn::PromoteTo(pairs, hn::PromoteTo(hn::Rebind<std::uint32_t, decltype(pairs)>(), bytes));
+    const auto onTop = hn::Or(hn::ShiftLeft<28>(wide), hn::ShiftLeft<56>(wide));
+    return hn::ConvertTo(d, hn::ShiftRight<28>(hn::BitCast(words, onTop)));
   } else if constexpr (bitsOf(From) < 32) {
     return hn::ConvertTo(d, hn::PromoteTo(words, hn::LoadU(hn::Rebind<Stored<From>, D>(), from)));
   } else {
@@ -89,6 +96,7 @@ struct Limits {
 template <ElementType To, std::size_t Lanes, class W>
 HWY_INLINE void writeRounded(Rounding mode, Limits limits, Stored<To>* to, const W* values) {
   using T = Stored<To>;
+  [[maybe_unused]] const W forNan = limits.nanGivesZero ? 0 : std::numeric_limits<W>::infinity();
   if constexpr (isFloat(To)) {
     // The processor rounds to nearest even, but only from the next wider type.
     const bool storeRounds =
@@ -108,12 +116,26 @@ HWY_INLINE void writeRounded(Rounding mode, Limits limits, Stored<To>* to, const
     } else {
       store(d, saturateIf<T>(limits.saturates && To != Bfloat16, d, hn::Load(d, rounded)), to);
     }
+  } else if constexpr (To == Int4) {
+    HWY_ALIGN std::int32_t whole[Lanes];
+    BANGCC_AT_ONCE(Lanes)
+    for (std::size_t lane = 0; lane < Lanes; ++lane)
+      whole[lane] = toInteger<std::int32_t, 4>(mode, values[lane], forNan);
+    const hn::FixedTag<std::uint64_t, Lanes / 2> pairs;
+    const hn::FixedTag<std::uint8_t, Lanes / 2> bytes;
+    const auto both = hn::And(hn::Load(pairs, reinterpret_cast<std::uint64_t*>(whole)),
+                              hn::Set(pairs, 0xf0000000f));
+    hn::StoreU(hn::TruncateTo(bytes, hn::Or(both, hn::ShiftRight<28>(both))), bytes, to);
   } else {
-    const W forNan = limits.nanGivesZero ? 0 : std::numeric_limits<W>::infinity();
     BANGCC_AT_ONCE(Lanes)
     for (std::size_t lane = 0; lane < Lanes; ++lane)
       to[lane] = toInteger<T>(mode, values[lane], forNan);
   }
+}
+
+template <ElementType Type, class Void>
+HWY_INLINE Stored<Type>* elementAt(Void* data, std::size_t index) {
+  return static_cast<Stored<Type>*>(const_cast<void*>(data)) + (Type == Int4 ? index / 2 : index);
 }
 
 // It may touch both vectors up to the next multiple of floatLanes elements.
@@ -127,9 +149,9 @@ void throughFloats(const ConvertTask& task, void* dst, const void* src, std::siz
 #pragma GCC unroll 1
   for (std::size_t at = 0; at < count; at += floatLanes) {
     HWY_ALIGN float values[floatLanes];
-    hn::Store(hn::Mul(readFloats<From, To>(d, static_cast<const Stored<From>*>(src) + at), scale),
-              d, values);
-    writeRounded<To, floatLanes>(Mode, limits, static_cast<Stored<To>*>(dst) + at, values);
+    const FloatVector given = readFloats<From, To>(d, elementAt<From>(src, at));
+    hn::Store(isFloat(From) && isFloat(To) ? given : hn::Mul(given, scale), d, values);
+    writeRounded<To, floatLanes>(Mode, limits, elementAt<To>(dst, at), values);
   }
 }
 
@@ -138,26 +160,40 @@ void fromDoubles(const ConvertTask& task, void* dst, const void* src, std::size_
   const Limits limits = {task.saturates, task.nanGivesZero};
 #pragma GCC unroll 1
   for (std::size_t at = 0; at < count; at += floatLanes) {
-    writeRounded<To, floatLanes>(Mode, limits, static_cast<Stored<To>*>(dst) + at,
+    writeRounded<To, floatLanes>(Mode, limits, elementAt<To>(dst, at),
                                  static_cast<const double*>(src) + at);
   }
 }
 
 template <ElementType From, ElementType To>
 void betweenIntegers(const ConvertTask& /*task*/, void* dst, const void* src, std::size_t count) {
-  using T = Stored<From>;
+  using T = std::conditional_t<From == Int4, std::int8_t, Stored<From>>;
   using Range = std::numeric_limits<Stored<To>>;
-  constexpr T least = std::max<std::int64_t>(Range::min(), std::numeric_limits<T>::min());
-  constexpr T most = std::min<std::int64_t>(Range::max(), std::numeric_limits<T>::max());
-  BANGCC_INDEPENDENT for (std::size_t i = 0; i < count; ++i) {
-    static_cast<Stored<To>*>(dst)[i] =
-        static_cast<Stored<To>>(std::min(std::max(static_cast<const T*>(src)[i], least), most));
+  constexpr T least =
+      std::max<std::int64_t>(To == Int4 ? -8 : Range::min(), std::numeric_limits<T>::min());
+  constexpr T most =
+      std::min<std::int64_t>(To == Int4 ? 7 : Range::max(), std::numeric_limits<T>::max());
+  const auto fitted = [](T value) {
+    return static_cast<Stored<To>>(std::min(std::max(value, T{least}), T{most}));
+  };
+  auto* out = static_cast<Stored<To>*>(dst);
+  const auto* in = static_cast<const T*>(src);
+  if constexpr (From == Int4) {
+    BANGCC_INDEPENDENT for (std::size_t i = 0; i < (count + 1) / 2; ++i) {
+      out[2 * i] = fitted(static_cast<T>(static_cast<T>(in[i] << 4) >> 4));
+      out[(2 * i) + 1] = fitted(static_cast<T>(in[i] >> 4));
+    }
+  } else if constexpr (To == Int4) {
+    BANGCC_INDEPENDENT for (std::size_t i = 0; i < (count + 1) / 2; ++i) out[i] =
+        static_cast<std::uint8_t>((fitted(in[2 * i]) & 15) | (fitted(in[(2 * i) + 1]) << 4));
+  } else {
+    BANGCC_INDEPENDENT for (std::size_t i = 0; i < count; ++i) out[i] = fitted(in[i]);
   }
 }
 
 // Whatever the mode, if the shift keeps the values in range.
 constexpr bool isExact(ElementType from, ElementType to) {
-  return to == Float || (bitsOf(from) == 8 && to != Half && isFloat(to)) ||
+  return to == Float || (bitsOf(from) <= 8 && to != Half && isFloat(to)) ||
          (to == Tf32 && (from == Half || from == Bfloat16));
 }
 
@@ -165,10 +201,10 @@ template <ElementType From, ElementType To, Rounding Mode>
 constexpr Kernel kernelOf() {
   if constexpr (bitsOf(From) == 64 || bitsOf(To) == 64) {
     return nullptr;
+  } else if constexpr (From == To && From != Float && (isFloat(From) || From == Int4)) {
+    return nullptr;
   } else if constexpr (!isFloat(From) && !isFloat(To)) {
     return betweenIntegers<From, To>;
-  } else if constexpr (From == To && From != Float) {
-    return nullptr;
   } else if constexpr (!isFloat(From) && To != Float && (From == Uint16 || From == Uint32)) {
     return nullptr;
   } else {
@@ -189,64 +225,41 @@ HWY_INLINE Kernel kernelFor(ElementType from, ElementType to, Rounding mode) {
 }
 
 HWY_NOINLINE void runWithEnd(Kernel kernel, const ConvertTask& task, void* dst, const void* src,
-                             std::size_t count, std::size_t sourceSize) {
+                             std::size_t count, ElementType source) {
   const std::size_t rest = count % floatLanes;
   const std::size_t whole = count - rest;
   if (whole != 0) kernel(task, dst, src, whole);
   Padded sources[2];
   Padded results;
-  for (std::size_t at = 0; at < rest * sourceSize; at += sizeof(Padded)) {
+  for (std::size_t at = 0; at < bytesOf(rest, source); at += sizeof(Padded)) {
     sources[at / sizeof(Padded)].read(
-        static_cast<const std::byte*>(src) + (whole * sourceSize) + at,
-        std::min(sizeof(Padded), (rest * sourceSize) - at));
+        static_cast<const std::byte*>(src) + bytesOf(whole, source) + at,
+        std::min(sizeof(Padded), bytesOf(rest, source) - at));
   }
   kernel(task, &results, sources, rest);
-  results.write(static_cast<std::byte*>(dst) + (whole * sizeOf(task.to)), rest * sizeOf(task.to));
+  results.write(static_cast<std::byte*>(dst) + bytesOf(whole, task.to), bytesOf(rest, task.to));
 }
 
+// The source's type gives only its size.
 HWY_INLINE void run(Kernel kernel, const ConvertTask& task, void* dst, const void* src,
-                    std::size_t count, std::size_t sourceSize) {
+                    std::size_t count, ElementType source) {
   count % floatLanes == 0 ? kernel(task, dst, src, count)
-                          : runWithEnd(kernel, task, dst, src, count, sourceSize);
+                          : runWithEnd(kernel, task, dst, src, count, source);
 }
 
 void roundDoubles(const ConvertTask& task, void* dst, const double* values, std::size_t count) {
-  const Kernel kernel = withType(task.to, [&](auto to) BANGCC_LAMBDA {
+  const auto kernelOfMode = [&](auto to) BANGCC_LAMBDA {
     static constexpr auto all = []<std::size_t... Mode>(std::index_sequence<Mode...>) {
       return std::array<Kernel, modeCount>{fromDoubles<decltype(to)::value, Rounding{Mode}>...};
     }(std::make_index_sequence<modeCount>());
     return all[static_cast<std::size_t>(task.mode)];
-  });
-  run(kernel, task, dst, values, count, sizeof(double));
+  };
+  run(task.to == Int4 ? kernelOfMode(std::integral_constant<ElementType, Int4>())
+                      : withType(task.to, kernelOfMode),
+      task, dst, values, count, Int64);
 }
 
 void convertAny(const ConvertTask& task, void* dst, const void* src, std::size_t count);
-
-// Nibbles are read and written as bytes.
-HWY_INLINE void convertNibbles(ConvertTask task, void* dst, const void* src, std::size_t count) {
-  HWY_ALIGN std::uint16_t pairs[blockLength / 2];
-  const bool unpacks = task.from == Int4;
-  const bool isCopy = task.shift == 0 && (unpacks ? task.to : task.from) == Int8;
-  (unpacks ? task.from : task.to) = Int8;
-  if (unpacks) {
-    auto* out = isCopy && count % 2 == 0 ? static_cast<std::uint16_t*>(dst) : pairs;
-    BANGCC_INDEPENDENT for (std::size_t i = 0; i < (count + 1) / 2; ++i) {
-      const std::uint16_t byte = static_cast<const std::uint8_t*>(src)[i];
-      const auto spread = static_cast<std::uint16_t>((byte | (byte << 4)) & 0x0f0f);
-      out[i] = static_cast<std::uint16_t>(spread | ((spread & 0x0808) * 0x1e));
-    }
-    if (out != dst) convertAny(task, dst, pairs, count);
-    return;
-  }
-  auto* bytes = reinterpret_cast<std::int8_t*>(pairs);
-  if (!isCopy) convertAny(task, bytes, src, count);
-  const std::int8_t* in = isCopy ? static_cast<const std::int8_t*>(src) : bytes;
-  BANGCC_INDEPENDENT for (std::size_t i = 0; i < count; ++i) bytes[i] =
-      std::min<std::int8_t>(std::max<std::int8_t>(in[i], -8), 7);
-  if (count % 2 != 0) bytes[count] = 0;
-  BANGCC_INDEPENDENT for (std::size_t i = 0; i < (count + 1) / 2; ++i) static_cast<std::uint8_t*>(
-      dst)[i] = static_cast<std::uint8_t>((pairs[i] & 15) | ((pairs[i] >> 4) & 0xf0));
-}
 
 // Most 32-bit integers in kernels are indices, which a float holds exactly.
 HWY_INLINE bool areSmall(ElementType type, const void* src, std::size_t count) {
@@ -267,19 +280,15 @@ HWY_INLINE bool scalesInFloat(const ConvertTask& task) {
 
 HWY_INLINE void convertBlock(const ConvertTask& task, void* dst, const void* src,
                              std::size_t count) {
-  if (task.from == Int4 || task.to == Int4) {
-    convertNibbles(task, dst, src, count);
-    return;
-  }
   const bool isWhole = !isFloat(task.from) && bitsOf(task.from) == 32;
   HWY_ALIGN float floats[blockLength];
   if (scalesInFloat(task) && (!isWhole || areSmall(task.from, src, count))) {
     if (task.to == Float) {
-      run(kernelFor(task.from, Float, task.mode), task, dst, src, count, sizeOf(task.from));
+      run(kernelFor(task.from, Float, task.mode), task, dst, src, count, task.from);
       return;
     }
     convertAny({Float, task.from}, floats, src, count);
-    run(kernelFor(Float, task.to, task.mode), task, dst, floats, count, sizeof(float));
+    run(kernelFor(Float, task.to, task.mode), task, dst, floats, count, Float);
     return;
   }
   HWY_ALIGN double doubles[blockLength];
@@ -307,15 +316,17 @@ HWY_NOINLINE void convertInBlocks(const ConvertTask& task, void* dst, const void
 }
 
 void convertAny(const ConvertTask& task, void* dst, const void* src, std::size_t count) {
-  const Kernel kernel =
-      task.from == Int4 || task.to == Int4 ? nullptr : kernelFor(task.from, task.to, task.mode);
+  // A half holds any byte at these positions.
+  const bool fitsHalf =
+      task.to == Half && bitsOf(task.from) <= 8 && task.shift >= -24 && task.shift <= 8;
+  const Kernel kernel = kernelFor(task.from, task.to, fitsHalf ? Rounding::NearestEven : task.mode);
   const bool isOnePass = isFloat(task.from) ? scalesInFloat(task)
                          : !isFloat(task.to)
                              ? task.shift == 0
                              : scalesInFloat(task) && (bitsOf(task.from) < 32 || task.to != Float ||
                                                        task.mode == Rounding::NearestEven);
   if (kernel != nullptr && isOnePass) {
-    run(kernel, task, dst, src, count, sizeOf(task.from));
+    run(kernel, task, dst, src, count, task.from);
   } else {
     convertInBlocks(task, dst, src, count);
   }

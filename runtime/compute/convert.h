@@ -12,7 +12,7 @@ struct ConvertTask {
   ElementType to;
   ElementType from;
   Rounding mode = Rounding::NearestEven;
-  int shift = 0;  // values are multiplied by 2^shift
+  int shift = 0;  // values are multiplied by 2^shift, if one side is an integer
   bool saturates = false;
   bool nanGivesZero = false;  // rather than the largest integer
 };

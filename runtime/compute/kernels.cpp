@@ -64,6 +64,9 @@ struct Wholes {
 template <class Elements>
 class Partner {
  public:
+  using T = Elements::Source;
+  using Vector = hn::Vec<typename Elements::Tag>;
+
   HWY_INLINE explicit Partner(const Step& step)
       : vector_(static_cast<const T*>(step.vector)), kind_(step.kind) {
     const hn::Rebind<UnsignedOfSize<sizeof(T)>, typename Elements::Tag> d;
@@ -72,17 +75,26 @@ class Partner {
     scalar_ = Elements::read(reinterpret_cast<const T*>(copies));
   }
 
-  HWY_INLINE auto at(std::size_t cycle, std::size_t index) const {
-    if (kind_ < Step::Vector) return scalar_;
-    return Elements::read(vector_ + (kind_ == Step::Cycle ? 0 : cycle) + index);
+  template <Op Which>
+  HWY_INLINE Vector applyTo(Vector values, std::size_t cycle, std::size_t index) const {
+    const typename Elements::Tag d;
+    if (kind_ >= Step::Vector)
+      return apply<Which>(d, values,
+                          Elements::read(vector_ + (kind_ == Step::Cycle ? 0 : cycle) + index));
+    if constexpr (Meaning<Which>::domain == Domain::Bits) {
+      // A shift is cheaper if the compiler can see that every lane has the same count.
+      return lanewise(
+          d, [b = hn::GetLane(scalar_)](T a, T) BANGCC_LAMBDA { return Meaning<Which>::of(a, b); },
+          values, values);
+    } else {
+      return apply<Which>(d, values, scalar_);
+    }
   }
 
  private:
-  using T = Elements::Source;
-
   const T* vector_;
   Step::Kind kind_;
-  hn::Vec<typename Elements::Tag> scalar_;
+  Vector scalar_;
 };
 
 template <class Elements, Op First, Op... Second>
@@ -101,8 +113,9 @@ void loop(void* dstData, const void* srcData, std::size_t count, const Step* ste
     std::size_t at = 0;
 #pragma GCC unroll 1
     do {
-      auto values = apply<First>(d, Elements::read(src + cycle + at), firstPartner.at(cycle, at));
-      ((values = apply<Second>(d, values, secondPartner.at(cycle, at))), ...);
+      auto values =
+          firstPartner.template applyTo<First>(Elements::read(src + cycle + at), cycle, at);
+      ((values = secondPartner.template applyTo<Second>(values, cycle, at)), ...);
       Elements::template write<First>(values, dst + cycle + at);
     } while ((at += hn::Lanes(d)) < period);
   } while ((cycle += period) < count);

@@ -37,15 +37,15 @@ BANGCC_INLINE void map(ElementType type, bool saturates, void* dst, const void* 
 }
 
 // The result has twice the bits of the integer type.
-inline void multiplyWide(ElementType type, void* dst, const void* src, std::size_t count,
-                         const Step& factor) {
+BANGCC_INLINE void multiplyWide(ElementType type, void* dst, const void* src, std::size_t count,
+                                const Step& factor) {
   run({kernelsOf(type).wideProduct, type, false, true}, dst, src, count, {&factor, 1});
 }
 
 // Applies the steps in order. Halves and bfloat16s are rounded once, at the end. The cycles of one
 // chain have one period.
-inline void chain(ElementType type, bool saturates, void* dst, const void* src, std::size_t count,
-                  std::span<const Step> steps) {
+BANGCC_INLINE void chain(ElementType type, bool saturates, void* dst, const void* src,
+                         std::size_t count, std::span<const Step> steps) {
   if (steps.size() == 1) {
     map(type, saturates, dst, src, count, steps[0]);
     return;

@@ -27,7 +27,23 @@ HWY_INLINE Wide keepNan(Wide x, Wide result) { return hn::IfThenElse(hn::IsNaN(x
 // Far enough for an exponential to overflow and underflow a float.
 HWY_INLINE Wide limited(Wide x) { return hn::Clamp(x, all(-200), all(200)); }
 
-HWY_INLINE Wide exponential(Wide x) { return keepNan(x, hn::Exp(Doubles(), limited(x))); }
+// Highway's takes half as long again, to reach the ends of a double's range.
+HWY_INLINE Wide exponential(Wide x) {
+  const Wide wholeNumberShift = all(0x1.8p52);
+  const Wide shifted = hn::MulAdd(limited(x), all(std::numbers::log2e), wholeNumberShift);
+  const Wide power = hn::Sub(shifted, wholeNumberShift);
+  // The first part of ln 2 is short, so its product is exact.
+  const Wide rest = hn::NegMulAdd(power, all(0x1.a39ef35793c76p-33),
+                                  hn::NegMulAdd(power, all(0x1.62e42feep-1), limited(x)));
+  double factorial = 479001600;
+  Wide series = all(1 / factorial);
+#pragma GCC unroll 12
+  for (int degree = 12; degree > 0; --degree)
+    series = hn::MulAdd(series, rest, all(1 / (factorial /= degree)));
+  const hn::RebindToUnsigned<Doubles> bits;
+  return keepNan(x, hn::BitCast(Doubles(), hn::Add(hn::BitCast(bits, series),
+                                                   hn::ShiftLeft<52>(hn::BitCast(bits, shifted)))));
+}
 
 // For arguments that are rare, and that the C library knows what to do with.
 HWY_NOINLINE Wide byLibrary(double (*function)(double, double), Wide a, Wide b) {

@@ -11,15 +11,15 @@ constexpr std::uint32_t keptBits(ElementType type) {
   return type == ElementType::Bfloat16 ? 0xffff0000 : type == ElementType::Tf32 ? 0xffffe000 : ~0U;
 }
 
-template <class T, class W>
+template <class T, int Bits = 8 * sizeof(T), class W>
 BANGCC_INLINE T toInteger(Rounding mode, W value, W forNan) {
-  constexpr auto least = static_cast<W>(std::numeric_limits<T>::min());
-  constexpr auto most = static_cast<W>(std::numeric_limits<T>::max());
+  constexpr auto least = static_cast<W>(std::numeric_limits<T>::min() >> (width<T> - Bits));
+  constexpr auto most = static_cast<W>(std::numeric_limits<T>::max() >> (width<T> - Bits));
   // A cast truncates by itself.
   if (mode != Rounding::TowardZero) value = roundWhole(mode, value);
   value = std::isnan(value) ? forNan : value;
   value = value > least ? value : least;
-  if constexpr (sizeof(T) < sizeof(W)) {
+  if constexpr (Bits < std::numeric_limits<W>::digits) {
     return static_cast<T>(value < most ? value : most);
   } else {
     return value < most ? static_cast<T>(value) : std::numeric_limits<T>::max();
@@ -41,7 +41,8 @@ BANGCC_INLINE W toFormat(Rounding mode, W value) {
                        : goesOutAt(2) ? unit / 2
                        : goesOutAt(3) ? (unit / 2) - 1
                                       : 0;
-    return std::isnan(value) ? value : std::bit_cast<W>((bits + carry) & -unit);
+    constexpr Bits quiet = 0x400000;
+    return std::bit_cast<W>(std::isnan(value) ? bits | quiet : (bits + carry) & -unit);
   } else {
     // A multiple of the type's last place at that magnitude is a whole number of them.
     constexpr W lastPlace = To == ElementType::Half ? 0x1p-10 : -keptBits(To) * 0x1p-23;

@@ -41,8 +41,13 @@ HWY_INLINE hn::Vec<D> load(D d, const float* from) {
 template <class D>
 HWY_INLINE hn::Vec<D> load(D d, const half* from) {
   if constexpr (convertsHalf) {
-    return hn::PromoteTo(d, hn::LoadU(hn::Rebind<hwy::float16_t, D>(),
-                                      reinterpret_cast<const hwy::float16_t*>(from)));
+    auto values = hn::PromoteTo(d, hn::LoadU(hn::Rebind<hwy::float16_t, D>(),
+                                             reinterpret_cast<const hwy::float16_t*>(from)));
+#if HWY_ARCH_X86
+    // Or Clang would compare the halves instead, one at a time.
+    __asm__("" : "+v"(values.raw));
+#endif
+    return values;
   } else {
     std::array<float, hn::MaxLanes(D())> wide;
     for (float& value : wide) value = HalfFormat::decode(from++->bits);
@@ -66,9 +71,7 @@ HWY_INLINE void store(D /*d*/, hn::Vec<D> values, bfloat16_t* to) {
                                       hn::Or(bits, hn::Set(words, 0x400000)),
                                       hn::Add(bits, hn::Add(odd, hn::Set(words, 0x7fff))));
   const hn::Rebind<std::uint16_t, D> halves;
-  hn::StoreU(
-      hn::DemoteTo(halves, hn::BitCast(hn::RebindToSigned<D>(), hn::ShiftRight<16>(rounded))),
-      halves, &to->value);
+  hn::StoreU(hn::TruncateTo(halves, hn::ShiftRight<16>(rounded)), halves, &to->value);
 }
 
 template <class D>

@@ -77,7 +77,7 @@ constexpr auto rules = [] {
   return all;
 }();
 
-void noteOutside(Operation& operation, const ActivationRule& rule, std::byte* results,
+void noteOutside(const Operation operation, const ActivationRule& rule, std::byte* results,
                  ElementType type, std::span<const std::uint8_t> outside) {
   auto begin = std::ranges::find(outside, 1);
   const auto report = std::make_shared<const Report>(Report{
@@ -106,12 +106,13 @@ void noteOutside(Operation& operation, const ActivationRule& rule, std::byte* re
 
 void operations::activate(const Call& call, ElementType type, void* dstData, const void* srcData,
                           unsigned count) {
-  perform(call, [&](Operation& operation) {
+  performQuickly(call, [=](Operation& operation) BANGCC_INLINED {
     const std::size_t bytes = operation.vectorBytes("length", count, type);
     Operand dst = operation.writes(dstData, bytes);
     Operand src = operation.reads("source", srcData, bytes);
     operation.check(Overlap::Elementwise, dst, src);
-    const ActivationRule& rule = rules[call.op][type == ElementType::Half ? 1 : 0];
+    if (operation.isInDoubt()) return;
+    const ActivationRule& rule = rules[operation.call().op][type == ElementType::Half ? 1 : 0];
     auto* outside = operation.scratch<std::uint8_t>(count);
     if (compute::activate(rule, type, operation.generation().saturates, dst.data, src.data, count,
                           outside))

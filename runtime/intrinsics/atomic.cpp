@@ -74,7 +74,7 @@ class Update {
   BANGCC_INLINE void apply(const Operand& target, std::size_t segment,
                            std::size_t onChipOffset) const {
     // So that the old values are still in the nearest cache when they are updated.
-    constexpr std::size_t blockBytes = 2048;
+    const std::size_t blockBytes = update_.old == nullptr ? target.size : 8192;
     const std::lock_guard lock(lockFor(target.regionBegin));
     for (std::size_t done = 0; done < target.size; done += blockBytes) {
       const std::size_t bytes = std::min(blockBytes, target.size - done);

@@ -10,7 +10,7 @@ namespace {
 BANGCC_INLINE void convertPieces(const Call& call, const ConversionForm& form, void* dstData,
                                  const void* srcData, unsigned count, const Pieces* dstPieces,
                                  const Pieces* srcPieces) {
-  perform(call, [&](Operation& operation) __attribute__((always_inline)) {
+  performQuickly(call, [=, &form](Operation& operation) BANGCC_INLINED {
     const Generation& generation = operation.generation();
     const std::size_t leastBits = std::min(bitsOf(form.to), bitsOf(form.from));
     operation.requireCount("length", count);
@@ -37,10 +37,11 @@ BANGCC_INLINE void convertPieces(const Call& call, const ConversionForm& form, v
     if (dstPieces != nullptr && operation.isSanitized())
       operation.core().flow().carry(Operand(dst));
     operation.noteResult(dst);
+    if (operation.isInDoubt()) return;
 
     const compute::ConvertTask task = {form.to,
                                        form.from,
-                                       static_cast<Rounding>(call.op),
+                                       static_cast<Rounding>(operation.call().op),
                                        form.fromPosition - form.toPosition,
                                        generation.saturates,
                                        generation.convertsNanToZero};

@@ -29,7 +29,7 @@ BANGCC_INLINE void applyVectorRules(const Operation& operation, Operand& dst, Op
 }
 
 // Contiguous data is cut into one piece for each lane.
-void cutIntoLanes(const Operation& operation, Operand& dst, Operand& src) {
+BANGCC_INLINE void cutIntoLanes(const Operation& operation, Operand& dst, Operand& src) {
   const Grid& grid = operation.core().grid();
   const std::size_t lanes = grid.kernel.source.module->wramLanes;
   operation.requireMultiple("size", dst.size, "bytes", lanes);
@@ -85,7 +85,7 @@ void redirect(const Operation& operation, Direction direction, unsigned cluster,
 // With constants for the direction and shape, it folds to much less.
 BANGCC_INLINE void copyChecked(const Call& call, void* dstData, const void* srcData, unsigned size,
                                mluMemcpyDirection_t number, const CopyShape* shape) {
-  performOnAnyCore(call, [&](Operation& operation) __attribute__((always_inline)) {
+  performQuickly<true>(call, [=](Operation& operation) BANGCC_INLINED {
     Core& core = operation.core();
     const Direction direction = Direction::of(operation, number);
     if (!isCallersWork(operation, direction.isForMemoryCore(),
@@ -97,7 +97,7 @@ BANGCC_INLINE void copyChecked(const Call& call, void* dstData, const void* srcD
     Operand src = direction.source(srcData, size);
     const bool isContiguous = shape == nullptr || shape->dimensions == 1;
     if (!isContiguous) describePieces(operation, *shape, dst, src);
-    if (number == NRAM2NRAM && (isContiguous || call.op != 0)) {
+    if (number == NRAM2NRAM && (isContiguous || operation.call().op != 0)) {
       applyVectorRules(operation, dst, src);
     } else {
       operation.runOn(direction.pipeline());
@@ -111,9 +111,11 @@ BANGCC_INLINE void copyChecked(const Call& call, void* dstData, const void* srcD
     }
 
     operation.checkPlace(dst);
+    if (operation.isInDoubt()) return;
     if (shape != nullptr && shape->namesCluster)
       redirect(operation, direction, shape->dstCluster, dst);
     operation.checkSource(isContiguous ? Overlap::Elementwise : Overlap::ReadFirst, dst, src);
+    if (operation.isInDoubt()) return;
     operation.copy(dst, src, size > flagSize && dst.regionSize >= streamingThreshold);
   });
 }
@@ -153,13 +155,13 @@ class TileCursor {
 
 }  // namespace
 
-void Direction::reject(const Operation& operation, int number) {
+void Direction::reject(const Operation operation, int number) {
   operation.reject(Check::WrongSpace,
                    fmt::format("the direction of {} is {}, which names no pair of spaces",
                                operation.call().name, number));
 }
 
-void rejectInBlock(const Operation& operation, const char* what) {
+void rejectInBlock(const Operation operation, const char* what) {
   operation.reject(Check::BadLaunch,
                    fmt::format("{} is done by the memory core, which a BLOCK launch lacks; "
                                "launch as UNION1 or wider",

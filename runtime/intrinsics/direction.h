@@ -18,7 +18,7 @@ struct Direction {
       reject(operation, number);
     return direction;
   }
-  [[noreturn]] static void reject(const Operation& operation, int number);
+  [[noreturn]] static void reject(Operation operation, int number);
 
   static bool isOffChip(Space space) { return space == Space::Gdram || space == Space::Ldram; }
   bool isForMemoryCore() const {
@@ -43,7 +43,7 @@ struct Direction {
   }
 };
 
-[[noreturn]] void rejectInBlock(const Operation& operation, const char* what);
+[[noreturn]] void rejectInBlock(Operation operation, const char* what);
 
 // Whether the calling core carries out work that is, or is not, the memory core's.
 inline bool isCallersWork(const Operation& operation, bool isForMemoryCore, const char* what) {

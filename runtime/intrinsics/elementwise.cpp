@@ -10,7 +10,7 @@
 namespace bangcc {
 namespace {
 
-[[noreturn]] void rejectPeriod(const Operation& operation, unsigned count, unsigned period) {
+[[noreturn]] void rejectPeriod(Operation operation, unsigned count, unsigned period) {
   operation.reject(
       Check::Misaligned,
       fmt::format("the length of {} is {}, but must be a multiple of the segment length, {}",
@@ -51,9 +51,11 @@ BANGCC_INLINE void mapChecked(Operation& operation, ElementType type, void* dstD
   operation.checkPlace(dst);
   operation.checkSource(Overlap::Elementwise, dst, src);
   Step steps[std::min<std::size_t>(Extent, mostSteps)];
+#pragma GCC unroll 2
   for (std::size_t index = 0; index < given.size(); ++index)
     steps[index] = checkStep(operation, dst, type, count,
                              index == 0 ? "second source" : "next source", given[index]);
+  if (operation.isInDoubt()) return;
   compute::chain(type, operation.generation().saturates, dst.data, src.data, count,
                  {steps, given.size()});
   if (operation.isSanitized() &&
@@ -66,7 +68,7 @@ BANGCC_INLINE void mapChecked(Operation& operation, ElementType type, void* dstD
 
 void operations::map(const Call& call, ElementType type, void* dst, const void* src, unsigned count,
                      const Step& step) {
-  perform(call, [&](Operation& operation) {
+  performQuickly(call, [=, &step](Operation& operation) BANGCC_INLINED {
     mapChecked(operation, type, dst, src, count, std::span<const Step, 1>(&step, 1));
   });
 }
@@ -81,7 +83,7 @@ void operations::chain(const Call& call, ElementType type, void* dst, const void
 
 void operations::mapWidening(const Call& call, ElementType type, void* dstData, const void* srcData,
                              unsigned count, const Step& step) {
-  perform(call, [&](Operation& operation) {
+  performQuickly(call, [=, &step](Operation& operation) BANGCC_INLINED {
     const std::size_t bytes = operation.vectorBytes("length", count, type);
     Operand dst = operation.writes(dstData, 2 * bytes);
     Operand src = operation.reads("source", srcData, bytes);
@@ -91,6 +93,7 @@ void operations::mapWidening(const Call& call, ElementType type, void* dstData, 
                             ? vectorStep(Op::Mul, src.data)
                             : checkStep(operation, dst, type, count, "second source", step);
     operation.noteResult(dst);
+    if (operation.isInDoubt()) return;
     compute::multiplyWide(type, dst.data, src.data, count, factor);
   });
 }
@@ -101,11 +104,11 @@ void operations::fusion(const Call& call, ElementType type, int code, void* dst,
   static constexpr std::pair<Op, Op> meanings[] = {
       {Op::Mul, Op::Add}, {Op::Mul, Op::Sub}, {Op::Add, Op::Mul}, {Op::Sub, Op::Mul},
       {Op::Add, Op::Add}, {Op::Add, Op::Sub}, {Op::Sub, Op::Sub}, {Op::Sub, Op::Add}};
-  perform(call, [&](Operation& operation) {
+  performQuickly(call, [=, &first, &second](Operation& operation) BANGCC_INLINED {
     if (static_cast<std::size_t>(code) >= std::size(meanings)) {
-      operation.reject(
-          Check::Unsupported,
-          fmt::format("the code of {} is {}, which names no operation", call.name, code));
+      operation.reject(Check::Unsupported,
+                       fmt::format("the code of {} is {}, which names no operation",
+                                   operation.call().name, int{code}));
     }
     const Step steps[] = {first.with(meanings[code].first), second.with(meanings[code].second)};
     mapChecked(operation, type, dst, src, count, std::span(steps));

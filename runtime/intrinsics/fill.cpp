@@ -11,9 +11,10 @@ namespace {
 
 // The memory core has no NRAM, but reaches the other spaces.
 template <class Body>
-void accessScalar(const Call& call, Access access, const void* address, unsigned size, Body body) {
-  performOnAnyCore(call, [&](Operation& operation) {
-    const auto space = static_cast<Space>(call.op);
+BANGCC_INLINE void accessScalar(const Call& call, Access access, const void* address, unsigned size,
+                                Body body) {
+  performQuickly<true>(call, [=](Operation& operation) BANGCC_INLINED {
+    const auto space = static_cast<Space>(operation.call().op);
     if (space == Space::Nram && operation.core().isMemoryCore()) return;
     // More is a vector register.
     if (size <= sizeof(std::uint64_t)) operation.runOn(Pipeline::Scalar);
@@ -22,7 +23,7 @@ void accessScalar(const Call& call, Access access, const void* address, unsigned
     Operand operand = Direction::side(access == Access::Read ? "source" : "destination", access,
                                       space, address, size);
     operation.checkPlace(operand);
-    body(operation, operand);
+    if (!operation.isInDoubt()) body(operation, operand);
   });
 }
 
@@ -46,8 +47,8 @@ void fillWatched(Operation& operation, Operand dst, std::size_t size, std::uint6
 
 void operations::fill(const Call& call, ElementType type, void* dstData, unsigned count,
                       std::uint64_t value, const Pieces* pieces) {
-  performOnAnyCore(call, [&](Operation& operation) {
-    const auto rule = static_cast<FillRule>(call.op);
+  performQuickly<true>(call, [=](Operation& operation) BANGCC_INLINED {
+    const auto rule = static_cast<FillRule>(operation.call().op);
     if (!isCallersWork(operation, rule == FillRule::Sram, "a fill of SRAM")) return;
     operation.requireCount("length", count);
     Operand dst = operation.writes(dstData, count * sizeOf(type));
@@ -62,6 +63,7 @@ void operations::fill(const Call& call, ElementType type, void* dstData, unsigne
     }
     if (pieces != nullptr) operation.shape(dst, *pieces);
     operation.checkPlace(dst);
+    if (operation.isInDoubt()) return;
     if (operation.isSanitized() && dst.history != nullptr) {
       fillWatched(operation, dst, sizeOf(type), value);
       return;
@@ -90,17 +92,19 @@ void operations::generate(const Call& call, ElementType type, void* dstData, uns
 void operations::load(const Call& call, void* value, const void* src, unsigned size) {
   compute::withElementOfSize(size,
                              [&]<class T>(T) { std::memset(value, undefinedByte, sizeof(T)); });
-  accessScalar(call, Access::Read, src, size, [&](Operation& operation, const Operand& checked) {
-    operation.requireDefined(size);
-    compute::withElementOfSize(size,
-                               [&]<class T>(T) { std::memcpy(value, checked.data, sizeof(T)); });
-  });
+  accessScalar(call, Access::Read, src, size,
+               [=](Operation& operation, const Operand& checked) BANGCC_INLINED {
+                 operation.requireDefined(size);
+                 compute::withElementOfSize(
+                     size, [&]<class T>(T) { std::memcpy(value, checked.data, sizeof(T)); });
+               });
 }
 
 void operations::store(const Call& call, void* dst, const void* value, unsigned size) {
-  accessScalar(call, Access::Write, dst, size, [&](Operation& operation, const Operand& checked) {
-    operation.copy(checked, operation.reads("value", value, size));
-  });
+  accessScalar(call, Access::Write, dst, size,
+               [=](Operation& operation, const Operand& checked) BANGCC_INLINED {
+                 operation.copy(checked, operation.reads("value", value, size));
+               });
 }
 
 // Whatever is not on chip is in DRAM, as far as the hardware can tell.

@@ -36,10 +36,6 @@ void copySegments(const Operand& dst, const Operand& src, bool streams) {
 
 }  // namespace
 
-void Operation::reject(Check check, std::string message) const {
-  throw Report{check, call_.site, std::move(message)};
-}
-
 void Operation::rejectCount(const char* what, unsigned value, unsigned most) const {
   const auto asInt = static_cast<int>(value);
   reject(Check::BadSize, fmt::format("the {} of {} is {}, but must be {}", what, call_.name, asInt,
@@ -148,7 +144,7 @@ void Operation::handleMisplaced(Operand& operand, const Region* region) {
   core_.raise(std::move(report));
   operand.placeIn(*region);
   moveToCopy(operand, *region);
-  if (isWatched_) core_.flow().begin();
+  if (isSanitized()) core_.flow().begin();
 }
 
 void Operation::handleOverlap(Overlap overlap, Operand& source) {

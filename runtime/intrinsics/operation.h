@@ -10,6 +10,8 @@
 #include "checks/operand.h"
 #include "scheduler/core.h"
 
+#define BANGCC_INLINED __attribute__((always_inline))
+
 namespace bangcc {
 
 // Cores may signal each other with this many bytes, or fewer.
@@ -25,18 +27,25 @@ enum class Overlap : std::uint8_t {
 
 // One call of an intrinsic on one core. Its checks throw a Report.
 //
-// What is seldom needed is out of line and gets copies of the operands, so that the usual path
-// keeps them in registers.
+// What is seldom needed is out of line and gets copies of this and of the operands, so that the
+// usual path keeps them in registers.
 class Operation {
  public:
-  BANGCC_INLINE Operation(Core& core, const Call& call)
+  // A glance is for a plain core. It doubts an operand that it would have to report, move or search
+  // for.
+  BANGCC_INLINE Operation(Core& core, const Call& call, bool isGlance = false)
       : core_(core),
         call_(call),
         generation_(core.grid().chip.generation),
-        isWatched_(core.watch().isOn()),
-        isPlain_(!isWatched_ && core.unreliable().isEmpty()) {
-    if (isWatched_) core.flow().begin();
+        isGlance_(isGlance),
+        isWatched_(!isGlance && core.watch().isOn()),
+        isPlain_(isGlance || isPlain(core)) {
+    if (isSanitized()) core.flow().begin();
   }
+
+  // Whether nothing follows the core's data from call to call.
+  static bool isPlain(Core& core) { return !core.watch().isOn() && core.unreliable().isEmpty(); }
+  bool isInDoubt() const { return isInDoubt_; }
 
   Core& core() const { return core_; }
   const Call& call() const { return call_; }
@@ -58,17 +67,18 @@ class Operation {
   }
 
   void requireCount(const char* what, unsigned value, unsigned most = mostCount) const {
-    if (value - 1 >= most) rejectCount(what, value, most);
+    if (value - 1 >= most) Operation(*this).rejectCount(what, value, most);
   }
   void requireMultiple(const char* what, std::size_t value, const char* unit,
                        std::size_t powerOfTwo) const {
-    if ((value & (powerOfTwo - 1)) != 0) rejectMultiple(what, value, unit, powerOfTwo);
+    if ((value & (powerOfTwo - 1)) != 0)
+      Operation(*this).rejectMultiple(what, value, unit, powerOfTwo);
   }
   // For a rule that differs between generations.
   void requireMultiple(const char* what, std::size_t value, const char* unit,
                        unsigned Generation::* rule) const {
     if ((value & (generation_.*rule - 1)) != 0)
-      rejectMultiple(what, value, unit, generation_.*rule, rule);
+      Operation(*this).rejectMultiple(what, value, unit, generation_.*rule, rule);
   }
   // The bytes of a vector whose length obeys the target's rules.
   std::size_t vectorBytes(const char* what, unsigned count, ElementType type) const {
@@ -85,7 +95,7 @@ class Operation {
     std::size_t count = 1;
     for (const unsigned side : sides) {
       count *= side;
-      if (bytesOf(count, type) > capacity) rejectTensor(sides);
+      if (bytesOf(count, type) > capacity) Operation(*this).rejectTensor(sides);
     }
     return bytesOf(count, type);
   }
@@ -118,6 +128,8 @@ class Operation {
   BANGCC_INLINE void checkPlace(Operand& operand) {
     if (isPlainlyInPlace(operand)) [[likely]]
       return;
+    isInDoubt_ = isGlance_;
+    if (isGlance_) return;
     Operand checked = operand;
     checkPlaceFully(checked);
     operand.followMove(checked);
@@ -125,6 +137,8 @@ class Operation {
   BANGCC_INLINE void checkSource(Overlap overlap, const Operand& dst, Operand& source) {
     if (isPlainlyInPlace(source) && !clashes(overlap, dst, source)) [[likely]]
       return;
+    isInDoubt_ = isGlance_;
+    if (isGlance_) return;
     Operand checked = source;
     checkSourceFully(overlap, dst, checked);
     source.followMove(checked);
@@ -141,7 +155,7 @@ class Operation {
       // In place it is the same bytes.
       std::memmove(dst.data, source.data, dst.size);
     } else {
-      copyFully(dst, source, streams);
+      Operation(*this).copyFully(dst, source, streams);
     }
   }
   // These two are about the source that was checked last.
@@ -190,13 +204,16 @@ class Operation {
     operand.rowStride = pieces.rowStride;
   }
   void requirePosition(int position) const {
-    if (position < -mostPosition || position > mostPosition) rejectPosition(position);
+    if (position < -mostPosition || position > mostPosition)
+      Operation(*this).rejectPosition(position);
   }
 
   // Added to an out-of-bounds report.
   void setHint(std::string (*hint)(const Operand&)) { hint_ = hint; }
 
-  [[noreturn]] void reject(Check check, std::string message) const;
+  [[noreturn]] void reject(Check check, std::string message) const {
+    throw Report{check, call_.site, std::move(message)};
+  }
 
  private:
   static constexpr unsigned mostCount = 0x7fffffff;
@@ -207,7 +224,7 @@ class Operation {
                   unsigned repeats) const {
     if (repeats > mostRepeats ||
         (repeats != 0 && static_cast<std::size_t>(std::abs(stride)) < leastStride))
-      rejectLevel(role, leastStride, stride, repeats);
+      Operation(*this).rejectLevel(role, leastStride, stride, repeats);
   }
   BANGCC_INLINE bool isPlainlyInPlace(Operand& operand) {
     if (!isPlain_ || !operand.isAligned()) return false;
@@ -248,8 +265,10 @@ class Operation {
   Core& core_;
   const Call& call_;
   const Generation& generation_;
+  const bool isGlance_;
   const bool isWatched_;
-  const bool isPlain_;  // nothing follows the core's data from call to call
+  const bool isPlain_;
+  bool isInDoubt_ = false;
   Pipeline pipeline_ = Pipeline::Compute;
   bool isAsync_ = false;
   bool returnsValue_ = false;
@@ -262,7 +281,7 @@ template <class Body>
 BANGCC_INLINE void performOnAnyCore(const Call& call, Body body) {
   Core& core = Core::current(call);
   core.tick();
-  core.guard(call, [&]() __attribute__((always_inline)) {
+  core.guard(call, [&]() BANGCC_INLINED {
     Operation operation(core, call);
     body(operation);
     operation.finish();
@@ -273,6 +292,23 @@ BANGCC_INLINE void performOnAnyCore(const Call& call, Body body) {
 template <class Body>
 BANGCC_INLINE void perform(const Call& call, Body body) {
   if (!Core::current(call).isMemoryCore()) performOnAnyCore(call, body);
+}
+
+// For the commonest calls, whose checks could take longer than their work. The body is compiled a
+// second time, for a glance, and must return before it computes if that is in doubt.
+template <bool OnAnyCore = false, class Body>
+BANGCC_INLINE void performQuickly(const Call& call, Body body) {
+  Core* core = Core::current();
+  if (core != nullptr && !core->isMemoryCore() && Operation::isPlain(*core) &&
+      core->tickUnlessDue()) [[likely]] {
+    Operation glance(*core, call, true);
+    core->guard(call, [&]() BANGCC_INLINED { body(glance); });
+    if (!glance.isInDoubt()) [[likely]]
+      return;
+  }
+  [](const Call& same, Body copy) __attribute__((noinline)) {
+    OnAnyCore ? performOnAnyCore(same, copy) : perform(same, copy);
+  }(call, body);
 }
 
 }  // namespace bangcc

@@ -134,12 +134,9 @@ void Core::poll() {
   spend(timeSlice / pollsPerTimeSlice);
 }
 
-void Core::noteRead(const void* address) {
-  if (std::exchange(lastRead_, address) == address) poll();
-}
-
-void Core::fenceStreamingStores() {
-  if (std::exchange(hasStreamed_, false)) hwy::FlushStream();
+void Core::fence() {
+  hasStreamed_ = false;
+  hwy::FlushStream();
 }
 
 void Core::yield() {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <random>
 #include <string>
+#include <utility>
 
 #include "bangcc/families/control.h"
 #include "bangcc/registers.h"
@@ -77,11 +78,16 @@ class Core {
   // Both let other cores run now and then. Polling suggests that this core waits for one of them.
   void tick() { spend(1); }
   void poll();
+  bool tickUnlessDue() { return --ticksLeft_ > 0; }
   // Notes a read of shared memory: reading one place again and again is polling.
-  void noteRead(const void* address);
+  void noteRead(const void* address) {
+    if (std::exchange(lastRead_, address) == address) poll();
+  }
   // Streaming stores must be fenced before another core may look at them.
   void noteStreamingStores() { hasStreamed_ = true; }
-  void fenceStreamingStores();
+  void fenceStreamingStores() {
+    if (hasStreamed_) fence();
+  }
   // Runs the body of a call, and stops the kernel if that throws a Report.
   template <class Body>
   BANGCC_INLINE void guard(const Call& call, Body body) {
@@ -116,6 +122,7 @@ class Core {
     if (ticksLeft_ <= 0) yield();
   }
   void yield();
+  void fence();
   void meet(std::uint32_t barrier, std::uint32_t round, bool waits, const Call& call);
   void pause(Pause reason);
   [[noreturn]] void pauseForGood(Pause reason);
