@@ -17,6 +17,11 @@ namespace bangcc::compute {
 template <class T>
 constexpr T width = 8 * sizeof(T);
 
+template <class T>
+BANGCC_INLINE T onesIf(bool condition) {
+  return static_cast<T>(-static_cast<int>(condition));
+}
+
 // In a type whose arithmetic cannot overflow.
 template <class T>
 BANGCC_INLINE auto wrapping(T value) {
@@ -58,14 +63,17 @@ template <class T>
 BANGCC_INLINE T quotient(T a, T b) {
   if constexpr (std::is_floating_point_v<T>) {
     return a / b;
+  } else if constexpr (sizeof(T) == 8) {
+    if (b == 0) return static_cast<T>(-1);
+    return static_cast<T>(std::is_signed_v<T> && b == static_cast<T>(-1) ? -wrapping(a)
+                                                                         : wrapping(a / b));
   } else {
-    const bool negates = std::is_signed_v<T> && b == static_cast<T>(-1);
     // Only floating-point division has vector instructions, and it is exact for these.
-    using Exact =
-        std::conditional_t<sizeof(T) < 4, float, std::conditional_t<sizeof(T) == 4, double, T>>;
-    const auto whole =
-        static_cast<T>(static_cast<Exact>(a) / static_cast<Exact>(b == 0 || negates ? 1 : b));
-    return static_cast<T>(b == 0 ? -1 : negates ? -wrapping(a) : wrapping(whole));
+    using Exact = std::conditional_t<sizeof(T) < 4, float, double>;
+    using Range = std::numeric_limits<T>;
+    const Exact exact = static_cast<Exact>(a) / static_cast<Exact>(b);
+    const bool fits = exact >= Range::min() && exact <= Range::max();
+    return static_cast<T>(static_cast<T>(fits ? exact : Range::min()) | onesIf<T>(b == 0));
   }
 }
 

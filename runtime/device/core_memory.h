@@ -34,11 +34,13 @@ class CoreMemory {
   bool isOwn(const void* address) const { return own_.covers(address); }
   UndefinedBytes& undefined() { return own_.undefined(); }
 
-  // Working space for one intrinsic; a different one for each slot.
-  std::byte* scratch(std::size_t slot, std::size_t size) {
+  // Working space, until scratchUsed is set back to what it was.
+  std::byte* scratch(std::size_t size) {
+    const std::size_t slot = scratchUsed++;
     if (slot >= scratch_.size() || scratch_[slot].size() < size) growScratch(slot, size);
     return scratch_[slot].data();
   }
+  std::size_t scratchUsed = 0;
 
  private:
   void growScratch(std::size_t slot, std::size_t size);

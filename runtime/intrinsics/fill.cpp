@@ -28,7 +28,7 @@ BANGCC_INLINE void accessScalar(const Call& call, Access access, const void* add
 }
 
 // Shared memory is compared with what is stored, so the values must first exist elsewhere.
-void fillWatched(Operation& operation, Operand dst, std::size_t size, std::uint64_t value) {
+void fillWatched(Operation operation, Operand dst, std::size_t size, std::uint64_t value) {
   const std::size_t most = std::min(dst.size, std::size_t{64} << 10);
   Operand values = operation.reads("value", operation.scratch(most), most);
   compute::fill(size, values.data, value, most / size);

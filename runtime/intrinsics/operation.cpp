@@ -36,6 +36,10 @@ void copySegments(const Operand& dst, const Operand& src, bool streams) {
 
 }  // namespace
 
+void Operation::reject(const Call& call, Check check, std::string message) {
+  throw Report{check, call.site, std::move(message)};
+}
+
 void Operation::rejectCount(const char* what, unsigned value, unsigned most) const {
   const auto asInt = static_cast<int>(value);
   reject(Check::BadSize, fmt::format("the {} of {} is {}, but must be {}", what, call_.name, asInt,

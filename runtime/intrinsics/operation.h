@@ -31,7 +31,7 @@ enum class Overlap : std::uint8_t {
 // usual path keeps them in registers.
 class Operation {
  public:
-  // A glance is for a plain core. It doubts an operand that it would have to report, move or search
+  // A glance doubts an operand that it would have to report, move or search
   // for.
   BANGCC_INLINE Operation(Core& core, const Call& call, bool isGlance = false)
       : core_(core),
@@ -39,12 +39,15 @@ class Operation {
         generation_(core.grid().chip.generation),
         isGlance_(isGlance),
         isWatched_(!isGlance && core.watch().isOn()),
-        isPlain_(isGlance || isPlain(core)) {
+        isPlain_(isGlance || (!core.watch().isSanitized() && core.unreliable().isEmpty())) {
+    core.memory().scratchUsed = 0;
     if (isSanitized()) core.flow().begin();
   }
 
   // Whether nothing follows the core's data from call to call.
-  static bool isPlain(Core& core) { return !core.watch().isOn() && core.unreliable().isEmpty(); }
+  static bool allowsGlance(Core& core) {
+    return !core.watch().isOn() && core.unreliable().isEmpty();
+  }
   bool isInDoubt() const { return isInDoubt_; }
 
   Core& core() const { return core_; }
@@ -53,7 +56,7 @@ class Operation {
 
   bool isSanitized() const { return isWatched_ && core_.watch().isSanitized(); }
   // Unless this comes before the checks of its operands, a call is Compute work.
-  void runOn(Pipeline pipeline) {
+  BANGCC_INLINE void runOn(Pipeline pipeline) {
     pipeline_ = pipeline;
     isAsync_ = isWatched_ && pipeline != Pipeline::Compute &&
                std::string_view(call_.name).ends_with("_async");
@@ -61,27 +64,28 @@ class Operation {
   // For Compute work whose result scalar code waits for.
   void returnValue() { returnsValue_ = true; }
   // What is not asynchronous has ended, unless it is Compute work.
-  void finish() const {
+  BANGCC_INLINE void finish() const {
     if (isWatched_ && !isAsync_ && (pipeline_ < Pipeline::Compute || returnsValue_))
       core_.watch().order(only(pipeline_) | only(Pipeline::Compute), allPipelines);
   }
 
-  void requireCount(const char* what, unsigned value, unsigned most = mostCount) const {
+  BANGCC_INLINE void requireCount(const char* what, unsigned value,
+                                  unsigned most = mostCount) const {
     if (value - 1 >= most) Operation(*this).rejectCount(what, value, most);
   }
-  void requireMultiple(const char* what, std::size_t value, const char* unit,
-                       std::size_t powerOfTwo) const {
+  BANGCC_INLINE void requireMultiple(const char* what, std::size_t value, const char* unit,
+                                     std::size_t powerOfTwo) const {
     if ((value & (powerOfTwo - 1)) != 0)
       Operation(*this).rejectMultiple(what, value, unit, powerOfTwo);
   }
   // For a rule that differs between generations.
-  void requireMultiple(const char* what, std::size_t value, const char* unit,
-                       unsigned Generation::* rule) const {
+  BANGCC_INLINE void requireMultiple(const char* what, std::size_t value, const char* unit,
+                                     unsigned Generation::* rule) const {
     if ((value & (generation_.*rule - 1)) != 0)
       Operation(*this).rejectMultiple(what, value, unit, generation_.*rule, rule);
   }
   // The bytes of a vector whose length obeys the target's rules.
-  std::size_t vectorBytes(const char* what, unsigned count, ElementType type) const {
+  BANGCC_INLINE std::size_t vectorBytes(const char* what, unsigned count, ElementType type) const {
     requireCount(what, count);
     const std::size_t bytes = count * sizeOf(type);
     requireMultiple(what, bytes, "bytes", &Generation::vectorLengthMultiple);
@@ -131,22 +135,22 @@ class Operation {
     isInDoubt_ = isGlance_;
     if (isGlance_) return;
     Operand checked = operand;
-    checkPlaceFully(checked);
+    Operation(*this).checkPlaceFully(checked);
     operand.followMove(checked);
   }
   BANGCC_INLINE void checkSource(Overlap overlap, const Operand& dst, Operand& source) {
-    if (isPlainlyInPlace(source) && !clashes(overlap, dst, source)) [[likely]]
+    if (!clashes(overlap, dst, source) && isPlainlyInPlace(source)) [[likely]]
       return;
     isInDoubt_ = isGlance_;
     if (isGlance_) return;
     Operand checked = source;
-    checkSourceFully(overlap, dst, checked);
+    Operation(*this).checkSourceFully(overlap, dst, checked);
     source.followMove(checked);
   }
   // For a destination that only this core can reach.
   BANGCC_INLINE void noteResult(const Operand& dst) {
     if (!isPlain_) [[unlikely]]
-      followResult(dst);
+      Operation(*this).followResult(dst);
   }
   // Instead of that, for a copy to any space from the source that was checked last. A source
   // without a region is a value of the call's own.
@@ -160,10 +164,10 @@ class Operation {
   }
   // These two are about the source that was checked last.
   void warnOfUndefinedSource() {
-    if (hasUndefinedSource()) raiseUndefinedResult();
+    if (hasUndefinedSource()) Operation(*this).raiseUndefinedResult();
   }
-  void requireDefined(std::size_t elementSize) {
-    if (hasUndefinedSource()) raiseUndefinedUse(elementSize);
+  BANGCC_INLINE void requireDefined(std::size_t elementSize) {
+    if (hasUndefinedSource()) Operation(*this).raiseUndefinedUse(elementSize);
   }
 
   // After noteResult: calls spread(resultMask, sourceMask) if the last source has undefined bytes.
@@ -179,18 +183,14 @@ class Operation {
     std::memset(result, 0, dst.size);
     spread(result, source);
     flow.setResult(result, dst.size);
-    markResult(Operand(dst));
+    Operation(*this).markResult(Operand(dst));
   }
 
   // Working space until the call returns.
   template <class T = std::byte>
   T* scratch(std::size_t count) {
-    return reinterpret_cast<T*>(core_.memory().scratch(scratchUsed_++, count * sizeof(T)));
+    return reinterpret_cast<T*>(core_.memory().scratch(count * sizeof(T)));
   }
-
-  // For a loop of checks, each of which may take some.
-  std::size_t scratchUsed() const { return scratchUsed_; }
-  void releaseScratch(std::size_t used) { scratchUsed_ = used; }
 
   // Gives the operand the pieces of a 2D or 3D call. Those of a destination must not overlap.
   BANGCC_INLINE void shape(Operand& operand, const Pieces& pieces) const {
@@ -203,7 +203,7 @@ class Operation {
     operand.rows = pieces.rowRepeats + 1;
     operand.rowStride = pieces.rowStride;
   }
-  void requirePosition(int position) const {
+  BANGCC_INLINE void requirePosition(int position) const {
     if (position < -mostPosition || position > mostPosition)
       Operation(*this).rejectPosition(position);
   }
@@ -211,8 +211,8 @@ class Operation {
   // Added to an out-of-bounds report.
   void setHint(std::string (*hint)(const Operand&)) { hint_ = hint; }
 
-  [[noreturn]] void reject(Check check, std::string message) const {
-    throw Report{check, call_.site, std::move(message)};
+  [[noreturn]] BANGCC_INLINE void reject(Check check, std::string message) const {
+    reject(call_, check, std::move(message));
   }
 
  private:
@@ -220,15 +220,23 @@ class Operation {
   static constexpr unsigned mostRepeats = 65535;
   static constexpr int mostPosition = 127;
 
-  void checkLevel(const char* role, std::size_t leastStride, std::ptrdiff_t stride,
-                  unsigned repeats) const {
+  BANGCC_INLINE void checkLevel(const char* role, std::size_t leastStride, std::ptrdiff_t stride,
+                                unsigned repeats) const {
     if (repeats > mostRepeats ||
         (repeats != 0 && static_cast<std::size_t>(std::abs(stride)) < leastStride))
       Operation(*this).rejectLevel(role, leastStride, stride, repeats);
   }
   BANGCC_INLINE bool isPlainlyInPlace(Operand& operand) {
     if (!isPlain_ || !operand.isAligned()) return false;
-    if (operand.space == Space::Nram) return core_.memory().isSurelyNram(operand.hull());
+    if (operand.space == Space::Nram) {
+      return core_.memory().isSurelyNram(operand.hull()) &&
+             (!isWatched_ ||
+              (!isAsync_ && pipeline_ != Pipeline::Scalar && operand.segments() == 1 &&
+               core_.watch().issueIfClear(call_, operand.role, operand.access, pipeline_,
+                                          operand.data, operand.size)));
+    }
+    // The pipelines are followed on chip.
+    if (isWatched_ && operand.space < Space::Ldram) return false;
     const Region* region = core_.memory().find(operand.data);
     if (!isInPlace(operand, region)) return false;
     operand.placeIn(*region);
@@ -247,6 +255,7 @@ class Operation {
   void copyFully(Operand dst, Operand source, bool streams);
   void raiseUndefinedResult();
   void raiseUndefinedUse(std::size_t elementSize);
+  [[noreturn]] static void reject(const Call& call, Check check, std::string message);
   [[noreturn]] void rejectTensor(std::span<const unsigned> sides) const;
   void watch(const Operand& operand);
   void markResult(const Operand& dst);
@@ -267,13 +276,12 @@ class Operation {
   const Generation& generation_;
   const bool isGlance_;
   const bool isWatched_;
-  const bool isPlain_;
+  const bool isPlain_;  // no byte is marked as undefined or unreliable
   bool isInDoubt_ = false;
   Pipeline pipeline_ = Pipeline::Compute;
   bool isAsync_ = false;
   bool returnsValue_ = false;
   std::string (*hint_)(const Operand&) = nullptr;
-  std::size_t scratchUsed_ = 0;
 };
 
 // Runs body(operation) on the calling core, and stops the kernel if a check fails.
@@ -299,7 +307,7 @@ BANGCC_INLINE void perform(const Call& call, Body body) {
 template <bool OnAnyCore = false, class Body>
 BANGCC_INLINE void performQuickly(const Call& call, Body body) {
   Core* core = Core::current();
-  if (core != nullptr && !core->isMemoryCore() && Operation::isPlain(*core) &&
+  if (core != nullptr && !core->isMemoryCore() && Operation::allowsGlance(*core) &&
       core->tickUnlessDue()) [[likely]] {
     Operation glance(*core, call, true);
     core->guard(call, [&]() BANGCC_INLINED { body(glance); });

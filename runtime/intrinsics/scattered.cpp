@@ -47,7 +47,7 @@ std::optional<Bytes> safeDestination(Operation& operation, const Direction& dire
 void copyEachPiece(Operation& operation, const Direction& direction, void* dstData,
                    const void* srcData, unsigned size, const Scattered& pieces, Offsets& offsets) {
   offsets.keepFromAll(operation);
-  const std::size_t scratchUsed = operation.scratchUsed();
+  const std::size_t scratchUsed = operation.core().memory().scratchUsed;
   for (std::size_t index = 0; index < pieces.count; ++index) {
     if (!offsets.isChosen(index)) continue;
     const std::size_t regular = index * pieces.stride;
@@ -58,7 +58,7 @@ void copyEachPiece(Operation& operation, const Direction& direction, void* dstDa
     operation.checkPlace(dst);
     operation.checkSource(Overlap::ReadFirst, dst, src);
     operation.copy(dst, src);
-    operation.releaseScratch(scratchUsed);
+    operation.core().memory().scratchUsed = scratchUsed;
   }
 }
 

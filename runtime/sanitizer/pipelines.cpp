@@ -83,6 +83,7 @@ void Pipelines::order(PipelineSet producers, PipelineSet consumers) {
   // Whatever waits for anything is issued after the scalar code before it.
   work_[static_cast<int>(Pipeline::Scalar)].clear();
   for (std::vector<Work>& list : work_) {
+    if (list.empty()) continue;
     for (Work& work : list) {
       if ((work.waiters & producers) != 0) work.waiters |= consumers;
     }

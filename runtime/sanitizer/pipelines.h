@@ -3,6 +3,7 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "bangcc/families/control.h"
@@ -29,6 +30,15 @@ class Pipelines {
 
   void begin();
   bool hasAsyncWork() const { return !work_[0].empty() || !work_[1].empty(); }
+  // Work that the pipeline has not waited for.
+  bool meetsAsyncWork(Bytes bytes, Pipeline pipeline) const {
+    for (const std::vector<Work>& list : std::span(work_).first<2>()) {
+      for (const Work& work : list) {
+        if (bytes.meets(work.hull) && (work.waiters & only(pipeline)) == 0) return true;
+      }
+    }
+    return false;
+  }
   bool mayDelayScalars(Bytes bytes) const;
 
   // Each piece of work is given out once for a pipeline.

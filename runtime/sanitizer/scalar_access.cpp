@@ -95,7 +95,8 @@ class ScalarAccess {
     std::vector<int>& lines = watch_.nramReads();
     if (has(scalarReads) && std::ranges::find(lines, call_.site.line) == lines.end())
       lines.push_back(call_.site.line);
-    if (!isInside) operand_.data = core_.memory().scratch(0, operand_.size);
+    core_.memory().scratchUsed = 0;
+    if (!isInside) operand_.data = core_.memory().scratch(operand_.size);
   }
 
   // Returns whether it has stored the value.

@@ -20,6 +20,7 @@ void Watch::begin(Core& core) {
   if (!isOn()) return;
   origins_.begin(grid.kernel);
   pipelines_.begin();
+  recent_.clear();
   if (!isSanitized_) return;
   clock_.begin(core.job().order(), &grid, core.task(), core.isMemoryCore());
   agreements_.clear();
@@ -31,6 +32,10 @@ void Watch::begin(Core& core) {
 // All access to DRAM is IO, and so in order.
 void Watch::issue(const Call& call, const Operand& operand, Pipeline pipeline, bool isAsync) {
   if (!followsPipelines_ || !isOnChip(operand.space)) return;
+  if (!recent_.isEmpty()) {
+    recent_.evictIf([hull = operand.hull()](Bytes bytes) { return bytes.meets(hull); },
+                    [&](const RecentWork::Entry& entry) { addToPipelines(entry); });
+  }
   if (isAsync || pipeline == Pipeline::Scalar || pipelines_.hasAsyncWork()) {
     if (const auto hazard = pipelines_.takeHazard(operand, pipeline, isAsync)) {
       Report report =
@@ -43,6 +48,29 @@ void Watch::issue(const Call& call, const Operand& operand, Pipeline pipeline, b
   if (isAsync || pipeline == Pipeline::Compute ||
       (pipeline == Pipeline::Scalar && operand.access == Access::Write))
     pipelines_.add(operand, pipeline, origins_.find(call));
+}
+
+bool Watch::issueIfClear(const Call& call, const char* role, Access access, Pipeline pipeline,
+                         std::byte* data, std::size_t size) {
+  if (pipelines_.meetsAsyncWork({data, data + size}, pipeline)) return false;
+  if (pipeline == Pipeline::Compute)
+    recent_.note(call, role, access, {data, data + size},
+                 [&](const RecentWork::Entry& entry) { addToPipelines(entry); });
+  return true;
+}
+
+void Watch::addToPipelines(const RecentWork::Entry& entry) {
+  pipelines_.add(entry.operand(), Pipeline::Compute, origins_.find(entry.call));
+}
+
+void Watch::orderPipelines(PipelineSet producers, PipelineSet consumers) {
+  if ((producers & only(Pipeline::Compute)) != 0) {
+    if ((consumers | only(Pipeline::Compute)) == allPipelines) recent_.clear();
+    if (!recent_.isEmpty())
+      recent_.evictIf([](Bytes) { return true; },
+                      [&](const RecentWork::Entry& entry) { addToPipelines(entry); });
+  }
+  pipelines_.order(producers, consumers);
 }
 
 Visit Watch::visit(const Call& call, const Operand& operand) {

@@ -6,6 +6,7 @@
 
 #include "sanitizer/history.h"
 #include "sanitizer/pipelines.h"
+#include "sanitizer/recent_work.h"
 
 namespace bangcc {
 
@@ -21,8 +22,12 @@ class Watch {
   OriginId callChain() { return isSanitized_ ? origins_.chain() : 0; }
 
   void issue(const Call& call, const Operand& operand, Pipeline pipeline, bool isAsync);
+  // Does the same for contiguous NRAM that is neither sanitized nor asynchronous. It does nothing,
+  // and returns false, if there may be a hazard.
+  bool issueIfClear(const Call& call, const char* role, Access access, Pipeline pipeline,
+                    std::byte* data, std::size_t size);
   void order(PipelineSet producers, PipelineSet consumers) {
-    if (followsPipelines_) pipelines_.order(producers, consumers);
+    if (followsPipelines_) orderPipelines(producers, consumers);
   }
 
   // These need a checked operand, and a sanitized kernel. Undefined bytes are added to the list.
@@ -74,12 +79,15 @@ class Watch {
   Visit visit(const Call& call, const Operand& operand);
   void raiseRace(const Call& call, const Operand& operand, const Visit& visit);
   void useFlags(Bytes read);
+  void orderPipelines(PipelineSet producers, PipelineSet consumers);
+  void addToPipelines(const RecentWork::Entry& entry);
 
   Core* core_ = nullptr;
   bool isSanitized_ = false;
   bool followsPipelines_ = false;
   OriginCache origins_;
   Pipelines pipelines_;
+  RecentWork recent_;
   Clock clock_;
   Agreements agreements_;
   std::vector<UnusedFlag> unusedFlags_;

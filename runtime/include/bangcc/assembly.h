@@ -2,6 +2,8 @@
 #ifndef BANGCC_ASSEMBLY_H
 #define BANGCC_ASSEMBLY_H
 
+#include <initializer_list>
+
 #include "families/all.h"
 
 namespace bangcc {
