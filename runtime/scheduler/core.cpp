@@ -119,7 +119,8 @@ bool Core::signal(CountedKind kind, unsigned id, unsigned count, const Call& cal
 }
 
 // Only after arriving may a core be seen to wait, or a search for deadlock could end too early.
-void Core::meet(std::uint32_t barrier, std::uint32_t round, bool waits, const Call& call) {
+HWY_INLINE void Core::meet(std::uint32_t barrier, std::uint32_t round, bool waits,
+                           const Call& call) {
   lastCall_ = call;
   if (waits) state_ = (std::uint64_t{barrier} << 32) | round;
   pause(Pause::AtBarrier);
@@ -144,7 +145,7 @@ void Core::yield() {
   pause(Pause::Yielded);
 }
 
-void Core::pause(Pause reason) {
+HWY_INLINE void Core::pause(Pause reason) {
   fenceStreamingStores();
   pause_ = reason;
   resources_->fiber.suspend();

@@ -56,7 +56,7 @@ void Fiber::prepare(void (*entry)(void*), void* argument) {
   inside_ = context::make_fcontext(stack_.end(), stackSize, start);
 }
 
-void Fiber::resume() {
+void Fiber::resumeAnnounced() {
   void* fakeStack = nullptr;
   if (underAsan()) __sanitizer_start_switch_fiber(&fakeStack, stack_.end() - stackSize, stackSize);
   if (underTsan()) {
@@ -67,7 +67,7 @@ void Fiber::resume() {
   if (underAsan()) __sanitizer_finish_switch_fiber(fakeStack, nullptr, nullptr);
 }
 
-void Fiber::suspend() {
+void Fiber::suspendAnnounced() {
   void* fakeStack = nullptr;
   switchOut(&fakeStack);
 }

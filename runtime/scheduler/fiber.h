@@ -24,9 +24,16 @@ class Fiber {
   // The next resume starts entry(argument), which must end in leave.
   void prepare(void (*entry)(void*), void* argument);
   // From outside: runs the fiber until it suspends or leaves.
-  void resume();
+  // Both are inline, because every return that follows a switch is mispredicted.
+  __attribute__((always_inline)) void resume() {
+    if (isAnnounced_) return resumeAnnounced();
+    inside_ = boost::context::detail::jump_fcontext(inside_, this).fctx;
+  }
   // From inside.
-  void suspend();
+  __attribute__((always_inline)) void suspend() {
+    if (isAnnounced_) return suspendAnnounced();
+    outside_ = boost::context::detail::jump_fcontext(outside_, nullptr).fctx;
+  }
   [[noreturn]] void leave();
   // Whether it is the address of a local variable, or of the guard below them.
   bool holds(const void* address) const {
@@ -36,6 +43,8 @@ class Fiber {
  private:
   static bool isInFakeStack(const void* address);
   static void start(boost::context::detail::transfer_t from);
+  void resumeAnnounced();
+  void suspendAnnounced();
   void switchOut(void** fakeStack);
   void switchedIn(boost::context::detail::transfer_t from, void* fakeStack);
 
@@ -46,6 +55,7 @@ class Fiber {
   boost::context::detail::fcontext_t outside_ = nullptr;
 
   // For the sanitizers.
+  const bool isAnnounced_ = isUnderSanitizer();
   const void* outsideStack_ = nullptr;
   std::size_t outsideStackSize_ = 0;
   void* tsanInside_ = nullptr;

@@ -1,10 +1,12 @@
 #include "scheduler/kernel_run.h"
 
 #include <fmt/format.h>
+#include <hwy/cache_control.h>
 
 #include <algorithm>
 #include <cstring>
 #include <thread>
+#include <utility>
 
 #include "device/region.h"
 #include "device/settings.h"
@@ -14,6 +16,7 @@ namespace {
 
 // How long a worker that has its share of a job leaves the rest for workers that are waking up.
 constexpr auto wakeUpTime = std::chrono::microseconds(500);
+constexpr int mostIdleTurns = 64;
 // With a seed a core runs for up to this many calls at a time.
 constexpr int longestShuffledSlice = 32;
 
@@ -23,6 +26,22 @@ std::unique_ptr<std::mt19937_64> seededGenerator() {
 }
 
 }  // namespace
+
+bool KernelRun::Idling::looksAgain(bool isWorthIt) {
+  if (listens_) return false;
+  if (isWorthIt && ++turns_ < mostIdleTurns) {
+    hwy::Pause();
+  } else {
+    listens_ = true;
+    ++listeners_;
+  }
+  return true;
+}
+
+void KernelRun::Idling::end() {
+  turns_ = 0;
+  if (std::exchange(listens_, false)) --listeners_;
+}
 
 KernelRun::KernelRun(const Grid& grid, void* const* arguments)
     : grid_(grid),
@@ -53,11 +72,13 @@ void KernelRun::participate(Worker& worker) {
 
   std::vector<Group> mine;
   std::optional<Event::Clock::time_point> patience;
+  Idling idling(listeners_);
   while (!mine.empty() || claim(mine, Claim::Any)) {
     const std::uint64_t seen = progress_.epoch();
     Turn turn;
     std::erase_if(mine, [&](const Group& group) { return advance(group, worker, turn); });
 
+    if (turn.ran) idling.end();
     if (turn.ran && !turn.yielded) continue;
     if (hasFailed()) {
       // What these cores wait for may never come now.
@@ -69,7 +90,7 @@ void KernelRun::participate(Worker& worker) {
     if (turn.yielded) {
       // It may be spinning on a task that the card would be running by now.
       if (!claim(mine, Claim::IfChipHasRoom)) std::this_thread::yield();
-    } else {
+    } else if (!idling.looksAgain(claimed_ % grid_.groupsPerJob() == 0)) {
       waitForOthers(mine, seen, patience);
     }
   }
@@ -116,7 +137,7 @@ bool KernelRun::advance(const Group& group, Worker& worker, Turn& turn) {
       fail(group.index, core.takeFault());
     }
     if (grid_.groupsPerCluster > 1 || (grid_.clustersPerJob > 1 && core.metOtherClusters())) {
-      progress_.notifyAll();
+      announceProgress();
     }
   }
 
@@ -128,7 +149,7 @@ bool KernelRun::advance(const Group& group, Worker& worker, Turn& turn) {
   if (!std::ranges::all_of(group.cores, &Core::hasReturned)) return false;
   ++done_;
   // Those who wait for these cores must look for deadlock again.
-  if (grid_.groupsPerJob() > 1) progress_.notifyAll();
+  if (grid_.groupsPerJob() > 1) announceProgress();
   return true;
 }
 

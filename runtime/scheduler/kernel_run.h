@@ -37,6 +37,24 @@ class KernelRun final : public Work {
     bool ran = false;
     bool yielded = false;
   };
+  // What a worker does while none of its cores can run: it looks again for a while, and then asks
+  // to be told of progress. Telling nobody is cheap.
+  class Idling {
+   public:
+    explicit Idling(std::atomic<unsigned>& listeners) : listeners_(listeners) {}
+    Idling(const Idling&) = delete;
+    Idling& operator=(const Idling&) = delete;
+    ~Idling() { end(); }
+
+    // False once the worker has listened for a whole turn, and so may sleep.
+    bool looksAgain(bool isWorthIt);
+    void end();
+
+   private:
+    std::atomic<unsigned>& listeners_;
+    int turns_ = 0;
+    bool listens_ = false;
+  };
   enum class Claim : std::uint8_t { Any, OfStartedJob, IfChipHasRoom };
 
   static constexpr std::size_t none = std::numeric_limits<std::size_t>::max();
@@ -45,6 +63,9 @@ class KernelRun final : public Work {
   bool advance(const Group& group, Worker& worker, Turn& turn);
   void waitForOthers(std::vector<Group>& mine, std::uint64_t seen,
                      std::optional<Event::Clock::time_point>& patience);
+  void announceProgress() {
+    if (listeners_ != 0) progress_.notifyAll();
+  }
   Event::Clock::time_point start();
   void fail(std::size_t group, Report report, std::shared_ptr<Job> lateJob = nullptr);
   bool hasFailed() const { return failedGroup_ != none; }
@@ -58,13 +79,14 @@ class KernelRun final : public Work {
   Shuffle groupOrder_;
 
   std::mutex mutex_;
-  std::size_t claimed_ = 0;
+  std::atomic<std::size_t> claimed_ = 0;
   std::shared_ptr<Job> startedJob_;  // while some of its groups are unclaimed
   std::optional<Report> fault_;
   std::optional<Event::Clock::time_point> start_;
   std::shared_ptr<Job> lateJob_;  // described once all its cores have stopped
   std::atomic<std::size_t> done_ = 0;
   std::atomic<std::size_t> failedGroup_ = none;
+  std::atomic<unsigned> listeners_ = 0;
   Event progress_;
 };
 
