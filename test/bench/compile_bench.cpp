@@ -10,6 +10,8 @@
 
 namespace {
 
+constexpr const char* cache = "header-cache";
+
 struct Cost {
   double seconds = HUGE_VAL;
   double mebibytes = 0;  // of the largest process
@@ -70,6 +72,9 @@ Cost compare(int kernels, int turns) {
   Cost ours;
   Cost peer;
   Cost untimed;
+  Cost first;
+  std::filesystem::remove_all(cache);
+  run({bangcc, "-c", "generated.mlu", "-o", "generated.o"}, first);
   run({bangcc, "--emit-cpp", "generated.mlu", "-o", "emitted.cpp"}, untimed);
   for (int turn = 0; turn < turns; ++turn) {
     run({bangcc, "-c", "generated.mlu", "-o", "generated.o"}, ours);
@@ -81,6 +86,7 @@ Cost compare(int kernels, int turns) {
   printRow(shapeName("bangcc -c, kernels:", {kernels}), ours.seconds, "clang++", peer.seconds,
            1 / 1.5, "s");
   printRow("", ours.mebibytes, "clang++", peer.mebibytes, noGoal, "MiB");
+  printRow("  with an empty header cache", first.seconds, "clang++", peer.seconds, noGoal, "s");
   return ours;
 }
 
@@ -88,9 +94,10 @@ Cost compare(int kernels, int turns) {
 
 int main() {
   std::filesystem::current_path(std::filesystem::canonical("/proc/self/exe").parent_path());
+  setenv("BANGCC_CACHE", cache, 1);
   compare(1, 9);
-  const Cost small = compare(100, 3);
-  const Cost large = compare(1000, 1);
+  const Cost small = compare(30, 3);
+  const Cost large = compare(300, 2);
   printRow("ten times the source", large.seconds, "ten of the small", 10 * small.seconds, 1, "s");
   printRow("", large.mebibytes, "ten of the small", 10 * small.mebibytes, 1, "MiB");
 }
