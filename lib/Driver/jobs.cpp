@@ -8,6 +8,7 @@
 #include <llvm/Support/raw_ostream.h>
 
 #include "bangcc/Driver/toolchain.h"
+#include "bangcc/Frontend/header_cache.h"
 #include "bangcc/Frontend/parse.h"
 #include "bangcc/Translate/translate.h"
 
@@ -175,7 +176,9 @@ class Build {
   }
 
   void compileBang(const Input& input, const std::string& output) {
-    const Arguments cxx = compiler() + Arguments{"-std=" + line_.standard};
+    // C++20's modules, which cncc lacks, would rule out the header cache.
+    const Arguments cxx =
+        compiler() + Arguments{"-std=" + line_.standard, "-Xclang", "-fno-cxx-modules"};
     Source source = {asOperand(input.text), line_.target, line_.macros, cxx + line_.sourceFlags};
     if (line_.goal == Goal::EditorFlags) {
       writeFile(output, editorFlags(source));
@@ -199,9 +202,13 @@ class Build {
     writeFile(file, *translated);
     const llvm::FileRemover remover(file);
     // The parse has already given the warnings about the user's code.
-    runTool((isLaunched ? line_.launcher : Arguments{}) + cxx + stepFlags(output) +
-                Arguments{"-w", "-fno-strict-aliasing", "-ffp-contract=off", "-fno-finite-loops",
-                          "-fstack-clash-protection", "-Xclang", "-main-file-name", "-Xclang",
+    Arguments command = cxx + Arguments{"-w", "-fno-strict-aliasing", "-ffp-contract=off",
+                                        "-fno-finite-loops", "-fstack-clash-protection"};
+    // A launcher may not cope with a precompiled header.
+    const std::string headers = isLaunched ? "" : precompileAsCpp(command, emittedHeaders(source));
+    if (!headers.empty()) command = command + Arguments{"-include-pch", asOperand(headers)};
+    runTool((isLaunched ? line_.launcher : Arguments{}) + command + stepFlags(output) +
+                Arguments{"-Xclang", "-main-file-name", "-Xclang",
                           asOperand(fs::path(input.text).filename()), "-x", "c++",
                           isLaunched ? asOperand(file) : "-"},
             line_.isVerbose, file);

@@ -3,7 +3,6 @@
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
-#include <clang/Frontend/Utils.h>
 #include <clang/Lex/Pragma.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
@@ -11,7 +10,9 @@
 #include <clang/Sema/SemaConsumer.h>
 #include <llvm/Support/thread.h>
 
+#include "bangcc/Frontend/clang_setup.h"
 #include "bangcc/Frontend/diagnostics.h"
+#include "bangcc/Frontend/header_cache.h"
 #include "bangcc/Frontend/host_view.h"
 #include "bangcc/Frontend/nesting.h"
 #include "bangcc/Frontend/pasted_spaces.h"
@@ -49,6 +50,22 @@ class WalignPragma final : public PragmaHandler {
   Target& target_;
 };
 
+// Sets what Clang asks for before it gives 3.14h its type. Loading a precompiled header clears
+// that, so it waits until the first lines are read.
+class HalfLiterals final : public PPCallbacks {
+ public:
+  explicit HalfLiterals(Sema& sema) : sema_(sema) {}
+
+  void FileChanged(SourceLocation /*where*/, FileChangeReason /*reason*/,
+                   SrcMgr::CharacteristicKind /*kind*/, FileID /*previous*/) override {
+    sema_.getOpenCLOptions().support("cl_khr_fp16");
+    sema_.getOpenCLOptions().enable("cl_khr_fp16");
+  }
+
+ private:
+  Sema& sema_;
+};
+
 using ProgramUser = llvm::function_ref<void(Program&, const Preprocessor&)>;
 
 class Consumer final : public SemaConsumer {
@@ -58,9 +75,7 @@ class Consumer final : public SemaConsumer {
 
   void InitializeSema(Sema& sema) override {
     sema.addExternalSource(unimplemented_.get());
-    // What Clang asks for before it gives 3.14h its type.
-    sema.getOpenCLOptions().support("cl_khr_fp16");
-    sema.getOpenCLOptions().enable("cl_khr_fp16");
+    sema.getPreprocessor().addPPCallbacks(std::make_unique<HalfLiterals>(sema));
   }
 
   void HandleTranslationUnit(ASTContext& context) override {
@@ -85,14 +100,8 @@ class Action final : public ASTFrontendAction {
       : target_(target), prepare_(prepare), use_(use) {}
 
  private:
-  // The preprocessor has its macros and keywords by now, so the user's code sees no sign of CUDA
-  // or OpenCL, and gets only what is wanted of them.
   bool BeginSourceFileAction(CompilerInstance& compiler) override {
-    LangOptions& language = compiler.getLangOpts();
-    language.CUDA = 1;       // <<<>>>
-    language.HIPStdPar = 1;  // kernels may call functions that CUDA takes for the host's
-    language.Half = 1;       // 3.14h
-
+    acceptBangSyntax(compiler.getLangOpts());
     Preprocessor& preprocessor = compiler.getPreprocessor();
     acceptPastedSpaces(preprocessor);
     preprocessor.AddPragmaHandler("bang", std::make_unique<WalignPragma>(target_).release());
@@ -105,10 +114,18 @@ class Action final : public ASTFrontendAction {
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance& compiler,
                                                  StringRef /*file*/) override {
     prepare_(compiler.getPreprocessor());
+    predefines_ = compiler.getPreprocessor().getPredefines();
     return std::make_unique<Consumer>(compiler.getPreprocessor(), target_, use_);
   }
 
+  // Loading a precompiled header has replaced them.
+  void ExecuteAction() override {
+    getCompilerInstance().getPreprocessor().setPredefines(predefines_);
+    ASTFrontendAction::ExecuteAction();
+  }
+
   Target target_;
+  std::string predefines_;
   llvm::function_ref<void(Preprocessor&)> prepare_;
   ProgramUser use_;
 };
@@ -133,12 +150,17 @@ class Parse {
         llvm::function_ref<void(const Program&)> consume)
       : invocation_(invocation),
         target_(source.target),
-        prelude_("#define __BANGCC_PARSE__\n" + prelude(source)),
+        headers_("#define __BANGCC_PARSE__\n" + includeHeaders(source)),
+        afterHeaders_(defineUserMacros(source)),
         watch_(watch),
         consume_(consume) {
     // They must come after bang.h.
     for (const std::string& path : std::exchange(invocation.getPreprocessorOpts().Includes, {}))
-      prelude_ += fmt::format("#include \"{}\"\n", path);
+      afterHeaders_ += fmt::format("#include \"{}\"\n", path);
+    if (std::string path = precompileAsBang(invocation, headers_); !path.empty()) {
+      invocation.getPreprocessorOpts().ImplicitPCHInclude = std::move(path);
+      headers_.clear();
+    }
   }
 
   bool run() {
@@ -158,17 +180,19 @@ class Parse {
  private:
   bool forDevice() {
     bool suitsHost = true;
+    std::string start;
     const auto prepare = [&](Preprocessor& preprocessor) {
-      preprocessor.setPredefines(preprocessor.getPredefines() + prelude_);
+      if (!headers_.empty()) start = preprocessor.getPredefines() + headers_;
+      preprocessor.setPredefines(start + afterHeaders_);
       watch_(preprocessor);
     };
     const auto use = [&](Program& program, const Preprocessor& preprocessor) {
       checkKernels(program);
       checkHostCode(program);
       if (consultsArch(preprocessor)) {
-        std::string forHost = preprocessor.getPredefines();
-        forHost.insert(forHost.find("#include <bang.h>"), "#undef __BANG_ARCH__\n");
-        const HostView view(readTokens(invocation_, preprocessor.getPredefines()),
+        // bang.h is the same for both.
+        const std::string forHost = start + "#undef __BANG_ARCH__\n" + afterHeaders_;
+        const HostView view(readTokens(invocation_, start + afterHeaders_),
                             readTokens(invocation_, forHost));
         if (overrides_.empty()) {
           overrides_ = view.withHostMacros(program);
@@ -197,7 +221,8 @@ class Parse {
 
   CompilerInvocation& invocation_;
   const Target& target_;
-  std::string prelude_;
+  std::string headers_;  // empty if they are precompiled, with the predefined macros
+  std::string afterHeaders_;
   llvm::function_ref<void(Preprocessor&)> watch_;
   llvm::function_ref<void(const Program&)> consume_;
   Overrides overrides_;
@@ -215,14 +240,8 @@ bool parse(const Source& source, llvm::function_ref<void(Preprocessor&)> watch,
   std::vector<std::string> words = source.clangCommand;
   llvm::append_range(words, flagsForHalf());
   words.insert(words.end(), {"-fsyntax-only", "-x", "c++", source.path});
-  std::vector<const char*> command;
-  command.reserve(words.size());
-  for (const std::string& word : words) command.push_back(word.c_str());
-  CreateInvocationOptions options;
-  options.Diags = CompilerInstance::createDiagnostics(CreateAndPopulateDiagOpts(command).release());
-  const std::shared_ptr<CompilerInvocation> invocation = createInvocation(command, options);
-  if (!invocation || options.Diags->hasErrorOccurred()) return false;
-  invocation->getFrontendOpts().DisableFree = false;
+  const std::shared_ptr<CompilerInvocation> invocation = invocationOf(words, false);
+  if (!invocation) return false;
   bool succeeded = false;
   llvm::thread(std::optional(parserStackSize), [&] {
     succeeded = Parse(source, *invocation, watch, consume).run();

@@ -42,6 +42,14 @@ std::vector<MacroSetting> macrosOf(const Source& source) {
   return macros;
 }
 
+std::string directivesOf(const Source& source, bool forHeaders) {
+  std::string text;
+  for (const MacroSetting& setting : macrosOf(source)) {
+    if (configuresHeaders(setting) == forHeaders) text += directiveFor(setting);
+  }
+  return text;
+}
+
 }  // namespace
 
 std::string editorFlags(const Source& source) {
@@ -63,13 +71,10 @@ std::string editorFlags(const Source& source) {
   return text;
 }
 
-std::string prelude(const Source& source, const std::string& declarations) {
-  std::string text;
-  std::string afterHeaders;
-  for (const MacroSetting& setting : macrosOf(source)) {
-    (configuresHeaders(setting) ? text : afterHeaders) += directiveFor(setting);
-  }
-  return text + "#include <bang.h>\n" + declarations + afterHeaders;
+std::string includeHeaders(const Source& source) {
+  return directivesOf(source, true) + "#include <bang.h>\n";
 }
+
+std::string defineUserMacros(const Source& source) { return directivesOf(source, false); }
 
 }  // namespace bangcc

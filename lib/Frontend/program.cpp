@@ -82,6 +82,14 @@ const ValueDecl* namedBy(const Stmt& statement) {
   return nullptr;
 }
 
-void collect(Program& program) { Collector(program).TraverseAST(program.context); }
+// What is precompiled is never the user's, and need not be loaded.
+void collect(Program& program) {
+  Collector collector(program);
+  for (Decl* declaration : program.context.getTranslationUnitDecl()->noload_decls()) {
+    // A lambda's class is reached through the lambda.
+    const auto* record = dyn_cast<CXXRecordDecl>(declaration);
+    if (record == nullptr || !record->isLambda()) collector.TraverseDecl(declaration);
+  }
+}
 
 }  // namespace bangcc

@@ -1,9 +1,9 @@
 #include "bangcc/Frontend/reading.h"
 
 #include <clang/Frontend/CompilerInstance.h>
-#include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/Preprocessor.h>
 
+#include "bangcc/Frontend/clang_setup.h"
 #include "bangcc/Frontend/pasted_spaces.h"
 
 namespace bangcc {
@@ -14,15 +14,14 @@ using namespace clang;
 class MacroWatcher final : public PPCallbacks {
  public:
   MacroWatcher(const Preprocessor& preprocessor, Reading& reading)
-      : preprocessor_(preprocessor), reading_(reading) {}
+      : preprocessor_(preprocessor), reading_(reading) {
+    // A precompiled header has defined it already.
+    if (const MacroInfo* arch = preprocessor.getMacroInfo(preprocessor.getIdentifierInfo(archName)))
+      reading_.macroChanges.emplace_back(archName, definitionOf(*arch));
+  }
 
   void MacroDefined(const Token& name, const MacroDirective* directive) override {
-    if (!isOwn(name)) return;
-    const CharSourceRange definition = CharSourceRange::getTokenRange(
-        name.getLocation(), directive->getMacroInfo()->getDefinitionEndLoc());
-    add(name, "#define " + Lexer::getSourceText(definition, preprocessor_.getSourceManager(),
-                                                preprocessor_.getLangOpts())
-                               .str());
+    if (isOwn(name)) add(name, definitionOf(*directive->getMacroInfo()));
   }
   void MacroUndefined(const Token& name, const MacroDefinition& /*definition*/,
                       const MacroDirective* /*directive*/) override {
@@ -30,9 +29,18 @@ class MacroWatcher final : public PPCallbacks {
   }
 
  private:
+  static constexpr StringRef archName = "__BANG_ARCH__";
+
+  std::string definitionOf(const MacroInfo& macro) const {
+    const CharSourceRange definition =
+        CharSourceRange::getTokenRange(macro.getDefinitionLoc(), macro.getDefinitionEndLoc());
+    return "#define " + Lexer::getSourceText(definition, preprocessor_.getSourceManager(),
+                                             preprocessor_.getLangOpts())
+                            .str();
+  }
   bool isOwn(const Token& name) const {
     return placeOf(preprocessor_.getSourceManager(), name.getLocation()) ||
-           name.getIdentifierInfo()->isStr("__BANG_ARCH__");
+           name.getIdentifierInfo()->isStr(archName);
   }
   void add(const Token& name, std::string definition) {
     reading_.macroChanges.emplace_back(name.getIdentifierInfo()->getName(), std::move(definition));
@@ -42,7 +50,7 @@ class MacroWatcher final : public PPCallbacks {
   Reading& reading_;
 };
 
-class Reader final : public PreprocessorFrontendAction {
+class Reader final : public LoadingAction {
  public:
   Reader(const std::string& predefines, Reading& reading)
       : predefines_(predefines), reading_(reading) {}

@@ -20,14 +20,14 @@ std::string heading(const Source& source, const Program& program) {
       "// Translated by bangcc for {}, with the macros below. Build it as C++17 with\n"
       "//   -fno-strict-aliasing -ffp-contract=off -I$NEUWARE_HOME/include -L$NEUWARE_HOME/lib64 "
       "-lcnrt\n"
-      "#define BANGCC_EMITTED\n"
       "{}"
       "__attribute__((unused)) static const ::bangcc::Module bangccModule = {{{}, {}, {}, {}U, "
       "{}, {}}};\n"
       "// Compilers spare headers these warnings, but the headers are now part of this file.\n"
       "#pragma GCC diagnostic ignored \"-Wunused-function\"\n"
       "#pragma GCC diagnostic ignored \"-Wunused-variable\"\n",
-      program.target.chip->name(), prelude(source, declareUsedIntrinsics(program.context)),
+      program.target.chip->name(),
+      emittedHeaders(source) + declareUsedIntrinsics(program.context) + defineUserMacros(source),
       program.target.chip->arch, program.target.wramLanes, quote(directory), BANGCC_INTERFACE_HASH,
       program.target.isSanitized, usesAsyncIntrinsics(program.context));
   for (const std::string& name : program.unimplemented)
@@ -58,6 +58,10 @@ std::string translateProgram(const Source& source, const Program& program,
 }
 
 }  // namespace
+
+std::string emittedHeaders(const Source& source) {
+  return "#define BANGCC_EMITTED\n" + includeHeaders(source);
+}
 
 std::optional<std::string> translate(const Source& source) {
   SourceRecord record;

@@ -16,8 +16,9 @@ class Preprocessor;
 
 namespace bangcc {
 
-// The lines that come before the user's first: the target's macros, bang.h, and the -D values.
-std::string prelude(const Source& source, const std::string& declarations = "");
+// The lines that come before the user's first: the target's macros and bang.h, then the -D values.
+std::string includeHeaders(const Source& source);
+std::string defineUserMacros(const Source& source);
 
 // A response file with which plain Clang, and so clangd, reads the file much as the parse does.
 std::string editorFlags(const Source& source);

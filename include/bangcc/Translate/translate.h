@@ -13,4 +13,7 @@ namespace bangcc {
 // Prints diagnostics, and returns nothing after an error.
 std::optional<std::string> translate(const Source& source);
 
+// The first directives of the translation.
+std::string emittedHeaders(const Source& source);
+
 }  // namespace bangcc

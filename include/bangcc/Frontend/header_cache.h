@@ -1,0 +1,21 @@
+// Parsing bang.h takes longer than compiling a small kernel, so the result is kept between runs.
+//
+// Each function gives the path of an up-to-date precompiled header that stands for the predefined
+// macros and the lines. It is empty if there can be none, and then the lines must be parsed.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace clang {
+class CompilerInvocation;
+}  // namespace clang
+
+namespace bangcc {
+
+std::string precompileAsBang(const clang::CompilerInvocation& invocation, const std::string& lines);
+
+// The command is the compiler and its flags.
+std::string precompileAsCpp(std::vector<std::string> command, const std::string& lines);
+
+}  // namespace bangcc

@@ -1,0 +1,134 @@
+#include "bangcc/Frontend/header_cache.h"
+
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendActions.h>
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/CachePruning.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/SHA1.h>
+
+#include <cstdlib>
+
+#include "bangcc/Frontend/clang_setup.h"
+
+namespace bangcc {
+namespace {
+
+using namespace clang;
+namespace fs = llvm::sys::fs;
+
+constexpr StringRef emptyFile = "/bangcc/empty.h";
+constexpr std::uint64_t mostCacheBytes = std::uint64_t{256} << 20;
+
+// Empty if there is none that can be written to.
+std::string cacheFolder() {
+  llvm::SmallString<128> folder;
+  if (const char* chosen = std::getenv("BANGCC_CACHE")) {
+    folder = chosen;
+  } else if (llvm::sys::path::cache_directory(folder)) {
+    llvm::sys::path::append(folder, "bangcc");
+  }
+  const bool isUsable = !folder.empty() && !fs::create_directories(folder, true, fs::owner_all) &&
+                        !fs::access(folder, fs::AccessMode::Write);
+  return isUsable ? folder.str().str() : "";
+}
+
+// The same flags, without what differs from one source file or folder to the next.
+CompilerInvocation forEmptyFile(CompilerInvocation invocation) {
+  auto& inputs = invocation.getFrontendOpts().Inputs;
+  inputs = {FrontendInputFile(emptyFile, inputs.front().getKind())};
+  invocation.getDependencyOutputOpts() = {};
+  invocation.getDiagnosticOpts().ShowCarets = false;  // or the count of warnings is printed
+  CodeGenOptions& code = invocation.getCodeGenOpts();
+  code.MainFileName = code.DebugCompilationDir = code.CoverageCompilationDir = "";
+  for (HeaderSearchOptions::Entry& entry : invocation.getHeaderSearchOpts().UserEntries) {
+    llvm::SmallString<128> path(entry.Path);
+    if (!fs::make_absolute(path)) entry.Path = path.str();
+  }
+  invocation.getHeaderSearchOpts().ModulesValidateSystemHeaders = true;
+  return invocation;
+}
+
+// pruneCache looks only at names that begin like this.
+std::string nameFor(const CompilerInvocation& invocation, const std::string& lines) {
+  const std::string key = llvm::join(invocation.getCC1CommandLine(), "\n") + lines +
+                          std::to_string(BANGCC_INTERFACE_HASH) + BANGCC_VERSION;
+  return "llvmcache-" + llvm::toHex(llvm::SHA1::hash(llvm::arrayRefFromStringRef(key)), true);
+}
+
+class Writer final : public GeneratePCHAction {
+ public:
+  Writer(const std::string& lines, bool isBang) : lines_(lines), isBang_(isBang) {}
+
+ private:
+  bool BeginSourceFileAction(CompilerInstance& compiler) override {
+    if (isBang_) acceptBangSyntax(compiler.getLangOpts());
+    compiler.getLangOpts().PCHInstantiateTemplates = true;
+    Preprocessor& preprocessor = compiler.getPreprocessor();
+    preprocessor.setPredefines(preprocessor.getPredefines() + lines_);
+    return GeneratePCHAction::BeginSourceFileAction(compiler);
+  }
+
+  // Warnings must be given each time, and a header of the user's must be translated.
+  bool shouldEraseOutputFiles() override {
+    const SourceManager& sources = getCompilerInstance().getSourceManager();
+    const auto isUsers = [&](const auto& file) {
+      const FileID id = sources.translateFile(file.first);
+      return id.isValid() && id != sources.getMainFileID() &&
+             !sources.isInSystemHeader(sources.getLocForStartOfFile(id));
+    };
+    return GeneratePCHAction::shouldEraseOutputFiles() ||
+           getCompilerInstance().getDiagnostics().getNumWarnings() != 0 ||
+           std::any_of(sources.fileinfo_begin(), sources.fileinfo_end(), isUsers);
+  }
+
+  const std::string& lines_;
+  bool isBang_;
+};
+
+bool runQuietly(const CompilerInvocation& invocation, FrontendAction&& action) {
+  CompilerInstance compiler;
+  compiler.setInvocation(std::make_shared<CompilerInvocation>(invocation));
+  compiler.getPreprocessorOpts().addRemappedFile(emptyFile,
+                                                 llvm::MemoryBuffer::getMemBuffer("").release());
+  compiler.createDiagnostics(std::make_unique<DiagnosticConsumer>().release());
+  return compiler.ExecuteAction(action);
+}
+
+// Clang refuses it if a file that went into it has changed.
+bool loads(CompilerInvocation invocation, const std::string& path, bool isBang) {
+  invocation.getPreprocessorOpts().ImplicitPCHInclude = path;
+  return fs::exists(path) && runQuietly(invocation, LoadingAction(isBang));
+}
+
+std::string precompile(const CompilerInvocation& invocation, const std::string& lines,
+                       bool isBang) {
+  // With modules, Clang 19 confuses the va_list and operator new of a precompiled header with its
+  // own.
+  if (invocation.getLangOpts().Modules) return "";
+  const std::string folder = cacheFolder();
+  if (folder.empty() || !invocation.getPreprocessorOpts().ImplicitPCHInclude.empty()) return "";
+  CompilerInvocation general = forEmptyFile(invocation);
+  std::string path = folder + "/" + nameFor(general, lines);
+  if (loads(general, path, isBang)) return path;
+
+  llvm::pruneCache(folder, {.Interval = std::chrono::seconds(0), .MaxSizeBytes = mostCacheBytes});
+  general.getFrontendOpts().OutputFile = path;
+  return runQuietly(general, Writer(lines, isBang)) && loads(general, path, isBang) ? path : "";
+}
+
+}  // namespace
+
+std::string precompileAsBang(const CompilerInvocation& invocation, const std::string& lines) {
+  return precompile(invocation, lines, true);
+}
+
+std::string precompileAsCpp(std::vector<std::string> command, const std::string& lines) {
+  command.insert(command.end(), {"-c", "-o", "/dev/null", "-x", "c++", "-"});
+  const std::shared_ptr<CompilerInvocation> invocation = invocationOf(command, true);
+  return invocation ? precompile(*invocation, lines, false) : "";
+}
+
+}  // namespace bangcc
