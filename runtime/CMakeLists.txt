@@ -1,5 +1,5 @@
 # The tests make further copies, with the compiler's sanitizers.
-function(bangcc_add_runtime target directory)
+function(bangcc_add_runtime target directory highway_targets)
   set(root "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
   set(patterns checks cnrt compute device intrinsics sanitizer scheduler)
   list(TRANSFORM patterns REPLACE ".+" "${root}/\\0/*.cpp")
@@ -26,11 +26,10 @@ function(bangcc_add_runtime target directory)
   # Worker threads and exit handlers outlive a dlclose.
   target_link_options(${target} PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
 
-  # Each instruction set is compiled separately, so only those that differ in speed are kept.
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
     target_compile_options(${target} PRIVATE -mssse3)
     target_compile_definitions(${target} PRIVATE
-      "HWY_DISABLED_TARGETS=(~(HWY_SSSE3|HWY_AVX2|HWY_AVX3|HWY_EMU128|HWY_SCALAR))")
+      "HWY_DISABLED_TARGETS=(~(${highway_targets}|HWY_EMU128|HWY_SCALAR))")
   else()
     target_compile_definitions(${target} PRIVATE HWY_COMPILE_ONLY_STATIC)
   endif()
@@ -48,7 +47,8 @@ string(SUBSTRING "${hash}" 0 8 hash)
 set(bangcc_interface "BANGCC_INTERFACE_HASH=0x${hash}U")
 set(bangcc_interface "${bangcc_interface}" PARENT_SCOPE)
 
-bangcc_add_runtime(cnrt "${PROJECT_BINARY_DIR}/lib64")
+# Each instruction set is compiled separately, so only those that differ in speed are kept.
+bangcc_add_runtime(cnrt "${PROJECT_BINARY_DIR}/lib64" "HWY_SSSE3|HWY_AVX2|HWY_AVX3")
 add_library(bangcc::cnrt ALIAS cnrt)
 
 add_library(cndrv SHARED cndrv/queries.cpp)

@@ -96,7 +96,6 @@ struct Limits {
 template <ElementType To, std::size_t Lanes, class W>
 HWY_INLINE void writeRounded(Rounding mode, Limits limits, Stored<To>* to, const W* values) {
   using T = Stored<To>;
-  [[maybe_unused]] const W forNan = limits.nanGivesZero ? 0 : std::numeric_limits<W>::infinity();
   if constexpr (isFloat(To)) {
     // The processor rounds to nearest even, but only from the next wider type.
     const bool storeRounds =
@@ -120,7 +119,7 @@ HWY_INLINE void writeRounded(Rounding mode, Limits limits, Stored<To>* to, const
     HWY_ALIGN std::int32_t whole[Lanes];
     BANGCC_AT_ONCE(Lanes)
     for (std::size_t lane = 0; lane < Lanes; ++lane)
-      whole[lane] = toInteger<std::int32_t, 4>(mode, values[lane], forNan);
+      whole[lane] = toInteger<std::int32_t, 4>(mode, values[lane], limits.nanGivesZero);
     const hn::FixedTag<std::uint64_t, Lanes / 2> pairs;
     const hn::FixedTag<std::uint8_t, Lanes / 2> bytes;
     const auto both = hn::And(hn::Load(pairs, reinterpret_cast<std::uint64_t*>(whole)),
@@ -129,7 +128,7 @@ HWY_INLINE void writeRounded(Rounding mode, Limits limits, Stored<To>* to, const
   } else {
     BANGCC_AT_ONCE(Lanes)
     for (std::size_t lane = 0; lane < Lanes; ++lane)
-      to[lane] = toInteger<T>(mode, values[lane], forNan);
+      to[lane] = toInteger<T>(mode, values[lane], limits.nanGivesZero);
   }
 }
 
@@ -179,15 +178,17 @@ void betweenIntegers(const ConvertTask& /*task*/, void* dst, const void* src, st
   auto* out = static_cast<Stored<To>*>(dst);
   const auto* in = static_cast<const T*>(src);
   if constexpr (From == Int4) {
-    BANGCC_INDEPENDENT for (std::size_t i = 0; i < (count + 1) / 2; ++i) {
+    for (std::size_t i = 0; i < (count + 1) / 2; ++i) {
       out[2 * i] = fitted(static_cast<T>(static_cast<T>(in[i] << 4) >> 4));
       out[(2 * i) + 1] = fitted(static_cast<T>(in[i] >> 4));
     }
   } else if constexpr (To == Int4) {
-    BANGCC_INDEPENDENT for (std::size_t i = 0; i < (count + 1) / 2; ++i) out[i] =
-        static_cast<std::uint8_t>((fitted(in[2 * i]) & 15) | (fitted(in[(2 * i) + 1]) << 4));
+    for (std::size_t i = 0; i < (count + 1) / 2; ++i)
+      out[i] = static_cast<std::uint8_t>((fitted(in[2 * i]) & 15) | (fitted(in[(2 * i) + 1]) << 4));
+  } else if (bitsOf(From) == bitsOf(To) && dst == src) {
+    for (std::size_t i = 0; i < count; ++i) out[i] = fitted(static_cast<T>(out[i]));
   } else {
-    BANGCC_INDEPENDENT for (std::size_t i = 0; i < count; ++i) out[i] = fitted(in[i]);
+    for (std::size_t i = 0; i < count; ++i) out[i] = fitted(in[i]);
   }
 }
 

@@ -12,17 +12,21 @@ constexpr std::uint32_t keptBits(ElementType type) {
 }
 
 template <class T, int Bits = 8 * sizeof(T), class W>
-BANGCC_INLINE T toInteger(Rounding mode, W value, W forNan) {
+BANGCC_INLINE T toInteger(Rounding mode, W value, bool nanGivesZero) {
   constexpr auto least = static_cast<W>(std::numeric_limits<T>::min() >> (width<T> - Bits));
   constexpr auto most = static_cast<W>(std::numeric_limits<T>::max() >> (width<T> - Bits));
   // A cast truncates by itself.
   if (mode != Rounding::TowardZero) value = roundWhole(mode, value);
-  value = std::isnan(value) ? forNan : value;
-  value = value > least ? value : least;
+  const bool givesZero = nanGivesZero && std::isnan(value);
   if constexpr (Bits < std::numeric_limits<W>::digits) {
-    return static_cast<T>(value < most ? value : most);
+    value = value < most ? value : most;
+    return static_cast<T>(givesZero ? 0
+                                    : static_cast < std::conditional_t<Bits<32, int, T>>(
+                                                        value > least ? value : least));
   } else {
-    return value < most ? static_cast<T>(value) : std::numeric_limits<T>::max();
+    return givesZero      ? 0
+           : value < most ? static_cast<T>(value > least ? value : least)
+                          : std::numeric_limits<T>::max();
   }
 }
 

@@ -26,6 +26,19 @@ extern Memory memory;
 
 using Work = void (*)(const Row& row, void* to, const void* first, const void* second, unsigned n);
 
+using Repeated = void (*)(const Row& row, void* to, const void* first, const void* second,
+                          unsigned n, long times);
+
+// The call is then direct, as it is in a kernel.
+template <auto Once>
+void repeated(const Row& row, void* to, const void* first, const void* second, unsigned n,
+              long times) {
+  for (; times > 0; --times) {
+    Once(row, to, first, second, n);
+    __asm__ volatile("" ::: "memory");
+  }
+}
+
 struct Range {
   float least = 0.1F;
   float most = 0.9F;
@@ -34,7 +47,7 @@ struct Range {
 struct Case {
   ElementType from;
   ElementType to;
-  Work ours;
+  Repeated ours;
   Work plain;        // null for a call that has no length
   Range range = {};  // of floating-point sources
   // Changes the sources after they are filled at random.
@@ -109,10 +122,10 @@ using BitsOf = std::conditional_t<sizeof(T) == 1, std::uint8_t,
     __VA_ARGS__;                                                                                   \
   }
 #define BETWEEN(R, T, ours, ...) \
-  Case { elementType<T>(), elementType<R>(), WORK(R, T, ours), WORK(R, T, __VA_ARGS__) }
+  Case { elementType<T>(), elementType<R>(), repeated<WORK(R, T, ours)>, WORK(R, T, __VA_ARGS__) }
 #define CASE(ours, ...) BETWEEN(T, T, ours, __VA_ARGS__)
 #define WITHOUT_LENGTH(...) \
-  Case { elementType<T>(), elementType<T>(), WORK(T, T, __VA_ARGS__), nullptr }
+  Case { elementType<T>(), elementType<T>(), repeated<WORK(T, T, __VA_ARGS__)>, nullptr }
 #define EACH for (std::size_t i = 0; i < n; ++i)
 // A family that has no such function does not compile.
 #define FAMILY(...)                           \

@@ -132,7 +132,7 @@ std::optional<Case> caseOf(const Conversion<From, To>& /*family*/) {
                                 : Rounding(X::op);
   return Case{From::type,
               To::type,
-              convert<From, To>,
+              repeated<convert<From, To>>,
               convertPlainly<From, To, mode, scales<From, To>>,
               {-7, 7}};
 }
@@ -141,7 +141,7 @@ template <class X, class From, class To>
 std::optional<Case> caseOf(const Cast<From, To>& /*family*/) {
   return Case{From::type,
               To::type,
-              WORK(typename To::Storage, typename From::Storage, call(n, out, a)),
+              repeated<WORK(typename To::Storage, typename From::Storage, call(n, out, a))>,
               convertPlainly<From, To, Rounding(X::op), false>,
               {-7, 7}};
 }
@@ -155,7 +155,7 @@ void convertOne(const Row& row, void* to, const void* from, const void* /*second
 
 template <class X, class From, class To>
 std::optional<Case> caseOf(const ScalarConversion<From, To>& /*family*/) {
-  return Case{From::type, To::type, convertOne<From, To>, nullptr, {-7, 7}};
+  return Case{From::type, To::type, repeated<convertOne<From, To>>, nullptr, {-7, 7}};
 }
 
 }  // namespace sweep

@@ -26,9 +26,13 @@ constexpr double scalarNanoseconds = 0.25;
 // Equal loops differ by this much from run to run.
 constexpr double noise = 0.05;
 
+constexpr int rounds = 6;
+
 constexpr const char* typeNames[] = {"int8",     "uint8", "int16",  "uint16", "int32",
                                      "uint32",   "int64", "uint64", "half",   "float",
                                      "bfloat16", "tf32",  "int4",   "other"};
+
+bool hasDiffered = false;
 
 // In nanoseconds, the best of a few milliseconds.
 template <class Run>
@@ -36,12 +40,12 @@ double timeOf(Run run) {
   using Clock = std::chrono::steady_clock;
   const auto time = [&](long repeats) {
     const Clock::time_point start = Clock::now();
-    for (long round = 0; round < repeats; ++round) run();
+    run(repeats);
     return std::chrono::duration<double, std::nano>(Clock::now() - start).count() / repeats;
   };
   double best = std::min(time(1), time(1));
   const long repeats = 1 + static_cast<long>(3e4 / best);
-  for (int round = 0; round < (best > 1e5 ? 3 : 25); ++round) best = std::min(best, time(repeats));
+  for (int round = 0; round < (best > 1e5 ? 1 : 15); ++round) best = std::min(best, time(repeats));
   return best;
 }
 
@@ -75,8 +79,13 @@ class Trial {
   }
 
   unsigned count() const { return count_; }
-  double time(Work work) const {
-    return timeOf([&] { work(row_, out_, a_, b_, count_); });
+  double timeOurs() const {
+    return timeOf([&](long times) { case_.ours(row_, out_, a_, b_, count_, times); });
+  }
+  double timePlain() const {
+    return timeOf([&](long times) {
+      for (; times > 0; --times) case_.plain(row_, out_, a_, b_, count_);
+    });
   }
 
  private:
@@ -91,12 +100,12 @@ class Trial {
   }
 
   // The destination, and then GDRAM.
-  oracle::Bytes resultOf(Work work) const {
+  oracle::Bytes resultOf(bool isOurs) const {
     std::memset(out_, 0, harness::bufferBytes);
     std::memset(memory.spare, 0, harness::bufferBytes);
     std::memcpy(memory.gdram, sourceOf(case_, 3), largeBytes);
     std::memcpy(static_cast<char*>(memory.gdram) + largeBytes, memory.gdram, largeBytes);
-    work(row_, out_, a_, b_, count_);
+    isOurs ? case_.ours(row_, out_, a_, b_, count_, 1) : case_.plain(row_, out_, a_, b_, count_);
     oracle::Bytes result(2 * largeBytes);
     std::memcpy(result.data(), out_, largeBytes);
     std::memcpy(result.data() + largeBytes, memory.gdram, largeBytes);
@@ -105,8 +114,8 @@ class Trial {
 
   // The peer may round differently, but must do the same work.
   void compareResults() const {
-    const oracle::Bytes ours = resultOf(case_.ours);
-    const oracle::Bytes plain = resultOf(case_.plain);
+    const oracle::Bytes ours = resultOf(true);
+    const oracle::Bytes plain = resultOf(false);
     if (ours == plain) return;
     for (std::size_t index = 0; index < 8 * ours.size() / bitsOf(case_.to); ++index) {
       const oracle::Real x = oracle::elementAt(case_.to, ours.data(), index);
@@ -116,7 +125,7 @@ class Trial {
         continue;
       fmt::print(stderr, "{} on {}: element {} of {} is {}, but the peer's is {}\n", row_.name,
                  typeNames[static_cast<int>(case_.from)], index, count_, x, y);
-      differs = true;
+      hasDiffered = true;
       return;
     }
   }
@@ -127,9 +136,6 @@ class Trial {
   void* const out_ = harness::nramBuffer(0);
   void* const a_ = harness::nramBuffer(1);
   void* const b_ = harness::nramBuffer(2);
-
- public:
-  static inline bool differs = false;
 };
 
 struct Figures {
@@ -142,8 +148,25 @@ struct Figures {
   bool holdsLarge() const { return speed >= goal * (1 - noise); }
 };
 
-Figures measure(const Row& row, int arch, const Case& tested, double memcpyTime, bool prints) {
-  const double small = Trial(row, tested, smallBytes).time(tested.ours);
+double timeOfMemcpy() {
+  static volatile unsigned size = smallBytes;
+  constexpr auto copy = [](const Row&, void* to, const void* from, const void*, unsigned n) {
+    std::memcpy(to, from, n);
+  };
+  return timeOf([out = harness::nramBuffer(0), in = harness::nramBuffer(1)](long times) {
+    repeated<copy>({}, out, in, in, size, times);
+  });
+}
+
+// Each side is timed in turns with the other, since the machine's speed drifts.
+Figures measure(const Row& row, int arch, const Case& tested, bool prints) {
+  double small = HUGE_VAL;
+  double memcpyTime = HUGE_VAL;
+  const Trial trial(row, tested, smallBytes);
+  for (int round = 0; round < rounds; ++round) {
+    small = std::min(small, trial.timeOurs());
+    memcpyTime = std::min(memcpyTime, timeOfMemcpy());
+  }
   Figures figures = {fmt::format("{} {}{}", row.name, typeNames[static_cast<int>(tested.from)],
                                  arch == 270 ? " MLU270" : ""),
                      small / memcpyTime, 0, 0};
@@ -151,9 +174,9 @@ Figures measure(const Row& row, int arch, const Case& tested, double memcpyTime,
   if (tested.plain != nullptr) {
     const Trial large(row, tested, largeBytes);
     double plain = ours = HUGE_VAL;
-    for (int round = 0; round < 2; ++round) {
-      plain = std::min(plain, large.time(tested.plain));
-      ours = std::min(ours, large.time(tested.ours));
+    for (int round = 0; round < rounds; ++round) {
+      plain = std::min(plain, large.timePlain());
+      ours = std::min(ours, large.timeOurs());
     }
     figures.speed = plain / ours;
     const bool isBound = tested.isPeerBound || std::strstr(row.name, "rsqrt") != nullptr;
@@ -182,18 +205,11 @@ void summarise(const std::string& family, std::vector<Figures> cases) {
   fmt::print("\n");
 }
 
-double timeOfMemcpy() {
-  void* (*volatile copy)(void*, const void*, std::size_t) = std::memcpy;
-  void* const out = harness::nramBuffer(0);
-  const void* const in = harness::nramBuffer(1);
-  return timeOf([&] { copy(out, in, smallBytes); });
-}
-
 void run(const char* pattern) {
   const std::regex wanted(pattern == nullptr ? "" : pattern);
-  double memcpyTime = 0;
-  harness::onCore(592, [&] { memcpyTime = timeOfMemcpy(); });
-  fmt::print("A call of memcpy on {} bytes takes {:.1f} ns\n", smallBytes, memcpyTime);
+  harness::onCore(592, [] {
+    fmt::print("A call of memcpy on {} bytes takes {:.1f} ns\n", smallBytes, timeOfMemcpy());
+  });
 
   std::map<std::string, std::vector<Figures>> families;
   std::set<decltype(Entry::casesOn)> seen;
@@ -207,7 +223,7 @@ void run(const char* pattern) {
         memory.spare = harness::nramBuffer(3);
         memory.wram = harness::wram(arch);
         for (const Case& tested : entry.casesOn(arch)) {
-          const Figures figures = measure(entry.row, arch, tested, memcpyTime, pattern != nullptr);
+          const Figures figures = measure(entry.row, arch, tested, pattern != nullptr);
           families[family].push_back(figures);
           families["~all"].push_back(figures);
         }
@@ -226,5 +242,5 @@ void run(const char* pattern) {
 int main(int argc, char** argv) {
   CNRT_CHECK(cnrtMalloc(&sweep::memory.gdram, harness::bufferBytes));
   sweep::run(argc > 1 ? argv[1] : nullptr);
-  return sweep::Trial::differs ? 1 : 0;
+  return sweep::hasDiffered ? 1 : 0;
 }

@@ -21,7 +21,7 @@ endforeach()
 # The same tests on a libcnrt that the compiler's sanitizers watch. Some lit tests use it too.
 function(add_watched_runtime name sanitizers)
   set(directory "${CMAKE_CURRENT_BINARY_DIR}/${name}")
-  bangcc_add_runtime(cnrt_${name} "${directory}")
+  bangcc_add_runtime(cnrt_${name} "${directory}" HWY_SSSE3)
   set_target_properties(cnrt_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   target_compile_options(cnrt_${name} PRIVATE -O1 -g1 -fsanitize=${sanitizers} -fno-sanitize-recover=all)
   add_executable(runtime_tests_${name})

@@ -166,6 +166,55 @@ TEST(Elementwise, MathsLibrary) {
   compareMathsLibrary<std::uint64_t>();
 }
 
+// Each value fills a vector, since one rare lane can send its neighbours another way.
+TEST(Elementwise, MathsLibraryAtItsEdges) {
+  std::vector<float> edges = {NAN};
+  for (const float size :
+       {0.0F,  FLT_TRUE_MIN, 1e-20F,     9e-4F, 1.1e-3F, 0.3F,    0.5F, 0.99999994F,
+        1.0F,  1.0000001F,   1.5707964F, 2.0F,  3.0F,    3.9F,    4.1F, 88.0F,
+        90.0F, 4e4F,         1e8F,       2e8F,  FLT_MAX, INFINITY})
+    edges.insert(edges.end(), {size, -size});
+  harness::onCore(592, [&] {
+    auto* result = nram<float>(2);
+    for (const auto& row : harness::rowsOf<MathOfOne<float>>()) {
+      const Meaning meaning(row.name(), ElementType::Float, 592);
+      for (const float a : edges) {
+        row(16, result, nram(0, std::vector(16, a)));
+        ASSERT_TRUE(meaning.gives(result[15], a, 0));
+      }
+    }
+    for (const auto& row : harness::rowsOf<MathOfTwo<float>>()) {
+      const Meaning meaning(row.name(), ElementType::Float, 592);
+      for (const float a : edges) {
+        for (const float b : edges) {
+          row(16, result, nram(0, std::vector(16, a)), b);
+          ASSERT_TRUE(meaning.gives(result[15], a, b));
+        }
+      }
+    }
+  });
+}
+
+TEST(Elementwise, LongChainsRoundOnce) {
+  std::mt19937 random(28);
+  constexpr unsigned period = 37;
+  constexpr unsigned count = period * 61;
+  const auto a = tameValues<half>(count, random);
+  const auto b = tameValues<half>(count, random);
+  harness::onCore(372, [&] {
+    half* data = nram(0, a);
+    const half* other = nram(1, b);
+    const Step steps[] = {cycleStep(Op::Mul, other, period), vectorStep(Op::Sub, other),
+                          stepOf(Op::Abs), scalarStep(Op::Add, half(0.25))};
+    operations::chain({"chain", Site::here(), 0}, ElementType::Half, data, data, count, steps, 4);
+    for (unsigned i = 0; i < count; ++i) {
+      const double exact =
+          std::abs((valueOf(a[i]) * valueOf(b[i % period])) - valueOf(b[i])) + 0.25;
+      ASSERT_EQ(valueOf(data[i]), rounded<half>(exact, false)) << i;
+    }
+  });
+}
+
 TEST(Elementwise, FusionDoesTwoStepsInOrder) {
   const std::pair<mluFusionOpCode, double (*)(double, double, double)> codes[] = {
 #define CODE(name, result) {FUSION_##name, [](double a, double b, double c) { return result; }}

@@ -88,6 +88,16 @@ TEST(Fill, SeriesCountOrRepeatFromRunToRun) {
   EXPECT_GT(std::set(runs[0].begin(), runs[0].end()).size(), 250);
 }
 
+TEST(Generate, RandomNumbersGoOnFromCallToCall) {
+  harness::onCore(372, [] {
+    auto* noise = nram<std::uint16_t>(0);
+    __bang_rand(noise, 192);
+    __bang_rand(noise + 192, 64);
+    std::minstd_rand expected(1);
+    for (int i = 0; i < 256; ++i) ASSERT_EQ(noise[i], (expected() >> 8) % 65536) << i;
+  });
+}
+
 TEST(Scalar, LoadsAndStoresInItsSpace) {
   forRows<bangcc::Load, short>([](const auto& row, int arch, short) {
     inSpaceOf(row.name(), arch,
