@@ -293,7 +293,7 @@ class Product {
     }
   }
 
-  void producePixels(Place place) const {
+  void producePixels(Place& place) const {
     const std::size_t pixelBytes = tapSteps_ * sizeof(std::int32_t);
     const std::size_t across = inputPixel(window_, 0, 1, 0, 0) * pixelBytes;
     const std::size_t down = inputPixel(window_, 1, 0, 0, 0) * pixelBytes;
