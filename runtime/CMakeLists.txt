@@ -1,14 +1,14 @@
 # The tests make further copies, with the compiler's sanitizers.
 function(bangcc_add_runtime target directory highway_targets)
   set(root "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
-  set(patterns checks cnrt compute device intrinsics sanitizer scheduler)
+  set(patterns checks cnrt compute device intrinsics profile sanitizer scheduler)
   list(TRANSFORM patterns REPLACE ".+" "${root}/\\0/*.cpp")
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   add_library(${target} SHARED ${sources})
   set_target_properties(${target} PROPERTIES
     CXX_VISIBILITY_PRESET hidden OUTPUT_NAME cnrt LIBRARY_OUTPUT_DIRECTORY "${directory}")
   target_include_directories(${target}
-    PRIVATE "${root}" "${root}/include"
+    PRIVATE "${root}" "${root}/include" "${bangcc_BINARY_DIR}/runtime"
     INTERFACE "$<BUILD_INTERFACE:${bangcc_BINARY_DIR}/include>" "$<INSTALL_INTERFACE:include>")
   target_compile_definitions(${target} PRIVATE BANGCC_BUILDING_RUNTIME BANGCC_NO_CALL_SITES)
   set_property(SOURCE "${root}/device/kernel_registry.cpp" PROPERTY COMPILE_DEFINITIONS ${bangcc_interface})
@@ -21,8 +21,10 @@ function(bangcc_add_runtime target directory highway_targets)
 
   find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS context)
   find_package(hwy 1.0.3 REQUIRED)
+  find_package(nlohmann_json 3.11 REQUIRED)
   find_package(Threads REQUIRED)
-  target_link_libraries(${target} PRIVATE Boost::context fmt::fmt hwy::hwy Threads::Threads)
+  target_link_libraries(${target} PRIVATE Boost::context fmt::fmt hwy::hwy
+    nlohmann_json::nlohmann_json Threads::Threads)
   # Worker threads and exit handlers outlive a dlclose.
   target_link_options(${target} PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
 
@@ -46,6 +48,10 @@ endforeach()
 string(SUBSTRING "${hash}" 0 8 hash)
 set(bangcc_interface "BANGCC_INTERFACE_HASH=0x${hash}U")
 set(bangcc_interface "${bangcc_interface}" PARENT_SCOPE)
+
+file(READ profile/page.html page)
+file(CONFIGURE OUTPUT profile_page.inc CONTENT "R\"page(@page@)page\"" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS profile/page.html)
 
 # Each instruction set is compiled separately, so only those that differ in speed are kept.
 bangcc_add_runtime(cnrt "${PROJECT_BINARY_DIR}/lib64" "HWY_SSSE3|HWY_AVX2|HWY_AVX3")

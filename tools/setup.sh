@@ -33,4 +33,4 @@ build() {
 
 # shellcheck disable=SC2034
 build_packages=(cmake ninja-build g++ clang-19 libclang-19-dev libclang-cpp19-dev llvm-19-dev
-  libboost-context-dev libcli11-dev libfmt-dev libhwy-dev)
+  libboost-context-dev libcli11-dev libfmt-dev libhwy-dev nlohmann-json3-dev)

@@ -2,9 +2,11 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
+#include <clang/Basic/SourceManager.h>
 #include <fmt/format.h>
 
 #include "bangcc/Frontend/qualifiers.h"
+#include "bangcc/Frontend/scalar_loops.h"
 #include "bangcc/Translate/output.h"
 #include "bangcc/Translate/rewrites.h"
 
@@ -28,6 +30,15 @@ std::string listNames(const Parameters& parameters, const char* prefix, Edits& e
   return fmt::to_string(fmt::join(names, ", "));
 }
 
+// A file and a line, as two arguments.
+std::string placeOfScalarLoop(const FunctionDecl& kernel) {
+  const Stmt* loop = findScalarLoop(kernel);
+  if (loop == nullptr) return "nullptr, 0";
+  const PresumedLoc place =
+      kernel.getASTContext().getSourceManager().getPresumedLoc(loop->getBeginLoc());
+  return fmt::format("{}, {}", quote(place.getFilename()), place.getLine());
+}
+
 void rewriteDefinition(const FunctionDecl& kernel, Edits& edits) {
   if (kernel.isExternC() && isInCLibrary(kernel.getName().str()))
     edits.insertBefore(kernel.getInnerLocStart(), "BANGCC_OWN_SYMBOL ");
@@ -37,7 +48,8 @@ void rewriteDefinition(const FunctionDecl& kernel, Edits& edits) {
         fmt::format("<{}>", listNames(*generic->getTemplateParameters(), "BangccParameter", edits));
   }
   edits.insertAfter(kernel.getBody()->getBeginLoc(),
-                    fmt::format(" BANGCC_KERNEL({}, ({}), {});", quote(kernel.getName()),
+                    fmt::format(" BANGCC_KERNEL({}, {}, ({}), {});", quote(kernel.getName()),
+                                placeOfScalarLoop(kernel),
                                 listNames(kernel.parameters(), "bangccParameter", edits), self));
 }
 

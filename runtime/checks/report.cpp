@@ -32,15 +32,8 @@ std::string printable(std::string text) {
 }
 
 std::string quoteSource(Site site, const char* directory) {
-  if (site.file == nullptr) return "";
-  std::ifstream file(std::filesystem::path(directory == nullptr ? "" : directory) / site.file);
-  std::string line;
-  for (int number = 0; number < site.line; ++number) {
-    if (!std::getline(file, line)) return "";
-  }
-  if (line.ends_with('\r')) line.pop_back();
-  if (line.starts_with("\xef\xbb\xbf")) line.erase(0, 3);
-  return fmt::format("{:5} | {}\n", site.line, printable(line));
+  const std::optional<std::string> line = readSourceLine(site, directory);
+  return line ? fmt::format("{:5} | {}\n", site.line, *line) : "";
 }
 
 void summarise(int status, void* /*unused*/) {
@@ -87,6 +80,18 @@ const char* nameOf(Check check) {
     case Check::Timeout: return "bang-timeout";
   }
   __builtin_unreachable();
+}
+
+std::optional<std::string> readSourceLine(Site site, const char* directory) {
+  if (site.file == nullptr) return std::nullopt;
+  std::ifstream file(std::filesystem::path(directory == nullptr ? "" : directory) / site.file);
+  std::string line;
+  for (int number = 0; number < site.line; ++number) {
+    if (!std::getline(file, line)) return std::nullopt;
+  }
+  if (line.ends_with('\r')) line.pop_back();
+  if (line.starts_with("\xef\xbb\xbf")) line.erase(0, 3);
+  return printable(line);
 }
 
 std::string describe(Site site) {

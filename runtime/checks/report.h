@@ -57,6 +57,9 @@ void emit(const Report& report);
 // For a mistake that leaves nothing to return to.
 [[noreturn]] void emitAndExit(const Report& report);
 
+// Safe to print. The directory may be null.
+std::optional<std::string> readSourceLine(Site site, const char* directory);
+
 // "file:line"
 std::string describe(Site site);
 

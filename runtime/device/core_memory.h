@@ -32,6 +32,8 @@ class CoreMemory {
   }
   bool isSurelyNram(Bytes bytes) const { return own_.isSurelyNram(bytes.begin, bytes.size()); }
   bool isOwn(const void* address) const { return own_.covers(address); }
+  // Those that the task has named, with their addresses.
+  const auto& variables() const { return addresses_; }
   UndefinedBytes& undefined() { return own_.undefined(); }
 
   // Working space, until scratchUsed is set back to what it was.

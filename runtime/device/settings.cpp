@@ -66,7 +66,8 @@ const Settings& settings() {
                     .seed = seed,
                     .timeout = timeout == 0 ? std::nullopt
                                             : std::optional(std::chrono::duration<double>(timeout)),
-                    .suppressions = std::string(environment("BANGCC_SUPPRESSIONS"))};
+                    .suppressions = std::string(environment("BANGCC_SUPPRESSIONS")),
+                    .profile = std::string(environment("BANGCC_PROFILE"))};
   }();
   return values;
 }

@@ -17,6 +17,7 @@ struct Settings {
   std::optional<std::uint64_t> seed;                     // BANGCC_SEED
   std::optional<std::chrono::duration<double>> timeout;  // BANGCC_TIMEOUT
   std::string suppressions;                              // BANGCC_SUPPRESSIONS
+  std::string profile;                                   // BANGCC_PROFILE
 };
 
 // Ends the process with a message if a value is not understood.

@@ -122,6 +122,7 @@ void operations::atomic(const Call& call, const AtomicUpdate& request, const Ato
     if (pieces != nullptr) operation.shape(target, pieces->target);
     operation.checkPlace(target);
     update.checkOnChip(pieces);
+    if (TaskProfile* profile = operation.profile()) profile->noteAccess(Operand(target));
     if (operation.isSanitized()) update.watch(target);
     for (std::size_t segment = 0; segment < target.segments(); ++segment)
       update.apply(target, segment, 0);
@@ -135,6 +136,8 @@ void operations::atomicScattered(const Call& call, const AtomicUpdate& request,
     Update update(operation, request, true);
     Offsets offsets(operation, offsetType, offsetData, mask, request.count);
     update.checkOnChip(nullptr);
+    if (TaskProfile* profile = operation.profile())
+      profile->noteScattered(Space::Gdram, Access::Write, sizeOf(request.type), offsets.chosen());
     offsets.keepFrom(operation, update.oldValues());
     if (update.applyTogether(offsets)) return;
     for (std::size_t index = 0; index < request.count; ++index) {

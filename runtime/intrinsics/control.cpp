@@ -52,6 +52,7 @@ void operations::drainPipelines(const Call& call) {
   Core& core = Core::current(call);
   core.fenceStreamingStores();
   core.watch().order(call.op & allPipelines, call.op >> 4);
+  if (TaskProfile* profile = core.profile()) profile->order(call.op & allPipelines, call.op >> 4);
   core.noteCall(call);
   core.tick();
 }

@@ -114,8 +114,15 @@ BANGCC_INLINE void copyChecked(const Call& call, void* dstData, const void* srcD
     if (operation.isInDoubt()) return;
     if (shape != nullptr && shape->namesCluster)
       redirect(operation, direction, shape->dstCluster, dst);
+    const Operand given = src;
     operation.checkSource(isContiguous ? Overlap::Elementwise : Overlap::ReadFirst, dst, src);
     if (operation.isInDoubt()) return;
+    if (TaskProfile* profile = operation.profile()) {
+      // The source may have been moved to a copy.
+      Operand read = given;
+      read.regionBegin = src.regionBegin;
+      profile->noteCopy(Operand(dst), read);
+    }
     operation.copy(dst, src, size > flagSize && dst.regionSize >= streamingThreshold);
   });
 }
@@ -196,6 +203,8 @@ void operations::copyTiles(const Call& call, void* dstData, const void* srcData,
     Operand dst = operation.writes(dstData, to.lastOffset() + size);
     Operand src = operation.reads("source", srcData, from.lastOffset() + size);
     operation.check(Overlap::Forbidden, dst, src);
+    if (TaskProfile* profile = operation.profile())
+      profile->noteTransfer(Space::Nram, Space::Nram, size * to.pieces());
     for (std::size_t left = from.pieces(); left != 0;) {
       const std::size_t run = std::min(from.leftInRun(), to.leftInRun());
       compute::copy(to.in(dst.data), from.in(src.data), size, run, false);

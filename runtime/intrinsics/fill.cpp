@@ -23,6 +23,7 @@ BANGCC_INLINE void accessScalar(const Call& call, Access access, const void* add
     Operand operand = Direction::side(access == Access::Read ? "source" : "destination", access,
                                       space, address, size);
     operation.checkPlace(operand);
+    if (TaskProfile* profile = operation.profile()) profile->noteAccess(Operand(operand));
     if (!operation.isInDoubt()) body(operation, operand);
   });
 }
@@ -64,6 +65,7 @@ void operations::fill(const Call& call, ElementType type, void* dstData, unsigne
     if (pieces != nullptr) operation.shape(dst, *pieces);
     operation.checkPlace(dst);
     if (operation.isInDoubt()) return;
+    if (TaskProfile* profile = operation.profile()) profile->noteAccess(Operand(dst));
     if (operation.isSanitized() && dst.history != nullptr) {
       fillWatched(operation, dst, sizeOf(type), value);
       return;

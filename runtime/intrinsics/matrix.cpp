@@ -114,6 +114,11 @@ void operations::convolve(const Call& call, const Convolution& given,
                      operation.tensorBytes({window.kernelHeight, window.kernelWidth, channels},
                                            shape.weightType));
     if (operation.isSanitized()) operation.core().flow().markResult(operation.core().watch(), dst);
+    if (TaskProfile* profile = operation.profile()) {
+      profile->noteProduct(dst.size / sizeOf(shape.dstType) * window.kernelHeight *
+                               window.kernelWidth * window.channels,
+                           shape.srcType, shape.weightType);
+    }
     compute::convolve(
         {shape, operation.generation().saturates, dst.data, src.data, weights, addend.data});
   });

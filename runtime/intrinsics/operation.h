@@ -31,12 +31,12 @@ enum class Overlap : std::uint8_t {
 // usual path keeps them in registers.
 class Operation {
  public:
-  // A glance doubts an operand that it would have to report, move or search
-  // for.
+  // A glance doubts an operand that it would have to report, move or search for.
   BANGCC_INLINE Operation(Core& core, const Call& call, bool isGlance = false)
       : core_(core),
         call_(call),
         generation_(core.grid().chip.generation),
+        profile_(isGlance ? nullptr : core.profile()),
         isGlance_(isGlance),
         isWatched_(!isGlance && core.watch().isOn()),
         isPlain_(isGlance || (!core.watch().isSanitized() && core.unreliable().isEmpty())) {
@@ -46,11 +46,13 @@ class Operation {
 
   // Whether nothing follows the core's data from call to call.
   static bool allowsGlance(Core& core) {
-    return !core.watch().isOn() && core.unreliable().isEmpty();
+    return !core.watch().isOn() && core.unreliable().isEmpty() && core.profile() == nullptr;
   }
   bool isInDoubt() const { return isInDoubt_; }
 
   Core& core() const { return core_; }
+  // Null unless the launch is profiled. It is told the operands' sizes; a call adds what it moves.
+  TaskProfile* profile() const { return profile_; }
   const Call& call() const { return call_; }
   const Generation& generation() const { return generation_; }
 
@@ -58,7 +60,7 @@ class Operation {
   // Unless this comes before the checks of its operands, a call is Compute work.
   BANGCC_INLINE void runOn(Pipeline pipeline) {
     pipeline_ = pipeline;
-    isAsync_ = isWatched_ && pipeline != Pipeline::Compute &&
+    isAsync_ = (isWatched_ || profile_ != nullptr) && pipeline != Pipeline::Compute &&
                std::string_view(call_.name).ends_with("_async");
   }
   // For Compute work whose result scalar code waits for.
@@ -67,6 +69,9 @@ class Operation {
   BANGCC_INLINE void finish() const {
     if (isWatched_ && !isAsync_ && (pipeline_ < Pipeline::Compute || returnsValue_))
       core_.watch().order(only(pipeline_) | only(Pipeline::Compute), allPipelines);
+    if (profile_ != nullptr)
+      profile_->finishCall(call_, pipeline_,
+                           !isAsync_ && (pipeline_ != Pipeline::Compute || returnsValue_));
   }
 
   BANGCC_INLINE void requireCount(const char* what, unsigned value,
@@ -130,6 +135,7 @@ class Operation {
   }
   // The parts of that, for calls with more or fewer operands.
   BANGCC_INLINE void checkPlace(Operand& operand) {
+    if (profile_ != nullptr) profile_->noteOperand(operand.size * operand.segments());
     if (isPlainlyInPlace(operand)) [[likely]]
       return;
     isInDoubt_ = isGlance_;
@@ -139,6 +145,7 @@ class Operation {
     operand.followMove(checked);
   }
   BANGCC_INLINE void checkSource(Overlap overlap, const Operand& dst, Operand& source) {
+    if (profile_ != nullptr) profile_->noteOperand(source.size * source.segments());
     if (!clashes(overlap, dst, source) && isPlainlyInPlace(source)) [[likely]]
       return;
     isInDoubt_ = isGlance_;
@@ -274,6 +281,7 @@ class Operation {
   Core& core_;
   const Call& call_;
   const Generation& generation_;
+  TaskProfile* const profile_;
   const bool isGlance_;
   const bool isWatched_;
   const bool isPlain_;  // no byte is marked as undefined or unreliable

@@ -76,6 +76,12 @@ void operations::copyScattered(const Call& call, void* dstData, const void* srcD
                                    call.name, pieces.stride, size));
     }
     Offsets offsets(operation, pieces.offsetType, pieces.offsets, pieces.mask, pieces.count);
+    if (TaskProfile* profile = operation.profile()) {
+      const std::size_t chosen = offsets.chosen();
+      profile->noteTransfer(direction.from, direction.to, chosen * size);
+      profile->noteScattered(direction.from, Access::Read, size, chosen);
+      profile->noteScattered(direction.to, Access::Write, size, chosen);
+    }
     const std::optional<Bytes> written =
         safeDestination(operation, direction, dstData, srcData, size, pieces, offsets);
     if (!written)
@@ -108,6 +114,11 @@ void operations::repeatPieces(const Call& call, void* dstData, const void* srcDa
     Operand src = direction.source(srcData, std::size_t{count} * size);
     operation.checkPlace(dst);
     operation.checkSource(Overlap::ReadFirst, dst, src);
+    if (TaskProfile* profile = operation.profile()) {
+      profile->noteTransfer(direction.from, direction.to, dst.size);
+      profile->noteScattered(direction.from, Access::Read, src.size, 1);
+      profile->noteAccess(dst);
+    }
     if (!operation.isSanitized()) {
       operation.noteResult(dst);
       compute::repeatPieces(dst.data, src.data, size, repeats.bytes, count);

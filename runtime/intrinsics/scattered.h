@@ -37,6 +37,11 @@ class Offsets : public compute::Offsets {
     keepFrom(operation, {nullptr, reinterpret_cast<std::byte*>(-1)});
   }  // NOLINT(performance-no-int-to-ptr)
 
+  std::size_t chosen() const {
+    if (flags == nullptr) return count;
+    const unsigned last = count % 8 == 0 ? 0 : flags[count / 8] % (1U << (count % 8));
+    return compute::countSetBits(flags, count / 8) + static_cast<std::size_t>(std::popcount(last));
+  }
   bool isChosen(std::size_t index) const {
     return flags == nullptr || compute::isFlagged(flags, index);
   }

@@ -70,6 +70,7 @@ Core::Pause Core::resume(Worker& worker, int calls) {
     resources_ = worker.lend();
     resources_->memory.beginTask(*grid_->kernel.source.module, job_->sram(cluster_));
     resources_->watch.begin(*this);
+    if (profile() != nullptr) profile()->begin(*this, worker.index());
     resources_->fiber.prepare(run, this);
   }
   running = this;
@@ -82,6 +83,7 @@ Core::Pause Core::resume(Worker& worker, int calls) {
   running = nullptr;
 
   if (pause_ == Pause::Returned) {
+    if (profile() != nullptr) job_->noteEnd(profile()->end());
     state_ = returned;
     worker.takeBack(std::move(resources_));
   }
@@ -128,9 +130,12 @@ HWY_INLINE void Core::meet(std::uint32_t barrier, std::uint32_t round, bool wait
   if (waits) announceAcquire(&job_->barrier(barrier, cluster_));
   watch().order(allPipelines, allPipelines);
   if (waits && watch().isSanitized()) job_->leave(barrier, round, *this);
+  if (waits && profile() != nullptr)
+    profile()->leaveBarrier(call, job_->barrier(barrier, cluster_).lastArrival(round));
 }
 
 void Core::poll() {
+  if (profile() != nullptr) profile()->notePoll();
   fenceStreamingStores();
   spend(timeSlice / pollsPerTimeSlice);
 }

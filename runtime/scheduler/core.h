@@ -61,6 +61,8 @@ class Core {
   Watch& watch() { return resources_->watch; }
   UndefinedFlow& flow() { return resources_->flow; }
   CoreMemory& memory() { return resources_->memory; }
+  // Null unless the launch is profiled.
+  TaskProfile* profile() { return grid_->profile == nullptr ? nullptr : &resources_->profile; }
   Job& job() const { return *job_; }
   std::size_t cluster() const { return cluster_; }
   UnreliableResults& unreliable() { return unreliable_; }

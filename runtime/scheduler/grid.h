@@ -8,6 +8,8 @@
 
 namespace bangcc {
 
+class LaunchProfile;
+
 // A valid launch, and how it divides.
 //
 // A job is the clusters that start together and share barriers; in a BLOCK launch, one task.
@@ -42,6 +44,7 @@ struct Grid {
   std::size_t tasksPerCluster;
   std::size_t clustersPerJob;
   std::size_t groupsPerCluster = 1;
+  LaunchProfile* profile = nullptr;  // with BANGCC_PROFILE
 };
 
 }  // namespace bangcc

@@ -28,7 +28,7 @@ Job::Job(const Grid& grid, void* const* arguments, const Order& order, std::size
       arguments_(arguments),
       order_(order),
       isShuffled_(settings().seed.has_value()),
-      firstTask_(index * grid.clustersPerJob * grid.tasksPerCluster),
+      index_(index),
       clusters_(grid.clustersPerJob),
       cores_(grid.clustersPerJob * grid.coresInCluster()) {
   auto core = cores_.begin();
@@ -38,6 +38,10 @@ Job::Job(const Grid& grid, void* const* arguments, const Order& order, std::size
       (core++)->assign(*this, cluster, static_cast<int>(id));
     }
   }
+}
+
+Job::~Job() {
+  if (grid_.profile != nullptr) grid_.profile->endJob(index_, end_);
 }
 
 std::span<Core> Job::group(std::size_t index) {
@@ -76,6 +80,8 @@ std::uint32_t Job::arrive(std::uint32_t number, std::size_t partySize, Core& cor
   Barrier& joined = barrier(number, core.cluster());
   const std::uint32_t round = joined.round();
   if (core.watch().isSanitized()) core.watch().arrive(knowledge_[&joined][round % 2]);
+  if (TaskProfile* profile = core.profile())
+    raiseTo(joined.lastArrival(round), profile->arriveAtBarrier());
   joined.arrive(partySize);
   return round;
 }

@@ -18,12 +18,15 @@ namespace bangcc {
 class Job {
  public:
   Job(const Grid& grid, void* const* arguments, const Order& order, std::size_t index);
+  ~Job();
 
   const Grid& grid() const { return grid_; }
   void* const* arguments() const { return arguments_; }
   const Order& order() const { return order_; }
   bool isShuffled() const { return isShuffled_; }
-  std::size_t firstTask() const { return firstTask_; }
+  std::size_t index() const { return index_; }
+  std::size_t firstTask() const { return index_ * grid_.clustersPerJob * grid_.tasksPerCluster; }
+  void noteEnd(Picoseconds time) { raiseTo(end_, time); }
 
   // The cores of a group, counted within this job. A memory core comes first in its group.
   std::span<Core> group(std::size_t index);
@@ -72,7 +75,8 @@ class Job {
   void* const* arguments_;
   const Order& order_;
   bool isShuffled_;
-  std::size_t firstTask_;
+  std::size_t index_;
+  std::atomic<Picoseconds> end_ = 0;
   std::vector<Cluster> clusters_;
   std::vector<Core> cores_;
 

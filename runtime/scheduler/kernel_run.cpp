@@ -44,11 +44,13 @@ void KernelRun::Idling::end() {
 }
 
 KernelRun::KernelRun(const Grid& grid, void* const* arguments)
-    : grid_(grid),
+    : profile_(settings().profile.empty() ? nullptr : std::make_unique<LaunchProfile>(grid)),
+      grid_(grid),
       random_(seededGenerator()),
       jobOrder_(grid.groups() / grid.groupsPerJob(), random_.get()),
       groupOrder_(grid.groupsPerJob(), random_.get()),
       progress_(settings().workers) {
+  grid_.profile = profile_.get();
   const std::span parameters(grid.kernel.parameters, grid.kernel.parameterCount);
   std::size_t room = 0;
   for (const Parameter& parameter : parameters) room += parameter.size + parameter.alignment;
@@ -80,8 +82,7 @@ void KernelRun::participate(Worker& worker) {
 
     if (turn.ran) idling.end();
     if (turn.ran && !turn.yielded) continue;
-    if (hasFailed()) {
-      // What these cores wait for may never come now.
+    if (hasFailed() && givesUp(mine, turn.yielded)) {
       for (const Group& group : mine) {
         for (Core& core : group.cores) core.abandon(worker);
       }
@@ -94,6 +95,18 @@ void KernelRun::participate(Worker& worker) {
       waitForOthers(mine, seen, patience);
     }
   }
+}
+
+// After a fault, what cores wait for may never come. But the barriers of an earlier job still
+// complete, or are its own fault, unless one of its cores was spinning and has been given up.
+bool KernelRun::givesUp(const std::vector<Group>& mine, bool spins) {
+  const std::size_t perJob = grid_.groupsPerJob();
+  if (mine.empty() || mine.front().index / perJob >= failedGroup_ / perJob) return true;
+  if (spins) {
+    hasGivenUpEarlierJob_ = true;
+    progress_.notifyAll();
+  }
+  return hasGivenUpEarlierJob_;
 }
 
 bool KernelRun::claim(std::vector<Group>& mine, Claim rule) {
@@ -195,6 +208,7 @@ bool KernelRun::finish() {
         fmt::format("{} runs for longer than BANGCC_TIMEOUT allows", kernel.name));
   }
   if (fault_) emit(*fault_);
+  if (profile_) profile_->finish(fault_.has_value());
   return !fault_;
 }
 

@@ -68,9 +68,11 @@ class KernelRun final : public Work {
   }
   Event::Clock::time_point start();
   void fail(std::size_t group, Report report, std::shared_ptr<Job> lateJob = nullptr);
+  bool givesUp(const std::vector<Group>& mine, bool spins);
   bool hasFailed() const { return failedGroup_ != none; }
 
-  const Grid grid_;
+  const std::unique_ptr<LaunchProfile> profile_;
+  Grid grid_;
   std::vector<std::byte> argumentBytes_;
   std::vector<void*> arguments_;
 
@@ -85,6 +87,7 @@ class KernelRun final : public Work {
   std::optional<Event::Clock::time_point> start_;
   std::shared_ptr<Job> lateJob_;  // described once all its cores have stopped
   std::atomic<std::size_t> done_ = 0;
+  std::atomic<bool> hasGivenUpEarlierJob_ = false;
   std::atomic<std::size_t> failedGroup_ = none;
   std::atomic<unsigned> listeners_ = 0;
   Event progress_;

@@ -34,7 +34,7 @@ void finishPendingWork() {
 
 Scheduler::Scheduler() {
   loadSuppressions();
-  std::generate_n(std::back_inserter(idle_), settings().workers, std::make_unique<Worker>);
+  while (idle_.size() < settings().workers) idle_.push_back(std::make_unique<Worker>(idle_.size()));
   pendingWorkFinisher = finishPendingWork;
   std::atexit(prepareToUnload);
 }

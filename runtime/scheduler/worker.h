@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "device/core_memory.h"
+#include "profile/task_profile.h"
 #include "sanitizer/undefined_flow.h"
 #include "sanitizer/watch.h"
 #include "scheduler/fiber.h"
@@ -16,12 +17,16 @@ struct CoreResources {
   CoreMemory memory;
   Watch watch;
   UndefinedFlow flow;
+  TaskProfile profile;
 };
 
 // The right to run device work, held by one thread at a time. The resources returned last are
 // lent first, so tasks that run one after another stay in the same warm memory.
 class Worker {
  public:
+  explicit Worker(std::size_t index) : index_(index) {}
+
+  std::size_t index() const { return index_; }
   std::unique_ptr<CoreResources> lend() {
     if (spare_.empty()) return std::make_unique<CoreResources>();
     std::unique_ptr<CoreResources> resources = std::move(spare_.back());
@@ -36,6 +41,7 @@ class Worker {
   }
 
  private:
+  std::size_t index_;
   std::vector<std::unique_ptr<CoreResources>> spare_;
 };
 

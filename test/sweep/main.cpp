@@ -150,7 +150,7 @@ struct Figures {
 
 double timeOfMemcpy() {
   static volatile unsigned size = smallBytes;
-  constexpr auto copy = [](const Row&, void* to, const void* from, const void*, unsigned n) {
+  static constexpr auto copy = [](const Row&, void* to, const void* from, const void*, unsigned n) {
     std::memcpy(to, from, n);
   };
   return timeOf([out = harness::nramBuffer(0), in = harness::nramBuffer(1)](long times) {

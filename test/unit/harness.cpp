@@ -29,7 +29,7 @@ const Target& targetFor(int arch) {
     for (const bangcc::Chip& chip : bangcc::chips) {
       Target& target = all[chip.arch];
       target = {{chip.arch, chip.generation.wramLanes, "", 0, false, false},
-                {{"test", bangcc::Site::here(), &target.module}, callBody, &pointer, 1},
+                {{"test", bangcc::Site::here(), &target.module, {}}, callBody, &pointer, 1},
                 variable(Space::Wram, chip.capacity(Space::Wram))};
     }
     return all;

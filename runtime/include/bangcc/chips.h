@@ -53,6 +53,28 @@ struct Speeds {
   unsigned vectorBytesPerCycle;  // of one core
 };
 
+// What the profile's model needs besides. All zero for a chip that it does not cover.
+struct Timing {
+  // In one cycle of one core, from Cambricon/mlu-ops' test harness. Int4 has twice the rate of
+  // int8, and int16 half.
+  unsigned int8MultiplyAdds;
+  unsigned halfMultiplyAdds;
+  unsigned floatMultiplyAdds;
+  // Between a cluster and GDRAM. The MLU370's is from the same harness. The MLU270's is taken to be
+  // a quarter of the chip's, which is also the figure of the one-cluster MLU220.
+  unsigned clusterMbPerSecond;
+  // These three are fitted to the GEMM tutorial's steps 3, 4 and 5 on an MLU270. The MLU370 is
+  // taken to have the same latency, no loss in a cluster, and writes faster by its bandwidth.
+  unsigned latencyNs;         // of a transfer to or from GDRAM; also a barrier's time
+  unsigned contendedPercent;  // of a cluster's bandwidth, when its cores compete for it
+  unsigned scatteredWriteNs;  // of the chip's GDRAM, for a write that does not follow the last
+  // A guess: mlu-ops' guide says only that each instruction takes time to start.
+  unsigned startCycles;
+};
+
+constexpr Timing mlu270Timing = {4096, 0, 0, 25600, 200, 40, 23, 30};
+constexpr Timing mlu370Timing = {4096, 1536, 384, 128000, 200, 100, 8, 30};
+
 struct Chip {
   int arch;  // the value of __BANG_ARCH__
   const char* product;
@@ -64,6 +86,7 @@ struct Chip {
   std::size_t sramKib;  // per cluster
   std::size_t gdramGib;
   Speeds speeds;
+  Timing timing;
 
   // Zero where the space is off chip.
   constexpr std::size_t capacity(Space space) const {
@@ -77,11 +100,31 @@ struct Chip {
 };
 
 constexpr Chip chips[] = {
-    {220, "MLU220", "mtp_220", generation2xx, 1, 512, 512, 2048, 4, {1000, 25600, 128}},
-    {270, "MLU270", "mtp_270", generation2xx, 4, 512, 1024, 2048, 16, {1000, 102400, 128}},
-    {290, "MLU290", "mtp_290", generation2xx, 16, 512, 512, 2048, 32, {1000, 1024000, 128}},
-    {372, "MLU370", "mtp_372", generation3xx, 8, 768, 1024, 4096, 24, {1300, 307200, 128}},
-    {592, "MLU590", "mtp_592", generation5xx, 12, 512, 512, 2048, 48, {0, 0, 0}},
+    {220, "MLU220", "mtp_220", generation2xx, 1, 512, 512, 2048, 4, {1000, 25600, 128}, {}},
+    {270,
+     "MLU270",
+     "mtp_270",
+     generation2xx,
+     4,
+     512,
+     1024,
+     2048,
+     16,
+     {1000, 102400, 128},
+     mlu270Timing},
+    {290, "MLU290", "mtp_290", generation2xx, 16, 512, 512, 2048, 32, {1000, 1024000, 128}, {}},
+    {372,
+     "MLU370",
+     "mtp_372",
+     generation3xx,
+     8,
+     768,
+     1024,
+     4096,
+     24,
+     {1300, 307200, 128},
+     mlu370Timing},
+    {592, "MLU590", "mtp_592", generation5xx, 12, 512, 512, 2048, 48, {0, 0, 0}, {}},
 };
 
 constexpr int defaultArch = 270;

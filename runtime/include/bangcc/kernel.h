@@ -28,6 +28,7 @@ struct KernelSource {
   const char* name;
   Site site;
   const Module* module;
+  Site scalarLoop;  // one that the profile cannot count; its file is null if there is none
 };
 
 struct Parameter {
@@ -131,10 +132,10 @@ typename Nth<Index, Parameters...>::type parameterOf(void (*)(Parameters...));
 }  // namespace bangcc
 
 // The first statement of a kernel. The last argument is the kernel itself.
-#define BANGCC_KERNEL(name, parameters, ...)                                            \
+#define BANGCC_KERNEL(name, loopFile, loopLine, parameters, ...)                        \
   struct BangccSource {                                                                 \
     static ::bangcc::KernelSource describe() {                                          \
-      return {name, {__FILE__, __LINE__}, &::bangccModule};                             \
+      return {name, {__FILE__, __LINE__}, &::bangccModule, {loopFile, loopLine}};       \
     }                                                                                   \
   };                                                                                    \
   if (!::bangcc::onDevice())                                                            \
