@@ -15,6 +15,8 @@ bangcc_target_sources(gemm_steps ARCH MLU270 OPTIONS ${warnings} SOURCES
   gemm/step5_sram.mlu gemm/step6_pipeline.mlu gemm/padded.mlu)
 add_executable(gemm_sample gemm/main.cpp)
 target_link_libraries(gemm_sample PRIVATE gemm_steps)
+add_executable(gemm_full_size gemm/full_size.cpp)
+target_link_libraries(gemm_full_size PRIVATE gemm_steps)
 
 add_executable(vector_add_sample)
 bangcc_target_sources(vector_add_sample OPTIONS ${warnings} SOURCES vector-add/vector_add.mlu)

@@ -38,6 +38,7 @@ config.substitutions += [
     ("%{emitted}", emitted),
     ("%{cnrt}", "-I%{prefix}/include -L%{prefix}/lib64 -Wl,-rpath,%{prefix}/lib64 -lcnrt"),
     ("%{split}", "rm -rf %t && split-file --leading-lines %s %t && cd %t"),
+    ("%{read-trace}", f'python3 "{root}/test/Inputs/check_trace.py"'),
     ("%{samples}", f'"{root}/samples"'),
     ("%{prefix}", f'"{prefix}"'),
 ]

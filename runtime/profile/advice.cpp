@@ -42,27 +42,31 @@ void adviseOnLine(const Summary& summary, const Summary::Line& line, std::vector
 }
 
 void adviseOnOverlap(const Summary& summary, std::vector<Advice>& advice) {
-  if (summary.lines.empty()) return;
   const CoreTally& cores = summary.allComputeCores;
-  const auto costliest = [&](Picoseconds LineTally::* time) -> const Summary::Line& {
-    return *std::ranges::max_element(summary.lines, {},
-                                     [&](const Summary::Line& line) { return line.tally.*time; });
+  // A line that a task comes to once has nothing to overlap with.
+  const auto costliestRepeated = [&](Picoseconds LineTally::* time, std::uint64_t tasks) {
+    const Summary::Line* costliest = nullptr;
+    for (const Summary::Line& line : summary.lines) {
+      if (line.tally.calls >= 2 * tasks &&
+          line.tally.*time > (costliest == nullptr ? 0 : costliest->tally.*time))
+        costliest = &line;
+    }
+    return costliest;
   };
   const Picoseconds whole = cores.busy + cores.waiting;
-  // A task with one tile has nothing to overlap it with.
-  if (const Summary::Line& line = costliest(&LineTally::offChipTime);
-      cores.overlap == 0 && line.tally.calls >= 2 * cores.tasks &&
-      isAtLeast(2, std::min(cores.computing, summary.total.offChipTime), whole)) {
-    advice.push_back({"no-overlap", line.origin->site(),
+  if (const Summary::Line* line = costliestRepeated(&LineTally::offChipTime, cores.tasks);
+      line != nullptr && cores.overlap == 0 &&
+      isAtLeast(2, std::min(cores.computing, line->tally.offChipTime), whole)) {
+    advice.push_back({"no-overlap", line->origin->site(),
                       "copies to and from GDRAM never overlap compute; with two buffers, "
                       "__memcpy_async can move one tile while the other is worked on"});
   }
   const Picoseconds fetching = coresPerCluster * summary.total.memoryCoreTime;
-  if (const Summary::Line& line = costliest(&LineTally::memoryCoreTime);
-      line.tally.calls * coresPerCluster >= 2 * cores.tasks && isAtLeast(2, fetching, whole) &&
-      isAtLeast(90, cores.waiting, fetching) && isAtLeast(2, cores.busy, whole) &&
-      !isAtLeast(90, fetching, whole)) {
-    advice.push_back({"no-overlap", line.origin->site(),
+  if (const Summary::Line* line =
+          costliestRepeated(&LineTally::memoryCoreTime, cores.tasks / coresPerCluster);
+      line != nullptr && isAtLeast(2, std::min(fetching, cores.busy), whole) &&
+      isAtLeast(95, cores.waiting, fetching)) {
+    advice.push_back({"no-overlap", line->origin->site(),
                       "the cores wait while the memory core copies; with two buffers in SRAM it "
                       "can fill one while they work from the other"});
   }

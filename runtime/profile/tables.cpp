@@ -18,9 +18,7 @@ constexpr std::size_t longList = 50;
 
 std::string timeText(Picoseconds time) {
   const double us = microseconds(time);
-  return us < 999.5     ? fmt::format("{:.3g} us", us)
-         : us < 999.5e3 ? fmt::format("{:.3g} ms", us / 1e3)
-                        : fmt::format("{:.2f} s", us / 1e6);
+  return us < 1000 ? fmt::format("{:.1f} us", us) : fmt::format("{:.1f} ms", us / 1000);
 }
 
 std::string percent(std::uint64_t part, std::uint64_t whole) {
@@ -36,8 +34,11 @@ std::string balance(const Summary& summary) {
                                  summary.kernel.chip->clusters * coresPerCluster);
   if (summary.computeCores.empty()) return text;
   const auto [fewest, most] = std::ranges::minmax(summary.computeCores, {}, &CoreTally::calls);
-  text += fmt::format(", with {} to {} calls each; {}", fewest.calls, most.calls,
-                      counted(summary.barriers, "arrival at a barrier", "arrivals at barriers"));
+  text += fewest.calls == most.calls
+              ? fmt::format(", with {} calls each", most.calls)
+              : fmt::format(", with {} to {} calls each", fewest.calls, most.calls);
+  if (summary.barriers == 0) return text + "; no barriers";
+  text += "; " + counted(summary.barriers, "arrival at a barrier", "arrivals at barriers");
   const CoreTally& all = summary.allComputeCores;
   if (summary.estimate && all.waiting != 0)
     text += fmt::format(", where they wait for an estimated {} of the time",
@@ -126,10 +127,10 @@ Section sectionOf(const Summary& summary, bool isLong) {
 
   if (summary.estimate) {
     section.sentences.push_back(fmt::format(
-        "Estimated card time: {}{}", timeText(*summary.estimate),
+        "Estimated card time: {}{}, without the cost of launching", timeText(*summary.estimate),
         kernel.launches == 1
             ? ""
-            : fmt::format(", or {} a launch", timeText(*summary.estimate / kernel.launches))));
+            : fmt::format(" ({} a launch)", timeText(*summary.estimate / kernel.launches))));
   }
   for (const std::string& caveat : summary.caveats)
     section.sentences.push_back(fmt::format("{}: {}",
