@@ -19,6 +19,7 @@ config.test_exec_root = str(prefix / "test" / "lit")
 config.environment["PATH"] = os.pathsep.join(
     [str(prefix / "bin"), lit_config.params["llvm_tools"], os.environ["PATH"]]
 )
+config.environment["BANGCC_CACHE"] = str(prefix / "test" / "header-cache")
 config.recursiveExpansionLimit = 4
 
 strict: str = "-Wall -Wextra -Werror"

@@ -4,7 +4,8 @@
 source "$(dirname "$0")/setup.sh"
 
 install_packages "${build_packages[@]}" clang-format-19 clang-tidy-19 libclang-rt-19-dev \
-  ccache gdb git libgtest-dev libopenblas-dev llvm-19-tools make pkgconf python3 shellcheck
+  ccache gdb git libdnnl-dev libgtest-dev libopenblas-dev llvm-19-tools make opencl-c-headers \
+  pkgconf python3 shellcheck
 build -DBANGCC_BUILD_TESTS=ON -DBANGCC_WERROR=ON
 
 echo "== format"
@@ -15,7 +16,7 @@ echo "== format"
 } | xargs -0 clang-format-19 --dry-run --Werror
 
 echo "== shellcheck"
-shellcheck .ci/run tools/*.sh
+shellcheck .ci/run tools/*.sh test/bench/run.sh
 
 # Debian 12 does not package ruff. Only the tests have Python.
 echo "== ruff"

@@ -10,6 +10,7 @@
 #include <llvm/Support/SHA1.h>
 
 #include <cstdlib>
+#include <map>
 
 #include "bangcc/Frontend/clang_setup.h"
 
@@ -51,10 +52,35 @@ CompilerInvocation forEmptyFile(CompilerInvocation invocation) {
   return invocation;
 }
 
+// Clang notices a header that has changed, but not a new one that hides it. So this lists the paths
+// that more than one of the folders has, as deep as the standard headers lie.
+std::string rivalsIn(const std::vector<std::string>& folders, int depth = 2) {
+  std::map<std::string, std::vector<std::string>> byName;
+  for (const std::string& folder : folders) {
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error), end; !error && entry != end;
+         entry.increment(error))
+      byName[llvm::sys::path::filename(entry->path()).str()].push_back(entry->path());
+  }
+  std::string rivals;
+  for (const auto& [name, paths] : byName) {
+    if (paths.size() == 1) continue;
+    rivals += llvm::join(paths, "\n") + "\n";
+    if (depth != 0) rivals += rivalsIn(paths, depth - 1);
+  }
+  return rivals;
+}
+
 // pruneCache looks only at names that begin like this.
 std::string nameFor(const CompilerInvocation& invocation, const std::string& lines) {
-  const std::string key = llvm::join(invocation.getCC1CommandLine(), "\n") + lines +
-                          std::to_string(BANGCC_INTERFACE_HASH) + BANGCC_VERSION;
+  std::vector<std::string> folders;
+  for (const HeaderSearchOptions::Entry& entry : invocation.getHeaderSearchOpts().UserEntries) {
+    llvm::SmallString<128> path;
+    if (!fs::real_path(entry.Path, path) && !llvm::is_contained(folders, path))
+      folders.emplace_back(path);
+  }
+  const std::string key = rivalsIn(folders) + llvm::join(invocation.getCC1CommandLine(), "\n") +
+                          lines + std::to_string(BANGCC_INTERFACE_HASH) + BANGCC_VERSION;
   return "llvmcache-" + llvm::toHex(llvm::SHA1::hash(llvm::arrayRefFromStringRef(key)), true);
 }
 

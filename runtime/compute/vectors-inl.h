@@ -161,10 +161,9 @@ HWY_INLINE hn::Vec<D> saturateIf(bool saturates, D d, hn::Vec<D> values) {
   if (!saturates) return values;
   const auto largest = hn::Set(d, std::is_same_v<T, half> ? HalfFormat::decode(HalfFormat::largest)
                                                           : std::numeric_limits<float>::max());
-  // The x86 minimum gives its second operand for a NaN.
-  const auto below = HWY_ARCH_X86 ? hn::Min(values, largest)
-                                  : hn::IfThenElse(hn::Lt(values, largest), values, largest);
-  return hn::Max(below, hn::Neg(largest));
+  // The x86 minimum gives its second operand for a NaN. Arm's keeps a signalling one.
+  if constexpr (!HWY_ARCH_X86) values = hn::IfThenElse(hn::IsNaN(values), largest, values);
+  return hn::Max(hn::Min(values, largest), hn::Neg(largest));
 }
 
 // Calls step(first, count) for each whole vector, and for what is left.

@@ -192,8 +192,8 @@ void operations::copyTiles(const Call& call, void* dstData, const void* srcData,
     operation.requireCount("unit count", units, mostLevel);
     for (std::size_t at = 0; at < std::size(levels); at += 2)
       operation.requireCount("iteration count", levels[at], mostLevel);
-    TileCursor from(std::span(levels).first<6>());
-    TileCursor to(std::span(levels).last<6>());
+    TileCursor from{std::span{levels}.first<6>()};
+    TileCursor to{std::span{levels}.last<6>()};
     if (from.pieces() != to.pieces()) {
       operation.reject(Check::BadSize,
                        fmt::format("{} has {} pieces in its destination, but {} in its source",

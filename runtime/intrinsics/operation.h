@@ -162,7 +162,9 @@ class Operation {
   // Instead of that, for a copy to any space from the source that was checked last. A source
   // without a region is a value of the call's own.
   BANGCC_INLINE void copy(const Operand& dst, const Operand& source, bool streams = false) {
-    if (isPlain_ && !streams && dst.segments() == 1) [[likely]] {
+    // compute::copy keeps more reads from DRAM in flight than memmove does.
+    const bool isLongRead = dst.size >= std::size_t{16} << 10 && source.space == Space::Gdram;
+    if (isPlain_ && !streams && !isLongRead && dst.segments() == 1) [[likely]] {
       // In place it is the same bytes.
       std::memmove(dst.data, source.data, dst.size);
     } else {
