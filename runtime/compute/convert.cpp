@@ -133,8 +133,9 @@ HWY_INLINE void writeRounded(Rounding mode, Limits limits, Stored<To>* to, const
 }
 
 template <ElementType Type, class Void>
-HWY_INLINE Stored<Type>* elementAt(Void* data, std::size_t index) {
-  return static_cast<Stored<Type>*>(const_cast<void*>(data)) + (Type == Int4 ? index / 2 : index);
+HWY_INLINE auto* elementAt(Void* data, std::size_t index) {
+  using Element = std::conditional_t<std::is_const_v<Void>, const Stored<Type>, Stored<Type>>;
+  return static_cast<Element*>(data) + (Type == Int4 ? index / 2 : index);
 }
 
 // It may touch both vectors up to the next multiple of floatLanes elements.
@@ -198,18 +199,21 @@ constexpr bool isExact(ElementType from, ElementType to) {
          (to == Tf32 && (from == Half || from == Bfloat16));
 }
 
+constexpr bool hasVectorCall(ElementType from, ElementType to) {
+  if (bitsOf(from) == 64 || bitsOf(to) == 64) return false;
+  if (from == to) return from == Float || (!isFloat(from) && from != Int4);
+  return !isFloat(to) || to == Float || (from != Uint16 && from != Uint32);
+}
+
 template <ElementType From, ElementType To, Rounding Mode>
 constexpr Kernel kernelOf() {
-  if constexpr (bitsOf(From) == 64 || bitsOf(To) == 64) {
-    return nullptr;
-  } else if constexpr (From == To && From != Float && (isFloat(From) || From == Int4)) {
+  if constexpr (!hasVectorCall(From, To)) {
     return nullptr;
   } else if constexpr (!isFloat(From) && !isFloat(To)) {
     return betweenIntegers<From, To>;
-  } else if constexpr (!isFloat(From) && To != Float && (From == Uint16 || From == Uint32)) {
-    return nullptr;
   } else {
-    return throughFloats < From, To, isExact(From, To) ? Rounding::TowardZero : Mode > ;
+    constexpr Rounding mode = isExact(From, To) ? Rounding::TowardZero : Mode;
+    return throughFloats<From, To, mode>;
   }
 }
 

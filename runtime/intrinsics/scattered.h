@@ -34,8 +34,9 @@ class Offsets : public compute::Offsets {
     if (flags != nullptr) keep(operation, flags, compute::flagBytes(count), written);
   }
   void keepFromAll(Operation& operation) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the end of the address space
     keepFrom(operation, {nullptr, reinterpret_cast<std::byte*>(-1)});
-  }  // NOLINT(performance-no-int-to-ptr)
+  }
 
   std::size_t chosen() const {
     if (flags == nullptr) return count;

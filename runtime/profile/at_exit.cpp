@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "bangcc/registers.h"
 #include "device/immortal.h"
 #include "device/settings.h"
 #include "profile/tables.h"
@@ -27,7 +28,8 @@ std::string cannotWrite() {
 
 void writeProfile(int status, void* /*unused*/) {
   const auto& destination = immortal<Destination>();
-  if (getpid() != destination.process) return;
+  // A kernel that ends the process leaves others running, and counting.
+  if (getpid() != destination.process || onDevice()) return;
   auto& profile = immortal<Profile>();
   std::unique_lock lock(profile.mutex);
   std::vector<Summary> summaries;

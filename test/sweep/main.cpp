@@ -239,8 +239,11 @@ void run(const char* pattern) {
 }  // namespace
 }  // namespace sweep
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   CNRT_CHECK(cnrtMalloc(&sweep::memory.gdram, harness::bufferBytes));
   sweep::run(argc > 1 ? argv[1] : nullptr);
   return sweep::hasDiffered ? 1 : 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 2;
 }
