@@ -142,7 +142,8 @@ class TileCursor {
   }
   std::size_t leftInRun() const { return levels_[4] - inner_; }
   void advance(std::size_t count) {
-    if ((inner_ += count) < levels_[4]) return;
+    inner_ += count;
+    if (inner_ < levels_[4]) return;
     inner_ = 0;
     if (++middle_ < levels_[2]) return;
     middle_ = 0;

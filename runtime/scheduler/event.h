@@ -26,9 +26,11 @@ class Event {
 
  private:
   bool spin(std::uint64_t seen);
+  void announce();
 
   const unsigned mostSpinners_;
   std::atomic<std::uint64_t> epoch_ = 0;
+  std::atomic<Clock::time_point> lastNews_;
   std::atomic<unsigned> spinners_ = 0;
   std::atomic<unsigned> sleepers_ = 0;
   std::mutex mutex_;

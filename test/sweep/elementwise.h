@@ -194,7 +194,7 @@ FAMILY(AtomicScatteredSwapIf) {
   Case result = CASE(
       call(out, TARGET, OFFSETS, a, *a, n), WITH_TARGET; EACH {
         out[i] = target[OFFSETS[i] / sizeof(T)];
-        if (std::memcmp(&out[i], a, sizeof(T)) == 0) target[OFFSETS[i] / sizeof(T)] = a[i];
+        if (bitsOfScalar(out[i]) == bitsOfScalar(*a)) target[OFFSETS[i] / sizeof(T)] = a[i];
       });
   result.prepare = scatterOffsets<unsigned, sizeof(T)>;
   result.isPeerBound = true;
