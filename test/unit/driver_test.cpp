@@ -43,6 +43,7 @@ TEST(Driver, RefusesWhatItCannotAnswer) {
   const cnrtRet_t pending = cnrtSetDevice(1);
   int value = 7;
   CNdev device = 0;
+  // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): no attribute has this number
   EXPECT_EQ(cnDeviceGetAttribute(&value, CNdevice_attribute{}, 0), CN_OPS_ERROR_NOT_SUPPORTED);
   EXPECT_EQ(cnDeviceGetAttribute(&value, CN_DEVICE_ATTRIBUTE_MAX_CLUSTER_COUNT, 1),
             CN_ERROR_INVALID_VALUE);

@@ -11,8 +11,8 @@ TEST(Device, WithoutKernelsIsAnMlu270) {
   EXPECT_EQ(cnrtDeviceGetAttribute(&value, cnrtAttrWramSizePerMcore, 0), cnrtSuccess);
   EXPECT_EQ(value, 1 << 20);
   EXPECT_EQ(cnrtDeviceGetAttribute(&value, cnrtAttrLmemSizePerMcore, 0), cnrtErrorNoAttribute);
-  cnrtDeviceInfo_t info{};
-  EXPECT_EQ(cnrtGetDeviceInfo(&info, 0), cnrtSuccess);
+  cnrtDeviceInfo_t info;
+  ASSERT_EQ(cnrtGetDeviceInfo(&info, 0), cnrtSuccess);
   EXPECT_STREQ(info.device_name, "MLU270");
   EXPECT_EQ(info.core_num, 16);
 }

@@ -17,7 +17,7 @@
   }                                                                              \
   using std::name;
 
-// NOLINTBEGIN(cert-dcl58-cpp): programs call these as std::name
+// NOLINTBEGIN(bugprone-std-namespace-modification): programs call these as std::name
 BANGCC_MATH_ON_HALF(abs)
 BANGCC_MATH_ON_HALF(fabs)
 BANGCC_MATH_ON_HALF(sqrt)
@@ -76,7 +76,7 @@ BangccIfMixed<A, B> max(A a, B b) {
   return max(static_cast<float>(a), static_cast<float>(b));
 }
 }  // namespace std
-// NOLINTEND(cert-dcl58-cpp)
+// NOLINTEND(bugprone-std-namespace-modification)
 
 // cncc has these at file scope. Here device code finds them when the name means nothing else.
 namespace bangcc {
