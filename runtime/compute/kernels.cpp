@@ -13,7 +13,7 @@ HWY_BEFORE_NAMESPACE();
 namespace bangcc::compute::HWY_NAMESPACE {
 namespace {
 
-// These two say how a vector of elements is read and written.
+// These say how a vector of elements is read and written.
 
 template <class T, bool Saturates>
 struct Reals {
@@ -57,6 +57,21 @@ struct Wholes {
   template <Op>
   static HWY_INLINE void write(hn::Vec<Tag> values, Wide* to) {
     hn::StoreU(values, Tag(), to);
+  }
+};
+
+// Halves and bfloat16s without their signs, as integers. That is all that logic and abs need.
+template <class T>
+struct Magnitudes : Wholes<std::uint16_t> {
+  static HWY_INLINE hn::Vec<Tag> read(const Source* from) {
+    return hn::And(Wholes::read(from), hn::Set(Tag(), 0x7fff));
+  }
+
+  template <Op Last>
+  static HWY_INLINE void write(hn::Vec<Tag> values, Result* to) {
+    constexpr Result one = std::is_same_v<T, half> ? 0x3c00 : 0x3f80;
+    if constexpr (Last != Op::Abs) values = hn::Mul(values, hn::Set(Tag(), one));
+    Wholes::write<Last>(values, to);
   }
 };
 
@@ -124,6 +139,7 @@ void loop(void* dstData, const void* srcData, std::size_t count, const Step* ste
 template <class T, bool Saturates, Op Which>
 constexpr Kernel singleKernel() {
   constexpr Domain domain = Meaning<Which>::domain;
+  constexpr bool isLogic = Which >= Op::And && Which <= Op::Not;
   if constexpr (sizeof(T) == 8 && Which > Op::Rem) {
     // Only the maths library has 64-bit integers.
     return nullptr;
@@ -136,10 +152,11 @@ constexpr Kernel singleKernel() {
     return singleKernel<T, Saturates, Op::Fmod>();
   } else if constexpr (Saturates && (Which == Op::MaxFirst || Which == Op::MinFirst)) {
     return singleKernel<T, Saturates, Which == Op::MaxFirst ? Op::MaxNan : Op::MinNan>();
+  } else if constexpr (sizeof(T) == 2 && (isLogic || (Which == Op::Abs && !Saturates))) {
+    return loop<Magnitudes<T>, Which>;
   } else if constexpr (domain != Domain::Whole) {
     // A comparison gives 0 or 1.
-    constexpr bool canOverflow =
-        (Which < Op::Eq || Which > Op::GeOrNan) && (Which < Op::And || Which > Op::Not);
+    constexpr bool canOverflow = (Which < Op::Eq || Which > Op::GeOrNan) && !isLogic;
     return loop<Reals<T, Saturates && canOverflow>, Which>;
   }
   return nullptr;

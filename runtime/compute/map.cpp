@@ -133,6 +133,24 @@ void mapInParts(MapTask task, void* dst, const void* src, std::size_t count,
   runWithoutCycles(task, dst, src, count, steps);
 }
 
+void scaleRows(const RowScaling& task) {
+  withFloatType(task.type, [task]<class T>(T) BANGCC_LAMBDA {
+    const Floats d;
+    const auto* factors = static_cast<const T*>(task.factors);
+    const auto* src = static_cast<const T*>(task.src);
+    const auto* addend = static_cast<const T*>(task.addend);
+    for (std::size_t row = 0; row < task.rows; ++row) {
+      const auto factor = hn::Set(d, hn::GetLane(load(hn::FixedTag<float, 1>(), factors + row)));
+      forEachVector(d, task.width, [&](std::size_t column, std::size_t lanes) BANGCC_LAMBDA {
+        const std::size_t at = (row * task.width) + column;
+        FloatVector values = hn::Mul(load(d, src + at, lanes), factor);
+        if (addend != nullptr) values = hn::Add(values, load(d, addend + at, lanes));
+        store(d, values, static_cast<T*>(task.dst) + at, lanes);
+      });
+    }
+  });
+}
+
 }  // namespace
 }  // namespace bangcc::compute::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -141,6 +159,9 @@ HWY_AFTER_NAMESPACE();
 namespace bangcc::compute {
 
 HWY_EXPORT(mapInParts);
+HWY_EXPORT(scaleRows);
+
+void scaleRows(const RowScaling& task) { HWY_DYNAMIC_DISPATCH(scaleRows)(task); }
 
 void mapInParts(MapTask task, void* dst, const void* src, std::size_t count,
                 std::span<const Step> steps) {

@@ -16,6 +16,19 @@ struct MapTask {
   bool widens = false;
 };
 
+// Each row of a matrix times a factor of its own.
+struct RowScaling {
+  ElementType type;
+  void* dst;
+  const void* src;
+  const void* factors;
+  const void* addend;  // or null
+  std::size_t rows;
+  std::size_t width;
+};
+
+void scaleRows(const RowScaling& task);
+
 // For what a kernel cannot take as it is.
 void mapInParts(MapTask task, void* dst, const void* src, std::size_t count,
                 std::span<const Step> steps);

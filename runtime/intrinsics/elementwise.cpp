@@ -3,7 +3,6 @@
 #include <array>
 #include <cstring>
 
-#include "compute/element_size.h"
 #include "compute/map.h"
 #include "intrinsics/operation.h"
 
@@ -129,7 +128,7 @@ void operations::scaleRows(const Call& call, ElementType type, void* dstData,
                            const void* const* addendData, unsigned rows, unsigned channels) {
   perform(call, [&](Operation& operation) {
     operation.requireCount("row count", rows);
-    const std::size_t rowBytes = operation.vectorBytes("channel count", channels, type);
+    operation.vectorBytes("channel count", channels, type);
     Operand dst = operation.writes(dstData, operation.tensorBytes({rows, channels}, type));
     Operand factors = operation.reads("factor vector", factorData, rows * sizeOf(type));
     Operand src = operation.reads("source", srcData, dst.size);
@@ -138,15 +137,8 @@ void operations::scaleRows(const Call& call, ElementType type, void* dstData,
     operation.checkPlace(dst);
     operation.checkSource(Overlap::ReadFirst, dst, factors);
     operation.check(Overlap::Elementwise, dst, src, addend);
-    std::array steps = {scalarStep(Op::Mul, 0), vectorStep(Op::Add, nullptr)};
-    for (std::size_t row = 0, at = 0; row < rows; ++row, at += rowBytes) {
-      steps[0].scalar = compute::withElementOfSize(sizeOf(type), [&]<class T>(T) -> std::uint64_t {
-        return reinterpret_cast<const T*>(factors.data)[row];
-      });
-      steps[1].vector = addend.data + at;
-      compute::chain(type, false, dst.data + at, src.data + at, channels,
-                     std::span(steps).first(addendData == nullptr ? 1 : 2));
-    }
+    compute::scaleRows({type, dst.data, src.data, factors.data,
+                        addendData == nullptr ? nullptr : addend.data, rows, channels});
   });
 }
 

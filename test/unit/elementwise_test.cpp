@@ -268,6 +268,29 @@ TEST(Elementwise, RowsScaleByTheirOwnFactor) {
   });
 }
 
+TEST(Elementwise, LongRowsOfHalvesAreScaledAndAddedWithOneRounding) {
+  harness::onCore(592, [] {
+    constexpr unsigned rows = 5;
+    constexpr unsigned width = 37;
+    std::mt19937 random(1);
+    auto* data = nram<half>(0);
+    std::generate_n(data, rows * width * 3, [&] { return half((random() % 4096) / 64.F); });
+    const half* factors = data + (rows * width);
+    const half* addend = data + (2 * rows * width);
+    auto* result = nram<half>(1);
+    __bang_expand_channel_mul_add(result, factors, static_cast<half*>(harness::wram(592)), data,
+                                  addend, rows, width);
+    const auto at = [](const half* vector, unsigned index) {
+      return elementAt(ElementType::Half, vector, index);
+    };
+    for (unsigned i = 0; i < rows * width; ++i) {
+      const Real exact = (at(data, i) * at(factors, i / width)) + at(addend, i);
+      ASSERT_EQ(at(result, i), roundTo(ElementType::Half, exact, Rounding::NearestEven, false))
+          << i;
+    }
+  });
+}
+
 // The function that an activation's name says, and inputs that are clear of every cut-off.
 struct Curve {
   const char* word;
