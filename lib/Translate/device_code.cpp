@@ -71,6 +71,15 @@ void rewriteExit(const DeclRefExpr& name, Edits& edits) {
     edits.replace(name.getSourceRange(), "::bangcc::" + function->getName().str() + "Kernel");
 }
 
+// An intrinsic is an object whose last argument defaults to the line of the call. As Clang
+// instantiates a template it loses the place of such a call in a macro, but not of a member call.
+void keepCallSite(const CXXOperatorCallExpr& call, Edits& edits) {
+  const auto* site =
+      dyn_cast<CXXDefaultArgExpr>(call.getArg(call.getNumArgs() - 1)->IgnoreImplicit());
+  if (call.getOperator() == OO_Call && site != nullptr && site->getUsedLocation().isInvalid())
+    edits.insertAfter(call.getArg(0)->getEndLoc(), ".operator()");
+}
+
 // The parse was handed min and max when it found nothing else.
 void importFallback(const Program::Statement& statement, Edits& edits) {
   const NamedDecl* found = nullptr;
@@ -100,6 +109,8 @@ void rewriteDeviceCode(const Program& program, Edits& edits) {
       rewriteAssembly(*assembly, program.context, edits);
     } else if (const auto* name = dyn_cast<DeclRefExpr>(statement.node)) {
       rewriteExit(*name, edits);
+    } else if (const auto* call = dyn_cast<CXXOperatorCallExpr>(statement.node)) {
+      keepCallSite(*call, edits);
     } else if (const Expr* access = sharedAccessIn(*statement.node)) {
       edits.wrap(access->getSourceRange(), "(::bangcc::poll(), ", ")");
     }
