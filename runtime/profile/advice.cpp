@@ -91,9 +91,10 @@ void adviseOnBalance(const Summary& summary, std::vector<Advice>& advice) {
   const auto idle = std::ranges::count_if(
       summary.computeCores, [&](const CoreTally& core) { return 2 * workOf(core) < most; });
   if (idle != 0) {
-    advice.push_back({"idle-cores", site,
-                      fmt::format("{} of its {} cores have less than half the work of the busiest",
-                                  idle, used)});
+    advice.push_back(
+        {"idle-cores", site,
+         fmt::format("the work of {} of its {} cores is less than half that of the busiest", idle,
+                     used)});
   }
 }
 
