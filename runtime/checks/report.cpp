@@ -9,6 +9,7 @@
 #include <fstream>
 #include <map>
 #include <mutex>
+#include <sstream>
 #include <string_view>
 #include <tuple>
 
@@ -86,10 +87,13 @@ std::optional<std::string> readSourceLine(Site site, const char* directory) {
   if (site.file == nullptr) return std::nullopt;
   std::ifstream file(std::filesystem::path(directory == nullptr ? "" : directory) / site.file);
   std::string line;
-  for (int number = 0; number < site.line; ++number) {
-    if (!std::getline(file, line)) return std::nullopt;
+  // As for the compiler, a carriage return ends a line too.
+  for (int number = 0; number < site.line;) {
+    std::string upToLineFeed;
+    if (!std::getline(file, upToLineFeed)) return std::nullopt;
+    std::istringstream lines(upToLineFeed + (upToLineFeed.ends_with('\r') ? "" : "\r"));
+    while (number < site.line && std::getline(lines, line, '\r')) ++number;
   }
-  if (line.ends_with('\r')) line.pop_back();
   if (line.starts_with("\xef\xbb\xbf")) line.erase(0, 3);
   return printable(line);
 }
