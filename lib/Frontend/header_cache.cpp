@@ -123,10 +123,23 @@ bool runQuietly(const CompilerInvocation& invocation, FrontendAction&& action) {
   return compiler.ExecuteAction(action);
 }
 
-// Clang refuses it if a file that went into it has changed.
-bool loads(CompilerInvocation invocation, const std::string& path, bool isBang) {
-  invocation.getPreprocessorOpts().ImplicitPCHInclude = path;
-  return fs::exists(path) && runQuietly(invocation, LoadingAction(isBang));
+// Another build may prune or replace an entry at any time. So the latest one stays open, and goes
+// by a path that outlives its name. Empty if there is no such entry.
+std::string pinned(const std::string& entry) {
+  static int descriptor = -1;
+  if (descriptor >= 0) fs::closeFile(descriptor);
+  llvm::SmallString<32> process;
+  if (fs::openFileForRead(entry, descriptor) || fs::real_path("/proc/self", process)) return "";
+  // Pruning goes by these times, which reading does not keep current.
+  static_cast<void>(
+      fs::setLastAccessAndModificationTime(descriptor, std::chrono::system_clock::now()));
+  return (process + "/fd/" + std::to_string(descriptor)).str();
+}
+
+// Clang refuses an entry if a file that went into it has changed. Then the path is empty.
+std::string usablePath(CompilerInvocation invocation, const std::string& entry, bool isBang) {
+  const std::string path = invocation.getPreprocessorOpts().ImplicitPCHInclude = pinned(entry);
+  return !path.empty() && runQuietly(invocation, LoadingAction(isBang)) ? path : "";
 }
 
 std::string precompile(const CompilerInvocation& invocation, const std::string& lines,
@@ -137,12 +150,12 @@ std::string precompile(const CompilerInvocation& invocation, const std::string& 
   const std::string folder = cacheFolder();
   if (folder.empty() || !invocation.getPreprocessorOpts().ImplicitPCHInclude.empty()) return "";
   CompilerInvocation general = forEmptyFile(invocation);
-  std::string path = folder + "/" + nameFor(general, lines);
-  if (loads(general, path, isBang)) return path;
+  const std::string entry = folder + "/" + nameFor(general, lines);
+  if (std::string path = usablePath(general, entry, isBang); !path.empty()) return path;
 
   llvm::pruneCache(folder, {.Interval = std::chrono::seconds(0), .MaxSizeBytes = mostCacheBytes});
-  general.getFrontendOpts().OutputFile = path;
-  return runQuietly(general, Writer(lines, isBang)) && loads(general, path, isBang) ? path : "";
+  general.getFrontendOpts().OutputFile = entry;
+  return runQuietly(general, Writer(lines, isBang)) ? usablePath(general, entry, isBang) : "";
 }
 
 }  // namespace

@@ -1,7 +1,8 @@
 // Parsing bang.h takes longer than compiling a small kernel, so the result is kept between runs.
 //
 // Each function gives the path of an up-to-date precompiled header that stands for the predefined
-// macros and the lines. It is empty if there can be none, and then the lines must be parsed.
+// macros and the lines. It is empty if there can be none, and then the lines must be parsed. The
+// path is good until the next call.
 #pragma once
 
 #include <string>
