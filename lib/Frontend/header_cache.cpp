@@ -11,6 +11,7 @@
 
 #include <cstdlib>
 #include <map>
+#include <tuple>
 
 #include "bangcc/Frontend/clang_setup.h"
 
@@ -127,12 +128,11 @@ bool runQuietly(const CompilerInvocation& invocation, FrontendAction&& action) {
 // by a path that outlives its name. Empty if there is no such entry.
 std::string pinned(const std::string& entry) {
   static int descriptor = -1;
-  if (descriptor >= 0) fs::closeFile(descriptor);
+  if (descriptor >= 0) std::ignore = fs::closeFile(descriptor);
   llvm::SmallString<32> process;
   if (fs::openFileForRead(entry, descriptor) || fs::real_path("/proc/self", process)) return "";
   // Pruning goes by these times, which reading does not keep current.
-  static_cast<void>(
-      fs::setLastAccessAndModificationTime(descriptor, std::chrono::system_clock::now()));
+  std::ignore = fs::setLastAccessAndModificationTime(descriptor, std::chrono::system_clock::now());
   return (process + "/fd/" + std::to_string(descriptor)).str();
 }
 
