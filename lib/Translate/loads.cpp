@@ -3,16 +3,13 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
-#include <llvm/ADT/SetVector.h>
 
 #include "bangcc/Frontend/qualifiers.h"
 
 namespace bangcc {
-namespace {
 
 using namespace clang;
 
-// The variable's name that a place is part of, or else the outermost expression that hides it.
 const Expr* rootOf(const Expr* place) {
   while (true) {
     place = place->IgnoreParenImpCasts();
@@ -29,8 +26,6 @@ const Expr* rootOf(const Expr* place) {
     }
   }
 }
-
-}  // namespace
 
 bool mayBeDeviceMemory(const Expr& place) {
   if (!place.isLValue() || place.getObjectKind() != OK_Ordinary ||
@@ -64,49 +59,105 @@ const Expr* placeLoadedBy(const Stmt& node) {
 }
 
 ValueOrigins::ValueOrigins(const Program& program) : program_(program) {
+  std::vector<const Expr*> values;
+  const auto assign = [&](const Decl* target, const Expr* value) {
+    if (value == nullptr) return;
+    if (!indices_.contains(value)) values.push_back(value);
+    const unsigned source = nodeOf(value);
+    if (target != nullptr) link(nodeOf(target->getCanonicalDecl()), source);
+  };
   for (const VarDecl* variable : program.variables) {
-    if (variable->hasLocalStorage() && variable->hasInit())
-      values_[variable].push_back(variable->getInit());
+    if (variable->hasLocalStorage()) assign(variable, variable->getInit());
   }
   for (const Program::Statement& statement : program.statements) {
     if (const auto* store = dyn_cast<BinaryOperator>(statement.node);
-        store != nullptr && store->isAssignmentOp() && !mayBeDeviceMemory(*store->getLHS())) {
-      if (const ValueDecl* variable = namedBy(*rootOf(store->getLHS())))
-        values_[variable].push_back(store->getRHS());
+        store != nullptr && store->isAssignmentOp()) {
+      assign(mayBeDeviceMemory(*store->getLHS()) ? nullptr : namedBy(*rootOf(store->getLHS())),
+             store->getRHS());
+    } else if (const auto* copy = dyn_cast<CXXOperatorCallExpr>(statement.node);
+               copy != nullptr && copy->getOperator() == OO_Equal) {
+      assign(nullptr, copy->getArg(1));
     } else if (const auto* exit = dyn_cast<ReturnStmt>(statement.node);
                exit != nullptr && statement.function != nullptr && !statement.isInLambda) {
-      values_[statement.function->getCanonicalDecl()].push_back(exit->getRetValue());
+      assign(statement.function, exit->getRetValue());
     }
+  }
+  for (const Expr* value : values) addParts(nodeOf(value), value);
+  markLoaded();
+}
+
+unsigned ValueOrigins::nodeOf(const void* valueOrDeclaration) {
+  const auto [entry, isNew] = indices_.try_emplace(valueOrDeclaration, nodes_.size());
+  if (isNew) nodes_.emplace_back();
+  return entry->second;
+}
+
+void ValueOrigins::link(unsigned user, unsigned source) {
+  nodes_[user].sources.push_back(source);
+  nodes_[source].users.push_back(user);
+}
+
+void ValueOrigins::addParts(unsigned node, const Stmt* part) {
+  if (part == nullptr || isa<UnaryExprOrTypeTraitExpr, LambdaExpr>(part)) return;
+  if (const auto own = indices_.find(part); own != indices_.end() && own->second != node) {
+    link(node, own->second);
+  } else if (const auto* place = dyn_cast<Expr>(part);
+             place != nullptr && !place->getType()->isArrayType() &&
+             !place->getType()->isFunctionType() &&
+             !isa<CallExpr, ConditionalOperator>(place->IgnoreParenImpCasts()) &&
+             mayBeDeviceMemory(*place)) {
+    const SourceManager& sources = program_.context.getSourceManager();
+    nodes_[node].lines.push_back(
+        sources.getPresumedLineNumber(sources.getExpansionLoc(place->getBeginLoc())));
+  } else if (const auto* choice = dyn_cast<ConditionalOperator>(part)) {
+    addParts(node, choice->getTrueExpr());
+    addParts(node, choice->getFalseExpr());
+  } else {
+    if (const ValueDecl* named = namedBy(*part)) link(node, nodeOf(named->getCanonicalDecl()));
+    for (const Stmt* child : part->children()) addParts(node, child);
   }
 }
 
-std::set<unsigned> ValueOrigins::linesLoadedFor(const Expr* value) const {
-  const SourceManager& sources = program_.context.getSourceManager();
-  std::set<unsigned> lines;
-  llvm::SetVector<const Stmt*> parts;
-  parts.insert(value);
-  // The list grows on the way.
-  for (std::size_t next = 0; next < parts.size();) {
-    const Stmt* part = parts[next++];
-    if (part == nullptr || isa<UnaryExprOrTypeTraitExpr, LambdaExpr>(part)) continue;
-    if (const auto* place = dyn_cast<Expr>(part);
-        place != nullptr && !place->getType()->isArrayType() &&
-        !place->getType()->isFunctionType() &&
-        !isa<CallExpr, ConditionalOperator>(place->IgnoreParenImpCasts()) &&
-        mayBeDeviceMemory(*place)) {
-      lines.insert(sources.getPresumedLineNumber(sources.getExpansionLoc(place->getBeginLoc())));
-    } else if (const auto* choice = dyn_cast<ConditionalOperator>(part)) {
-      parts.insert(choice->getTrueExpr());
-      parts.insert(choice->getFalseExpr());
-    } else {
-      if (const ValueDecl* named = namedBy(*part)) {
-        for (const Expr* assigned : values_.lookup(cast<ValueDecl>(named->getCanonicalDecl())))
-          parts.insert(assigned);
-      }
-      parts.insert(part->child_begin(), part->child_end());
+void ValueOrigins::markLoaded() {
+  std::vector<Node*> pending;
+  for (Node& node : nodes_) {
+    if (!node.lines.empty()) pending.push_back(&node);
+  }
+  while (!pending.empty()) {
+    Node& node = *pending.back();
+    pending.pop_back();
+    if (std::exchange(node.comesFromLoad, true)) continue;
+    for (const unsigned user : node.users) pending.push_back(&nodes_[user]);
+  }
+  for (Node& node : nodes_)
+    std::erase_if(node.sources, [&](unsigned source) { return !nodes_[source].comesFromLoad; });
+}
+
+std::optional<std::size_t> ValueOrigins::addToTable(const Expr* value) {
+  const auto index = indices_.find(value);
+  if (index == indices_.end() || !nodes_[index->second].comesFromLoad) return std::nullopt;
+  std::vector<std::pair<const Node*, std::size_t>> unfilled;
+  const auto placeOf = [&](Node& node) {
+    if (node.place) return *node.place;
+    const std::size_t place = node.place.emplace(table_.size());
+    table_.insert(table_.end(),
+                  {static_cast<int>(node.lines.size()), static_cast<int>(node.sources.size())});
+    llvm::append_range(table_, node.lines);
+    unfilled.emplace_back(&node, place);
+    table_.resize(table_.size() + node.sources.size());
+    return place;
+  };
+  const std::size_t start = placeOf(nodes_[index->second]);
+  while (!unfilled.empty()) {
+    const auto [node, place] = unfilled.back();
+    unfilled.pop_back();
+    std::size_t slot = place + 2 + node->lines.size();
+    for (const unsigned source : node->sources) {
+      const int distance = static_cast<int>(placeOf(nodes_[source]) - place);
+      table_[slot++] = distance;
     }
   }
-  return lines;
+  return start;
 }
 
 }  // namespace bangcc

@@ -3,12 +3,12 @@
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/Builtins.h>
-#include <clang/Basic/SourceManager.h>
 #include <fmt/format.h>
 
 #include "bangcc/Frontend/intrinsics.h"
 #include "bangcc/Frontend/qualifiers.h"
 #include "bangcc/Frontend/uses.h"
+#include "bangcc/Translate/escapes.h"
 #include "bangcc/Translate/loads.h"
 #include "bangcc/Translate/output.h"
 #include "bangcc/Translate/rewrites.h"
@@ -20,8 +20,11 @@ using namespace clang;
 
 class Instrumenter {
  public:
-  Instrumenter(const Program& program, Edits& edits)
-      : sources_(program.context.getSourceManager()), edits_(edits), origins_(program) {}
+  Instrumenter(const Program& program, Edits& edits, UnseenCode& unseen)
+      : edits_(edits),
+        unseen_(unseen),
+        escapes_(program.context, edits, unseen),
+        origins_(program) {}
 
   void enter(const FunctionDecl& function) {
     if (isKernel(function) || !isa<CompoundStmt>(function.getBody()) || function.isImplicit() ||
@@ -37,61 +40,83 @@ class Instrumenter {
     if (function.isConstexpr()) return;
     edits_.insertAfter(
         function.getBody()->getBeginLoc(),
-        fmt::format(" const ::bangcc::Frame bangccFrame({});", quote(function.getNameAsString())));
+        fmt::format(" const ::__bangcc_frame bangccFrame({});", quote(function.getNameAsString())));
   }
 
   void visit(const Stmt& node, const FunctionDecl& function) {
+    // A generic lambda is also listed as it is written.
+    if (const auto* value = dyn_cast<Expr>(&node); value != nullptr && value->isTypeDependent())
+      return;
     if (const Expr* place = placeLoadedBy(node)) {
-      edits_.wrap(place->getSourceRange(), "::bangcc::loaded(", ")");
+      edits_.wrap(place->getSourceRange(), "::__bangcc_load(", ")");
     } else if (const auto* binary = dyn_cast<BinaryOperator>(&node);
                binary != nullptr && binary->isAssignmentOp()) {
       store(*binary->getLHS(), binary->getRHS(), binary->isCompoundAssignmentOp(), function);
     } else if (const auto* step = dyn_cast<UnaryOperator>(&node);
                step != nullptr && step->isIncrementDecrementOp()) {
       store(*step->getSubExpr(), nullptr, true, function);
-    } else if (const auto* atomic = dyn_cast<AtomicExpr>(&node)) {
-      edits_.wrap(atomic->getPtr()->getSourceRange(), "::bangcc::atomically(", ")");
     } else if (const auto* call = dyn_cast<CallExpr>(&node)) {
       visitCall(*call, function);
+    } else {
+      if (const auto* atomic = dyn_cast<AtomicExpr>(&node)) visitAtomic(*atomic);
+      escapes_.visit(node);
     }
+  }
+
+  // Returns the declaration of the table that the edits refer to.
+  std::string finish() {
+    escapes_.visitCallbacks();
+    if (origins_.table().empty()) return "";
+    return fmt::format(
+        "__attribute__((__unused__)) static const int __bangcc_origins[] = {{{}}};\n",
+        fmt::join(origins_.table(), ","));
   }
 
  private:
   void store(const Expr& place, const Expr* value, bool readsToo, const FunctionDecl& function) {
-    if (!mayBeDeviceMemory(place)) return;
+    if (!mayBeDeviceMemory(place)) {
+      escapes_.visitStore(place);
+      return;
+    }
     // One text serves all instantiations, so the first decides.
     if (!stores_.insert({place.getBeginLoc(), place.getEndLoc()}).second) return;
-    const std::set<unsigned> lines = origins_.linesLoadedFor(value);
-    const char* opening = readsToo                 ? "::bangcc::updated("
-                          : function.isConstexpr() ? "::bangcc::updated<::bangcc::scalarWrites>("
-                                                   : "::bangcc::stored(";
+    const std::optional<std::size_t> origins = origins_.addToTable(value);
+    const char* opening = readsToo                 ? "::__bangcc_update("
+                          : function.isConstexpr() ? "::__bangcc_write("
+                                                   : "::__bangcc_store(";
     edits_.wrap(place.getSourceRange(), opening,
-                lines.empty() ? ")" : fmt::format(", {{{}}})", fmt::join(lines, ", ")));
+                origins ? fmt::format(", __bangcc_origins + {})", *origins) : ")");
+  }
+
+  void visitAtomic(const AtomicExpr& atomic) {
+    const StringRef name = atomic.getOpAsString();
+    const bool onlyWrites = name.contains("atomic_store") || name.ends_with("atomic_init");
+    edits_.wrap(atomic.getPtr()->getSourceRange(),
+                onlyWrites ? "::__bangcc_atomic_store(" : "::__bangcc_atomic(", ")");
   }
 
   void visitCall(const CallExpr& call, const FunctionDecl& caller) {
     const FunctionDecl* callee = call.getDirectCallee();
-    if (callee == nullptr) return;
     const auto* operation = dyn_cast<CXXOperatorCallExpr>(&call);
-    if (operation != nullptr && operation->getOperator() == OO_Equal && callee->isTrivial()) {
+    if (callee == nullptr) {
+      if (!isa<CXXPseudoDestructorExpr>(call.getCallee())) escapes_.visitUnseenCall(call);
+    } else if (operation != nullptr && operation->getOperator() == OO_Equal &&
+               callee->isTrivial()) {
       store(*call.getArg(0), call.getArg(1), false, caller);
       load(*call.getArg(1));
-      return;
-    }
-    const FunctionDecl* definition = callee->getDefinition();
-    if (definition == nullptr || sources_.isInSystemHeader(definition->getLocation())) {
-      visitUnseen(call, *callee, caller);
-    } else if (!caller.isConstexpr() && !callee->isConstexpr() && !isa<CXXConversionDecl>(callee)) {
-      edits_.wrap(call.getSourceRange(), "(::bangcc::calling(), ", ")");
+    } else if (unseen_.contains(callee)) {
+      visitUnseen(call, *callee);
+    } else if (!caller.isConstexpr() && !callee->isConstexpr() && !isa<CXXConversionDecl>(callee) &&
+               (operation == nullptr || operation->getOperator() != OO_Arrow)) {
+      edits_.wrap(call.getSourceRange(), "(::__bangcc_call(), ", ")");
     }
   }
 
   void load(const Expr& object) {
-    if (mayBeDeviceMemory(object)) edits_.wrap(object.getSourceRange(), "::bangcc::loaded(", ")");
+    if (mayBeDeviceMemory(object)) edits_.wrap(object.getSourceRange(), "::__bangcc_load(", ")");
   }
 
-  // A call of code that is not instrumented: the standard library's, or another file's.
-  void visitUnseen(const CallExpr& call, const FunctionDecl& callee, const FunctionDecl& caller) {
+  void visitUnseen(const CallExpr& call, const FunctionDecl& callee) {
     if (const auto* method = dyn_cast<CXXMemberCallExpr>(&call);
         method != nullptr && isa<CXXConversionDecl>(callee) &&
         !method->getImplicitObjectArgument()->getType()->isPointerType())
@@ -105,49 +130,56 @@ class Instrumenter {
     for (const auto& [parameter, argument] : llvm::zip(
              callee.parameters(), llvm::drop_begin(call.arguments(), isMemberOperator ? 1 : 0))) {
       const QualType target = parameter->getType()->getPointeeType();
-      if (target.isNull() || target->isFunctionType() || isa<CXXDefaultArgExpr>(argument)) continue;
-      const bool isReference = parameter->getType()->isReferenceType();
-      if (target.isConstQualified() || caller.isConstexpr()) {
-        if (isReference && target->isArithmeticType()) load(*argument);
-      } else if (isReference && mayBeDeviceMemory(*argument)) {
-        edits_.wrap(argument->getSourceRange(), "::bangcc::exposed(", ")");
-      } else if (const QualType given = argument->IgnoreParenImpCasts()->getType();
-                 !isReference && (given->isPointerType() || given->isArrayType())) {
-        edits_.wrap(argument->getSourceRange(), "::bangcc::escaping(", ")");
-      }
+      if (parameter->getType()->isReferenceType() && target.isConstQualified() &&
+          target->isArithmeticType())
+        load(*argument);
     }
+    escapes_.visitUnseenCall(call);
   }
 
   static bool onlyPassesOn(const FunctionDecl& callee) {
     const unsigned builtin = callee.getBuiltinID();
-    const Builtin::Context& builtins = callee.getASTContext().BuiltinInfo;
-    return (builtin != 0 &&
-            (builtins.isConst(builtin) || builtins.hasReferenceArgsOrResult(builtin))) ||
+    return (builtin != 0 && callee.getASTContext().BuiltinInfo.hasReferenceArgsOrResult(builtin)) ||
            StringRef(callee.getQualifiedNameAsString()).starts_with("bang::");
   }
 
-  const SourceManager& sources_;
   Edits& edits_;
+  const UnseenCode& unseen_;
+  Escapes escapes_;
   ValueOrigins origins_;
   llvm::DenseSet<std::pair<SourceLocation, SourceLocation>> stores_;
 };
 
 }  // namespace
 
-void rewriteScalarAccesses(const Program& program, Edits& edits) {
-  if (!program.target.isSanitized) return;
-  Instrumenter instrumenter(program, edits);
+std::string rewriteScalarAccesses(const Program& program, Edits& edits) {
+  if (!program.target.isSanitized) return "";
+  UnseenCode unseen;
+  Instrumenter instrumenter(program, edits, unseen);
   llvm::DenseSet<const FunctionDecl*> onDevice;
   for (const FunctionDecl* function : functionsOnDevice(program)) {
     if (function->isTemplated()) continue;
     onDevice.insert(function);
     instrumenter.enter(*function);
+    if (!function->isImplicit() && !function->isDefaulted() && !isLambdaCallOperator(function))
+      unseen.noteInstrumented(*function);
+  }
+  // A lambda's statements count as those of the function around it.
+  for (const Program::Statement& statement : program.statements) {
+    const auto* lambda = dyn_cast<LambdaExpr>(statement.node);
+    if (lambda == nullptr || !onDevice.contains(statement.function)) continue;
+    unseen.noteInstrumented(*lambda->getCallOperator());
+    if (const FunctionTemplateDecl* generic = lambda->getDependentCallOperator()) {
+      for (const FunctionDecl* instance : generic->specializations())
+        unseen.noteInstrumented(*instance);
+    }
   }
   // Children first, since a load and the call that it is of can have the same tokens.
   for (const Program::Statement& statement : llvm::reverse(program.statements)) {
     if (onDevice.contains(statement.function))
       instrumenter.visit(*statement.node, *statement.function);
   }
+  return instrumenter.finish();
 }
 
 }  // namespace bangcc

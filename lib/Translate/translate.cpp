@@ -41,7 +41,7 @@ std::string translateProgram(const Source& source, const Program& program,
   Edits edits(record, program.context);
   rewriteVariables(program, edits);
   rewriteDeviceCode(program, edits);
-  rewriteScalarAccesses(program, edits);
+  const std::string tables = rewriteScalarAccesses(program, edits);
   rewriteHalf(program, edits);
   rewriteKernels(program, edits);
   rewriteForDebugger(program, edits);
@@ -49,7 +49,7 @@ std::string translateProgram(const Source& source, const Program& program,
   auto splices = record.directives();
   edits.addSplices(splices);
   const clang::SourceManager& sources = program.context.getSourceManager();
-  std::string output = heading(source, program);
+  std::string output = heading(source, program) + tables;
   for (const Splice& include : record.forcedIncludes()) {
     output +=
         include.inlined.isValid() ? assemble(sources, include.inlined, splices) : include.text;

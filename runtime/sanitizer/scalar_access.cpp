@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 
 #include <cstring>
+#include <span>
+#include <unordered_set>
 
 #include "bangcc/sanitizer.h"
 #include "device/loaded_image.h"
@@ -146,6 +148,52 @@ __attribute__((noinline)) void* checkInFull(Core& core, std::byte* address, cons
 
 std::byte* plain(const volatile void* address) { return asBytes(const_cast<const void*>(address)); }
 
+// The first of these lines that has a load in the graph.
+std::optional<int> firstLineAmong(const std::vector<int>& lines, LoadGraph graph) {
+  std::optional<int> first;
+  std::vector<LoadGraph> pending = {graph};
+  std::unordered_set<LoadGraph> reached = {graph};
+  while (!pending.empty()) {
+    const LoadGraph node = pending.back();
+    pending.pop_back();
+    for (const int line : std::span(node + 2, node[0])) {
+      if (std::ranges::find(lines, line) != lines.end())
+        first = std::min(line, first.value_or(line));
+    }
+    for (const int distance : std::span(node + 2 + node[0], node[1])) {
+      if (reached.insert(node + distance).second) pending.push_back(node + distance);
+    }
+  }
+  return first;
+}
+
+void markDefined(Core& core, const Region& region, std::byte* begin, std::size_t size) {
+  Operand operand{"access", Access::Read, region.space, begin, size};
+  if (!isInPlace(operand, &region)) return;
+  operand.placeIn(region);
+  core.watch().setUndefined(operand, operand.hull(), false);
+}
+
+// The object's type is not known here, so any word of it may be a pointer, as for a conservative
+// garbage collector.
+void markBuffersBehind(Core& core, const std::byte* object, std::size_t size, unsigned depth) {
+  constexpr std::size_t assumedObjectSize = 512;
+  for (std::size_t at = 0; at + sizeof(void*) <= size; at += sizeof(void*)) {
+    const std::byte* last = object + at + sizeof(void*) - 1;
+    if (!core.isOnStack(object + at) || !core.isOnStack(last)) {
+      const Region* holder = core.memory().find(object + at);
+      if (holder == nullptr || holder->freed || object < holder->begin ||
+          last >= holder->begin + holder->size)
+        return;
+    }
+    std::byte* pointer = nullptr;
+    std::memcpy(static_cast<void*>(&pointer), object + at, sizeof pointer);
+    if (const Region* region = core.isOnStack(pointer) ? nullptr : core.memory().find(pointer))
+      markDefined(core, *region, region->begin, region->size);
+    if (depth > 1) markBuffersBehind(core, pointer, assumedObjectSize, depth - 1);
+  }
+}
+
 }  // namespace
 
 void* checkScalar(const volatile void* address, std::size_t size, unsigned access,
@@ -162,12 +210,13 @@ void* storeScalar(const volatile void* address, const void* value, std::size_t s
                          : checkInFull(*core, plain(address), value, size, access, site);
 }
 
-void checkStoredValue(const volatile void* address, Lines sources, Site site) noexcept {
+void checkStoredValue(const volatile void* address, LoadGraph sources, Site site) noexcept {
   Core* core = coreToCheck(plain(address));
-  if (core == nullptr || !core->isMemoryCore()) return;
+  if (core == nullptr || !core->isMemoryCore() || core->watch().nramReads().empty()) return;
   const Region* region = core->memory().find(plain(address));
-  const int* line = std::ranges::find_first_of(sources, core->watch().nramReads());
-  if (region == nullptr || !region->history || line == sources.end()) return;
+  if (region == nullptr || !region->history) return;
+  const std::optional<int> line = firstLineAmong(core->watch().nramReads(), sources);
+  if (!line) return;
   core->guard({scalarCode, site, 0}, [&] {
     Report report{Check::WrongSpace,
                   site,
@@ -188,12 +237,13 @@ void noteEscape(const volatile void* address, std::size_t size) noexcept {
   Core* core = coreToCheck(plain(address));
   const Region* region = core == nullptr ? nullptr : core->memory().find(plain(address));
   if (region == nullptr) return;
-  Operand operand{"access", Access::Read, region->space, plain(address), size};
-  if (size == 0)
-    operand.size = std::max<std::ptrdiff_t>(1, region->begin + region->size - operand.data);
-  if (!isInPlace(operand, region)) return;
-  operand.placeIn(*region);
-  core->watch().setUndefined(operand, operand.hull(), false);
+  const std::size_t rest =
+      std::max<std::ptrdiff_t>(1, region->begin + region->size - plain(address));
+  markDefined(*core, *region, plain(address), size == 0 ? rest : std::min(size, rest));
+}
+
+void noteEscapeThrough(const volatile void* object, std::size_t size, unsigned depth) noexcept {
+  if (Core* core = coreToCheck(nullptr)) markBuffersBehind(*core, plain(object), size, depth);
 }
 
 }  // namespace bangcc

@@ -10,7 +10,8 @@ namespace bangcc {
 
 void rewriteVariables(const Program& program, Edits& edits);
 void rewriteDeviceCode(const Program& program, Edits& edits);
-void rewriteScalarAccesses(const Program& program, Edits& edits);
+// Returns declarations that must come before the user's text.
+std::string rewriteScalarAccesses(const Program& program, Edits& edits);
 void rewriteHalf(const Program& program, Edits& edits);
 void rewriteKernels(const Program& program, Edits& edits);
 void rewriteForDebugger(const Program& program, Edits& edits);
