@@ -63,23 +63,20 @@ void loop(Task& task, T* dst, const T* src) {
   });
 }
 
-template <class T, Op... Functions>
-HWY_INLINE void loopOfRule(Task& task, void* dst, const void* src) {
-  static_cast<void>(
-      ((task.rule.function == Functions &&
-        (loop<Functions>(task, static_cast<T*>(dst), static_cast<const T*>(src)), true)) ||
-       ...));
+template <class T, std::size_t... Index>
+HWY_INLINE void loopOfRule(Task& task, T* dst, const T* src, std::index_sequence<Index...>) {
+  static_cast<void>(((task.rule.function == activationFunctions[Index] &&
+                      (loop<activationFunctions[Index]>(task, dst, src), true)) ||
+                     ...));
 }
 
 bool activate(const ActivationRule& rule, ElementType type, bool saturates, void* dst,
               const void* src, std::size_t count, std::uint8_t* outside) {
   Task task = {rule, saturates, count, outside};
-  const auto run = [&]<class T>(T) BANGCC_LAMBDA {
-    using enum Op;
-    loopOfRule<T, Exp, Exp2, Log, Recip, Sqrt, Rsqrt, Sin, Cos, Tanh, Sigmoid, Softplus, Gelu>(
-        task, dst, src);
-  };
-  type == ElementType::Half ? run(half()) : run(float());
+  withFloatType(type, [&]<class T>(T) BANGCC_LAMBDA {
+    loopOfRule(task, static_cast<T*>(dst), static_cast<const T*>(src),
+               std::make_index_sequence<std::size(activationFunctions)>());
+  });
   return task.hasOutside;
 }
 

@@ -7,6 +7,11 @@
 
 namespace bangcc::compute {
 
+// Those that have a loop.
+constexpr Op activationFunctions[] = {Op::Exp,  Op::Exp2,    Op::Log,      Op::Recip,
+                                      Op::Sqrt, Op::Rsqrt,   Op::Sin,      Op::Cos,
+                                      Op::Tanh, Op::Sigmoid, Op::Softplus, Op::Gelu};
+
 // A function with the cut-offs of the card's table.
 struct ActivationRule {
   struct Range {

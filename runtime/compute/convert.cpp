@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "bangcc/families/family.h"
+#include "compute/enumerators.h"
 #include "compute/rounding.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -22,8 +23,8 @@ namespace {
 using enum ElementType;
 
 constexpr std::size_t blockLength = 1024;
-constexpr std::size_t typeCount = static_cast<std::size_t>(Int4) + 1;
-constexpr std::size_t modeCount = static_cast<std::size_t>(Rounding::NearestUp) + 1;
+constexpr std::size_t typeCount = static_cast<std::size_t>(Other);
+constexpr std::size_t modeCount = enumeratorCount<Rounding>();
 
 template <ElementType Type>
 using Stored = std::tuple_element_t<
@@ -46,8 +47,13 @@ HWY_INLINE auto withType(ElementType type, Function function) {
     BANGCC_CASE(Half);
     BANGCC_CASE(Bfloat16);
     BANGCC_CASE(Tf32);
-    default: return function(std::integral_constant<ElementType, Float>());
+    BANGCC_CASE(Float);
+    case Int64:
+    case Uint64:
+    case Int4:
+    case Other: break;
   }
+  __builtin_trap();
 }
 
 template <class W>

@@ -135,7 +135,7 @@ void updateAs(const ScatteredUpdate& task, const Offsets& offsets) {
 
 template <Op Which>
 HWY_INLINE void updateBy(const ScatteredUpdate& task, const Offsets& offsets) {
-  constexpr Domain domain = Meaning<Which>::domain;
+  constexpr Domain domain = domainOf(Which);
   const bool isShort = sizeOf(task.type) == 2;
   if constexpr (domain == Domain::Any || domain == Domain::Real) {
     if (isFloat(task.type))
@@ -151,15 +151,14 @@ HWY_INLINE void updateBy(const ScatteredUpdate& task, const Offsets& offsets) {
             : updateAs<Which, std::uint32_t>(task, offsets);
 }
 
-template <Op... Ops>
-HWY_INLINE void updateByAnyOf(const ScatteredUpdate& task, const Offsets& offsets) {
-  ((task.op == Ops ? updateBy<Ops>(task, offsets) : void()), ...);
+template <std::size_t... Index>
+HWY_INLINE void updateByAnyOf(const ScatteredUpdate& task, const Offsets& offsets,
+                              std::index_sequence<Index...>) {
+  ((task.op == updateOps[Index] ? updateBy<updateOps[Index]>(task, offsets) : void()), ...);
 }
 
 void update(const ScatteredUpdate& task, const Offsets& offsets) {
-  using enum Op;
-  updateByAnyOf<Add, Replace, MaxSecond, MinSecond, MaxNan, MinNan, MaxNumber, MinNumber, Increment,
-                Decrement, BitAnd, BitOr, BitXor>(task, offsets);
+  updateByAnyOf(task, offsets, std::make_index_sequence<std::size(updateOps)>());
 }
 
 void lookUp(std::size_t elementSize, std::size_t indexSize, void* dst, const void* indices,

@@ -30,8 +30,12 @@ void copyPieces(bool isGather, std::byte* dst, const std::byte* src, std::size_t
 void repeatPieces(std::byte* dst, const std::byte* src, std::size_t size,
                   const std::uint32_t* repeats, std::size_t count);
 
+constexpr Op updateOps[] = {Op::Add,    Op::Replace,   Op::MaxSecond, Op::MinSecond, Op::MaxNan,
+                            Op::MinNan, Op::MaxNumber, Op::MinNumber, Op::Increment, Op::Decrement,
+                            Op::BitAnd, Op::BitOr,     Op::BitXor};
+
 struct ScatteredUpdate {
-  Op op;  // one that an atomic has
+  Op op;  // one of updateOps
   ElementType type;
   void* old;
   std::byte* base;

@@ -13,6 +13,23 @@ HWY_BEFORE_NAMESPACE();
 namespace bangcc::compute::HWY_NAMESPACE {
 namespace {
 
+template <Op... Ops>
+constexpr bool isOneOf(Op op) {
+  return ((op == Ops) || ...);
+}
+
+// These give 0 or 1, and so cannot overflow.
+constexpr bool isComparison(Op op) {
+  using enum Op;
+  return isOneOf<Eq, Ne, Lt, Le, Gt, Ge, EqOrNan, NeOrNan, LtOrNan, LeOrNan, GtOrNan, GeOrNan>(op);
+}
+
+constexpr bool isExtreme(Op op) {
+  using enum Op;
+  return isOneOf<MaxFirst, MinFirst, MaxSecond, MinSecond, MaxNumber, MinNumber, MaxNan, MinNan>(
+      op);
+}
+
 // These say how a vector of elements is read and written.
 
 template <class T, bool Saturates>
@@ -34,7 +51,7 @@ struct Reals {
     }
     const FloatVector saturated = saturateIf<T>(Saturates, d, values);
     // A 2xx maximum leaves Inf alone.
-    constexpr bool keepsInf = Saturates && Last >= Op::MaxFirst && Last <= Op::MinNan;
+    constexpr bool keepsInf = Saturates && isExtreme(Last);
     store(d, keepsInf ? hn::IfThenElse(hn::IsNaN(values), saturated, values) : saturated, to);
   }
 };
@@ -96,7 +113,7 @@ class Partner {
     if (kind_ >= Step::Vector)
       return apply<Which>(d, values,
                           Elements::read(vector_ + (kind_ == Step::Cycle ? 0 : cycle) + index));
-    if constexpr (Meaning<Which>::domain == Domain::Bits) {
+    if constexpr (domainOf(Which) == Domain::Bits) {
       // A shift is cheaper if the compiler can see that every lane has the same count.
       return lanewise(
           d, [b = hn::GetLane(scalar_)](T a, T) BANGCC_LAMBDA { return Meaning<Which>::of(a, b); },
@@ -138,28 +155,22 @@ void loop(void* dstData, const void* srcData, std::size_t count, const Step* ste
 
 template <class T, bool Saturates, Op Which>
 constexpr Kernel singleKernel() {
-  constexpr Domain domain = Meaning<Which>::domain;
-  constexpr bool isLogic = Which >= Op::And && Which <= Op::Not;
-  if constexpr (sizeof(T) == 8 && Which > Op::Rem) {
-    // Only the maths library has 64-bit integers.
+  constexpr bool isLogic = isOneOf<Op::And, Op::Or, Op::Xor, Op::Not>(Which);
+  if constexpr ((typesOf(Which) & only(elementType<T>())) == 0) {
     return nullptr;
-  } else if constexpr (domain == Domain::Bits) {
+  } else if constexpr (domainOf(Which) == Domain::Bits) {
     return loop<Wholes<UnsignedOfSize<sizeof(T)>>, Which>;
   } else if constexpr (std::is_integral_v<T>) {
-    if constexpr (domain == Domain::Any || domain == Domain::Whole) return loop<Wholes<T>, Which>;
-    return nullptr;
+    return loop<Wholes<T>, Which>;
   } else if constexpr (Which == Op::Rem) {
     return singleKernel<T, Saturates, Op::Fmod>();
   } else if constexpr (Saturates && (Which == Op::MaxFirst || Which == Op::MinFirst)) {
     return singleKernel<T, Saturates, Which == Op::MaxFirst ? Op::MaxNan : Op::MinNan>();
   } else if constexpr (sizeof(T) == 2 && (isLogic || (Which == Op::Abs && !Saturates))) {
     return loop<Magnitudes<T>, Which>;
-  } else if constexpr (domain != Domain::Whole) {
-    // A comparison gives 0 or 1.
-    constexpr bool canOverflow = (Which < Op::Eq || Which > Op::GeOrNan) && !isLogic;
-    return loop<Reals<T, Saturates && canOverflow>, Which>;
+  } else {
+    return loop<Reals<T, Saturates && !isLogic && !isComparison(Which)>, Which>;
   }
-  return nullptr;
 }
 
 template <class T>

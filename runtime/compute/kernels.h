@@ -4,7 +4,7 @@
 #include <array>
 #include <cstddef>
 
-#include "bangcc/families/elementwise.h"
+#include "compute/operations.h"
 
 namespace bangcc::compute {
 
@@ -15,8 +15,9 @@ constexpr std::size_t kernelBytes = 64;
 // The destination is apart from each source, or is that source.
 using Kernel = void (*)(void* dst, const void* src, std::size_t count, const Step* steps);
 
-constexpr std::size_t opCount = static_cast<std::size_t>(Op::Fmod) + 1;
-constexpr std::size_t arithmeticOps = static_cast<std::size_t>(Op::Mul) + 1;
+// Each pair of these has a loop of its own.
+constexpr std::size_t arithmeticOps = 3;
+static_assert(Op{0} == Op::Add && Op{1} == Op::Sub && Op{2} == Op::Mul);
 
 // Null where an operation has no meaning, or no loop of its own.
 struct KernelsOfType {

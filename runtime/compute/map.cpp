@@ -33,7 +33,7 @@ void runSeparately(MapTask task, void* dst, const void* src, std::size_t count,
   const std::size_t size = sizeOf(task.type);
   const bool widens =
       isFloat(task.type) && size == 2 && std::ranges::none_of(steps, [](const Step& step) {
-        return step.op >= Op::Replace && step.op <= Op::RotateRight;
+        return domainOf(step.op) == Domain::Bits;
       });
   const ElementType working = widens ? ElementType::Float : task.type;
   const auto inWorkingType = [&](const void* elements, std::size_t length, void* room) {

@@ -6,21 +6,18 @@
 #define BANGCC_MEANINGS_INL_H
 #endif
 
-#include "bangcc/families/elementwise.h"
+#include "compute/operations.h"
 #include "compute/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bangcc::compute::HWY_NAMESPACE {
 
-enum class Domain : std::uint8_t { Any, Real, Whole, Bits, Wide };
-
 template <Op>
 struct Meaning;
 
-#define BANGCC_MEANING(name, kind, meaning)                              \
+#define BANGCC_MEANING(name, meaning)                                    \
   template <>                                                            \
   struct Meaning<Op::name> {                                             \
-    static constexpr Domain domain = Domain::kind;                       \
     template <class T>                                                   \
     static HWY_INLINE T of([[maybe_unused]] T a, [[maybe_unused]] T b) { \
       return static_cast<T>(meaning);                                    \
@@ -30,18 +27,17 @@ struct Meaning;
 #define BANGCC_MEANING_Real BANGCC_MEANING
 #define BANGCC_MEANING_Whole BANGCC_MEANING
 #define BANGCC_MEANING_Bits BANGCC_MEANING
-#define BANGCC_MEANING_Wide(name, kind, meaning)               \
+#define BANGCC_MEANING_Wide(name, meaning)                     \
   template <>                                                  \
   struct Meaning<Op::name> {                                   \
-    static constexpr Domain domain = Domain::Wide;             \
     static FloatVector onFloats(FloatVector x, FloatVector y); \
   };
-#define BANGCC_OP(name, domain, meaning) BANGCC_MEANING_##domain(name, domain, meaning)
+#define BANGCC_OP(name, domain, meaning) BANGCC_MEANING_##domain(name, meaning)
 #include "bangcc/element_ops.def"
 
 template <Op Which, class D>
 HWY_INLINE hn::Vec<D> apply(D d, hn::Vec<D> a, hn::Vec<D> b) {
-  if constexpr (Meaning<Which>::domain == Domain::Wide) {
+  if constexpr (domainOf(Which) == Domain::Wide) {
     return Meaning<Which>::onFloats(a, b);
   } else {
     using T = hn::TFromD<D>;

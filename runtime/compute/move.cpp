@@ -186,13 +186,14 @@ void mirror(std::size_t elementSize, void* dst, const void* src, std::size_t hei
 }
 
 void fill(std::size_t elementSize, void* dst, std::uint64_t value, std::size_t count) {
-  withElementOfSize(elementSize, [&]<class T>(T) HWY_ATTR {
+  const auto fillWith = [&]<class T>(T) HWY_ATTR {
     withVectorsOfAtMost<T>(count, [&](auto d) BANGCC_LAMBDA {
       const auto values = hn::Set(d, static_cast<T>(value));
       T* out = static_cast<T*>(dst);
       cover(d, count, [&](std::size_t at) BANGCC_LAMBDA { hn::StoreU(values, d, out + at); });
     });
-  });
+  };
+  elementSize == sizeof value ? fillWith(value) : withElementOfSize(elementSize, fillWith);
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "compute/activate.h"
+#include "compute/enumerators.h"
 #include "intrinsics/operation.h"
 
 namespace bangcc {
@@ -70,12 +71,21 @@ constexpr ActivationRule ruleOf(Activation activation, bool isHalf) {
 }
 
 constexpr auto rules = [] {
-  std::array<std::array<ActivationRule, 2>, static_cast<int>(Activation::TaylorSoftplus) + 1> all{};
+  std::array<std::array<ActivationRule, 2>, compute::enumeratorCount<Activation>()> all{};
   for (std::size_t index = 0; index < all.size(); ++index)
     all[index] = {ruleOf(static_cast<Activation>(index), false),
                   ruleOf(static_cast<Activation>(index), true)};
   return all;
 }();
+
+constexpr bool hasLoop(const ActivationRule& rule) {
+  return std::ranges::count(compute::activationFunctions, rule.function) != 0;
+}
+static_assert(std::ranges::all_of(rules,
+                                  [](const auto& both) {
+                                    return hasLoop(both[0]) && hasLoop(both[1]);
+                                  }),
+              "add the rule's function to activationFunctions");
 
 void noteOutside(const Operation operation, const ActivationRule& rule, std::byte* results,
                  ElementType type, std::span<const std::uint8_t> outside) {

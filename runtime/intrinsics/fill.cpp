@@ -9,6 +9,13 @@
 namespace bangcc {
 namespace {
 
+// All access to DRAM is in order, so a scalar one need not be told from scalar code.
+constexpr Pipeline pipelineOfScalarIn(Space space) {
+  return space == Space::Nram   ? Pipeline::Compute
+         : space == Space::Sram ? Pipeline::Move
+                                : Pipeline::Scalar;
+}
+
 // The memory core has no NRAM, but reaches the other spaces.
 template <class Body>
 BANGCC_INLINE void accessScalar(const Call& call, Access access, const void* address, unsigned size,
@@ -16,8 +23,8 @@ BANGCC_INLINE void accessScalar(const Call& call, Access access, const void* add
   performQuickly<true>(call, [=](Operation& operation) BANGCC_INLINED {
     const auto space = static_cast<Space>(operation.call().op);
     if (space == Space::Nram && operation.core().isMemoryCore()) return;
-    // More is a vector register.
-    if (size <= sizeof(std::uint64_t)) operation.runOn(Pipeline::Scalar);
+    operation.runOn(pipelineOfScalarIn(space));
+    if (access == Access::Read && space == Space::Nram) operation.returnValue();
     operation.core().fenceStreamingStores();
     if (access == Access::Read && space != Space::Nram) operation.core().noteRead(address);
     Operand operand = Direction::side(access == Access::Read ? "source" : "destination", access,
@@ -49,7 +56,8 @@ void fillWatched(Operation operation, Operand dst, std::size_t size, std::uint64
 void operations::fill(const Call& call, ElementType type, void* dstData, unsigned count,
                       std::uint64_t value, const Pieces* pieces) {
   performQuickly<true>(call, [=](Operation& operation) BANGCC_INLINED {
-    const auto rule = static_cast<FillRule>(operation.call().op);
+    auto rule = static_cast<FillRule>(operation.call().op);
+    if (rule == FillRule::ValueUnlessStrided && pieces != nullptr) rule = FillRule::Nram;
     if (!isCallersWork(operation, rule == FillRule::Sram, "a fill of SRAM")) return;
     operation.requireCount("length", count);
     Operand dst = operation.writes(dstData, count * sizeOf(type));

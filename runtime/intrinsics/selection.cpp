@@ -164,6 +164,8 @@ void operations::packIfCompares(const Call& call, ElementType type, int mode, vo
           Check::Unsupported,
           fmt::format("the mode of {} is {}, which names no comparison", call.name, mode));
     }
+    static_assert(static_cast<int>(Op::GeOrNan) - static_cast<int>(Op::Eq) == 11,
+                  "element_ops.def must keep the comparisons together");
     other.op = static_cast<Op>(static_cast<int>(Op::Eq) + mode);
     const Operand src =
         checkedSource(operation, "source", srcData, operation.vectorBytes("length", count, type));

@@ -47,7 +47,7 @@ std::string describe(TypeSet types) {
   if (types == fixed) return "yes";
   constexpr std::pair<TypeSet, const char*> names[] = {
       {f16, "half"}, {f32, "float"}, {bf16, "bfloat16"}, {i4, "int4"},
-      {i8, "int8"},  {i16, "int16"}, {i32, "int32"}};
+      {i8, "int8"},  {i16, "int16"}, {i32, "int32"},     {i64, "int64"}};
   std::string text;
   for (const auto& [set, name] : names) {
     if ((types & set) != 0) text += (text.empty() ? "" : ", ") + std::string(name);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "case.h"
+#include "compute/operations.h"
 #include "compute/scalar_meanings.h"
 
 namespace sweep {
@@ -54,7 +55,7 @@ PLAIN(Div, a / b)
 
 template <Op Which, class T, bool Saturates = false>
 void apply(T& out, T a, T b) {
-  if constexpr (Which >= Op::Replace && Which <= Op::RotateRight) {
+  if constexpr (compute::domainOf(Which) == compute::Domain::Bits) {
     using Bits = BitsOf<T>;
     reinterpret_cast<Bits&>(out) =
         plainly(Tag<Which>(), std::bit_cast<Bits>(a), std::bit_cast<Bits>(b), 0);

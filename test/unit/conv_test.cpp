@@ -315,25 +315,34 @@ TEST(Product, Tf32DropsTheLowBits) {
   });
 }
 
-TEST(Product, HistogramAndIntegral) {
+template <class T, class Sum>
+void expectHistogramAndIntegral() {
   std::mt19937 random(21);
-  std::vector<std::int16_t> input(320);
-  std::ranges::generate(input, [&] { return between(0, 70, random); });
+  std::vector<int> wholes(320);
+  std::ranges::generate(wholes, [&] { return between(0, 70, random); });
+  const auto asElement = [](int whole) { return static_cast<T>(static_cast<float>(whole)); };
+  std::vector<T> input(wholes.size());
+  std::ranges::transform(wholes, input.begin(), asElement);
   harness::onCore(372, [&] {
-    auto* w = static_cast<std::int16_t*>(harness::wram(372));
-    auto* rows = nram<std::int16_t>(2);
-    auto* dst = nram<std::int32_t>(1);
-    for (int i = 0; i < 64 * 32; ++i) rows[i] = i / 32;
+    auto* w = static_cast<T*>(harness::wram(372));
+    auto* rows = nram<T>(2);
+    auto* dst = nram<Sum>(1);
+    for (int i = 0; i < 64 * 32; ++i) rows[i] = asElement(i / 32);
     __memcpy(w, rows, 4096, NRAM2WRAM);
     __bang_histogram(dst, nram(0, input), w, input.size());
-    for (int bin = 0; bin < 64; ++bin) ASSERT_EQ(dst[bin], std::ranges::count(input, bin));
+    for (int bin = 0; bin < 64; ++bin) ASSERT_EQ(dst[bin], std::ranges::count(wholes, bin));
 
-    for (int i = 0; i < 64 * 32; ++i) rows[i] = i % 32 <= i / 32 ? 1 : 0;
+    for (int i = 0; i < 64 * 32; ++i) rows[i] = asElement(i % 32 <= i / 32 ? 1 : 0);
     __memcpy(w, rows, 4096, NRAM2WRAM);
     __bang_integral(dst, nram(0, input), w, input.size());
     int sum = 0;
-    for (std::size_t i = 0; i < input.size(); ++i) ASSERT_EQ(dst[i], sum += input[i]);
+    for (std::size_t i = 0; i < input.size(); ++i) ASSERT_EQ(dst[i], sum += wholes[i]);
   });
+}
+
+TEST(Product, HistogramAndIntegral) {
+  expectHistogramAndIntegral<std::int16_t, std::int32_t>();
+  expectHistogramAndIntegral<bfloat16_t, float>();
 }
 
 }  // namespace

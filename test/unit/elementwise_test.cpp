@@ -84,18 +84,18 @@ TEST(Elementwise, OneVector) {
 }
 
 TEST(Elementwise, TwoVectors) {
-  forRows<Binary, ALL_TYPES>(EACH { COMPARE(Vector, DST, A, B, x.count); });
+  forRows<Binary, ALL_TYPES, LONG_TYPES>(EACH { COMPARE(Vector, DST, A, B, x.count); });
   forRows<Maximum, FLOAT_TYPES>(EACH {
     if (arch > 500) COMPARE(Vector, DST, A, B, x.count);
   });
 }
 
 TEST(Elementwise, WithAScalar) {
-  forRows<WithScalar, ALL_TYPES>(EACH { COMPARE(Scalar, DST, A, *B, x.count); });
+  forRows<WithScalar, ALL_TYPES, LONG_TYPES>(EACH { COMPARE(Scalar, DST, A, *B, x.count); });
 }
 
 TEST(Elementwise, WithACycle) {
-  forRows<Cyclic, ALL_TYPES>(EACH { COMPARE(Cycle, DST, A, B, x.count, x.period); });
+  forRows<Cyclic, ALL_TYPES, LONG_TYPES>(EACH { COMPARE(Cycle, DST, A, B, x.count, x.period); });
 }
 
 TEST(Elementwise, Division) {
@@ -329,20 +329,22 @@ void compareCurve(std::string_view name, int arch, const std::function<void(T*, 
     T* data = nram(0, inputs);
     call(data, static_cast<unsigned>(inputs.size()));
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      const Real expected = curve.function(valueOf(inputs[i]));
-      ASSERT_LE(std::abs(valueOf(data[i]) - expected), lastPlace(elementType<T>(), expected))
-          << name << " of " << valueOf(inputs[i]);
+      const Real input = elementAt(elementType<T>(), inputs.data(), i);
+      const Real expected = curve.function(input);
+      ASSERT_LE(std::abs(elementAt(elementType<T>(), data, i) - expected),
+                lastPlace(elementType<T>(), expected))
+          << name << " of " << input;
     }
   });
 }
 
 TEST(Activation, IsExactWithinItsRange) {
-  forRows<Active, half, float>(EACH {
+  forRows<Active, FLOAT_TYPES>(EACH {
     compareCurve<T>(row.name(), arch, [&](T* data, unsigned count) { row(data, data, count); });
   });
   forRows<Taylor, half, float>(EACH {
     compareCurve<T>(row.name(), arch, [&](T* data, unsigned count) {
-      row(data, data, nram<T>(1), nram<T>(2), count);
+      row(data, data, nram<T>(1), static_cast<const T*>(nram<T>(2)), count);
     });
   });
 }

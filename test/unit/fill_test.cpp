@@ -54,11 +54,12 @@ void expectTypedFills() {
 }
 
 TEST(Fill, WritesCountElementsInItsSpace) {
-  forRows<bangcc::Fill, half, float, std::int8_t>([]<class T>(const auto& row, int arch, T) {
-    expectFilled<T>(row.name(), arch, -77,
-                    [&](T* data, unsigned count) { row(data, count, T(-77)); });
-  });
-  forRows<bangcc::Zero, half, float, std::int8_t>(
+  forRows<bangcc::Fill, half, float, std::int8_t, LONG_TYPES>(
+      []<class T>(const auto& row, int arch, T) {
+        expectFilled<T>(row.name(), arch, -77,
+                        [&](T* data, unsigned count) { row(data, count, T(-77)); });
+      });
+  forRows<bangcc::Zero, half, float, std::int8_t, LONG_TYPES>(
       []<class T>(const auto& row, int arch, T) { expectFilled<T>(row.name(), arch, 0, row); });
   expectTypedFills<half, float, short, unsigned short, int, unsigned>();
 }
@@ -67,8 +68,9 @@ TEST(Fill, TakesStrides) {
   harness::onCore(372, [] {
     auto* data = nram(0, std::vector<short>(12, 0));
     __bang_write_value(data, 2, short{7}, 6, 1, 14, 1);
+    __nramset(data + 2, 1, short{9}, 6, 1);
     EXPECT_EQ(std::vector(data, data + 12),
-              std::vector<short>({7, 7, 0, 7, 7, 0, 0, 7, 7, 0, 7, 7}));
+              std::vector<short>({7, 7, 9, 7, 7, 9, 0, 7, 7, 0, 7, 7}));
   });
 }
 

@@ -50,6 +50,7 @@ const Functions exact = {
     {"div", AS(a / b)},
     {"rem", AS(std::fmod(a, b))},
     {"square", AS(a* a)},
+    {"neg", AS(-a)},
     {"recip", AS(1 / a)},
     LIBM(abs),
     LIBM(sqrt),

@@ -67,6 +67,7 @@ void forRows(Body body) {
 #define NARROW_TYPES std::int8_t, std::uint8_t, std::int16_t, std::uint16_t
 #define INTEGER_TYPES NARROW_TYPES, std::int32_t, std::uint32_t
 #define ALL_TYPES FLOAT_TYPES, INTEGER_TYPES
+#define LONG_TYPES std::int64_t, std::uint64_t
 
 namespace bangcc::table {
 #define BANGCC_ROW(name, op, on2xx, on3xx, on5xx, basis, ...) \

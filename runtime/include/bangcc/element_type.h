@@ -29,6 +29,7 @@ enum class ElementType : std::uint8_t {
 };
 
 constexpr std::uint8_t elementBits[] = {8, 8, 16, 16, 32, 32, 64, 64, 16, 32, 16, 32, 4, 0};
+static_assert(sizeof elementBits == static_cast<int>(ElementType::Other) + 1, "one for each type");
 constexpr std::size_t bitsOf(ElementType type) { return elementBits[static_cast<int>(type)]; }
 constexpr std::size_t sizeOf(ElementType type) { return bitsOf(type) / 8; }
 constexpr std::size_t bytesOf(std::size_t count, ElementType type) {
@@ -70,6 +71,7 @@ constexpr TypeSet i4 = only(ElementType::Int4);
 constexpr TypeSet i8 = only(ElementType::Int8) | only(ElementType::Uint8);
 constexpr TypeSet i16 = only(ElementType::Int16) | only(ElementType::Uint16);
 constexpr TypeSet i32 = only(ElementType::Int32) | only(ElementType::Uint32);
+constexpr TypeSet i64 = only(ElementType::Int64) | only(ElementType::Uint64);
 constexpr TypeSet floats = f16 | f32;
 constexpr TypeSet ints = i8 | i16 | i32;
 constexpr TypeSet numbers = floats | ints;

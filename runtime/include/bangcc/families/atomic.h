@@ -99,20 +99,23 @@ struct AtomicReduceSwapIf {
   }
 };
 
+// The vendor declares the base const, although these calls write through it.
 struct AtomicScattered {
   Row row;
   template <class T, class Offset, Only<std::is_integral<Offset>::value> = 0>
-  void operator()(void* old, T* base, const Offset* offsets, const Same<T>* operand, unsigned count,
-                  BANGCC_SITE) const {
+  void operator()(void* old, const T* base, const Offset* offsets, const Same<T>* operand,
+                  unsigned count, BANGCC_SITE) const {
     operations::atomicScattered(
-        row.at(site), {checked<T>(), &old, base, vectorStep(Op(row.op), operand), count, nullptr},
+        row.at(site),
+        {checked<T>(), &old, const_cast<T*>(base), vectorStep(Op(row.op), operand), count, nullptr},
         elementType<Offset>(), offsets, nullptr);
   }
   template <class T, class Offset, Only<std::is_integral<Offset>::value> = 0>
-  void operator()(void* old, T* base, const Offset* offsets, const Same<T>* operand,
+  void operator()(void* old, const T* base, const Offset* offsets, const Same<T>* operand,
                   const void* mask, unsigned count, BANGCC_SITE) const {
     operations::atomicScattered(
-        row.at(site), {checked<T>(), &old, base, vectorStep(Op(row.op), operand), count, nullptr},
+        row.at(site),
+        {checked<T>(), &old, const_cast<T*>(base), vectorStep(Op(row.op), operand), count, nullptr},
         elementType<Offset>(), offsets, &mask);
   }
 };
@@ -120,19 +123,21 @@ struct AtomicScattered {
 struct AtomicScatteredSwapIf {
   Row row;
   template <class T, class Offset, Only<std::is_integral<Offset>::value> = 0>
-  void operator()(void* old, T* base, const Offset* offsets, const Same<T>* desired,
+  void operator()(void* old, const T* base, const Offset* offsets, const Same<T>* desired,
                   Same<T> expected, unsigned count, BANGCC_SITE) const {
     const std::uint64_t bits = bitsOfScalar(expected);
     operations::atomicScattered(
-        row.at(site), {checked<T>(), &old, base, vectorStep(Op::Replace, desired), count, &bits},
+        row.at(site),
+        {checked<T>(), &old, const_cast<T*>(base), vectorStep(Op::Replace, desired), count, &bits},
         elementType<Offset>(), offsets, nullptr);
   }
   template <class T, class Offset, Only<std::is_integral<Offset>::value> = 0>
-  void operator()(void* old, T* base, const Offset* offsets, const Same<T>* desired,
+  void operator()(void* old, const T* base, const Offset* offsets, const Same<T>* desired,
                   const void* mask, Same<T> expected, unsigned count, BANGCC_SITE) const {
     const std::uint64_t bits = bitsOfScalar(expected);
     operations::atomicScattered(
-        row.at(site), {checked<T>(), &old, base, vectorStep(Op::Replace, desired), count, &bits},
+        row.at(site),
+        {checked<T>(), &old, const_cast<T*>(base), vectorStep(Op::Replace, desired), count, &bits},
         elementType<Offset>(), offsets, &mask);
   }
 };

@@ -278,14 +278,15 @@ struct Active {
   }
 };
 
+// The vendor declares the scratch vectors const, although the card writes them.
 struct Taylor {
   Row row;
   template <class T>
-  void operator()(T* dst, const Same<T>* src, Same<T>* scratch1, Same<T>* scratch2, unsigned count,
-                  BANGCC_SITE) const {
+  void operator()(T* dst, const Same<T>* src, const Same<T>* scratch1, const Same<T>* scratch2,
+                  unsigned count, BANGCC_SITE) const {
     operations::activate(row.at(site), checked<T>(), dst, src, count);
-    operations::clobber(row.at(site), elementType<T>(), scratch1, count);
-    operations::clobber(row.at(site), elementType<T>(), scratch2, count);
+    operations::clobber(row.at(site), elementType<T>(), const_cast<T*>(scratch1), count);
+    operations::clobber(row.at(site), elementType<T>(), const_cast<T*>(scratch2), count);
   }
 };
 

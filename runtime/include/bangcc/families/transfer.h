@@ -69,8 +69,16 @@ BANGCC_API bool isIn(const Call& call, const void* address);
 
 }  // namespace operations
 
-// The spaces, then two ways to fill NRAM with the vector unit.
-enum class FillRule : std::uint8_t { Nram, Sram = 2, Ldram, Gdram, Value, Zero };
+// The spaces, then the ways to fill NRAM with the vector unit.
+enum class FillRule : std::uint8_t {
+  Nram,
+  Sram = 2,
+  Ldram,
+  Gdram,
+  Value,
+  Zero,
+  ValueUnlessStrided
+};
 
 #define BANGCC_3D_PARAMETERS                                                                \
   int dstStride0, unsigned dstSegnum1, int dstStride1, unsigned dstSegnum2, int srcStride0, \
