@@ -1,9 +1,12 @@
-// Conversions in host memory.
+// Conversions in host memory. Where the vendor's header is silent, they follow what
+// qcrs/mlu-remote-runtime measured on CNRT 6.5.2.
 #include <algorithm>
+#include <cfenv>
 #include <cmath>
 #include <cstring>
 #include <limits>
 #include <optional>
+#include <vector>
 
 #include "bangcc/half_bits.h"
 #include "cnrt/handles.h"
@@ -15,9 +18,22 @@ using namespace bangcc;
 namespace {
 
 // A stored number q stands for q * 2^position / scale.
+struct Scale {
+  int position;
+  float scale;
+
+  float quantize(float value) const { return std::scalbln(value * scale, -long{position}); }
+  float dequantize(float value) const { return std::scalbn(value, position) / scale; }
+};
+
 struct Quantization {
-  int position = 0;
-  float scale = 1;
+  std::vector<Scale> channels;
+  std::size_t channelStride = 1;
+  std::optional<std::size_t> elementCount = {};  // of a tensor that is quantized by channel
+
+  const Scale& at(std::size_t index) const {
+    return channels[index / channelStride % channels.size()];
+  }
 };
 using Quantizations = Handles<cnrtQuantizedParam_t, Quantization>;
 
@@ -68,6 +84,16 @@ constexpr Codec booleanCodec = {
       *to = static_cast<std::byte>(value != 0);
     }};
 
+// How the old call makes a half: it never gives zero for a small number, nor NaN.
+void writeOldHalf(std::byte* to, Number value, Rounding /*mode*/) {
+  const Number size = std::fabs(value);
+  const bool vanishes = size < 0x1p-24 && (size != 0 || std::signbit(value));
+  const Number kept = !(size < 0x1p16) ? 65504 : vanishes ? 0x1p-24 : size;
+  narrowCodec<HalfFormat, std::uint16_t>.write(
+      to, std::copysign(kept, value),
+      size < 0x1p-14 ? Rounding::NearestEven : Rounding::NearestAway);
+}
+
 struct TypeRow {
   cnrtDataType_t oldType;
   cnrtDataType_V2_t newType;
@@ -87,32 +113,88 @@ constexpr TypeRow typeRows[] = {
     {CNRT_INT32, cnrtInt, plainCodec<std::int32_t>},
     {CNRT_INT16, cnrtShort, plainCodec<std::int16_t>},
     {CNRT_INT8, cnrtChar, plainCodec<std::int8_t>},
-    {CNRT_FIX8, cnrtUnknown, plainCodec<std::int8_t>},
+    {CNRT_FIX8, cnrtChar, plainCodec<std::int8_t>},
     {CNRT_BOOL, cnrtBoolean, booleanCodec},
 };
 
 template <class Type>
-const Codec* codecOf(Type type, Type TypeRow::* column) {
+const TypeRow* rowOf(Type type, Type TypeRow::* column) {
   const TypeRow* row = std::ranges::find(typeRows, type, column);
-  return type == 0 || row == std::end(typeRows) ? nullptr : &row->codec;
+  return type == 0 || row == std::end(typeRows) ? nullptr : row;
 }
 
-cnrtRet_t cast(const void* src, const Codec* from, void* dst, const Codec* to, int count,
-               cnrtQuantizedParam_t param, Rounding mode) {
-  const auto quantization = immortal<Quantizations>().find(param);
-  if (src == nullptr || dst == nullptr || from == nullptr || to == nullptr || count < 0 ||
-      (param != nullptr && !quantization)) {
+// The caller's rounding mode and flush-to-zero must not reach the results.
+class DefaultFloatEnvironment {
+ public:
+  DefaultFloatEnvironment() {
+    std::fegetenv(&callers_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  ~DefaultFloatEnvironment() { std::fesetenv(&callers_); }
+
+ private:
+  std::fenv_t callers_;
+};
+
+struct Cast {
+  const TypeRow& from;
+  const TypeRow& to;
+  Rounding mode;
+  decltype(Codec::write) write = to.codec.write;
+
+  bool is(cnrtDataType_V2_t source, cnrtDataType_V2_t result) const {
+    return from.newType == source && to.newType == result;
+  }
+};
+
+Cast oldCast(const TypeRow& from, const TypeRow& to, bool isQuantized) {
+  Cast cast = {from, to, to.codec.isInteger ? Rounding::NearestAway : Rounding::NearestEven};
+  if (to.newType == cnrtUchar || (cast.is(cnrtShort, cnrtHalf) && !isQuantized)) {
+    cast.mode = Rounding::TowardZero;
+  } else if (cast.is(cnrtFloat, cnrtHalf) && isQuantized) {
+    // The bits are those of a 16-bit integer.
+    cast.mode = Rounding::NearestAway;
+    cast.write = plainCodec<std::int16_t>.write;
+  } else if (to.newType == cnrtHalf) {
+    cast.write = writeOldHalf;
+  }
+  return cast;
+}
+
+Cast newCast(const TypeRow& from, const TypeRow& to, Rounding mode) {
+  const bool tiesToEven = (from.codec.isInteger && !to.codec.isInteger) ||
+                          (to.newType == cnrtHalf && mode == Rounding::NearestAway);
+  return {from, to, tiesToEven ? Rounding::NearestEven : mode};
+}
+
+cnrtRet_t run(Cast cast, const void* src, void* dst, int count, cnrtQuantizedParam_t param) {
+  std::shared_ptr<const Quantization> quantization = immortal<Quantizations>().find(param);
+  const auto length = static_cast<std::size_t>(count);
+  if (src == nullptr || dst == nullptr || count < 0 || (param != nullptr && !quantization) ||
+      (quantization && quantization->elementCount.value_or(length) != length)) {
     return failWith(cnrtErrorArgsInvalid);
   }
-  // Nothing says which side a quantization describes unless just one is an integer.
-  if (quantization && from->isInteger == to->isInteger) return failWith(cnrtErrorNotSupport);
+  // These take a quantization and ignore it.
+  if (quantization && (cast.is(cnrtFloat, cnrtFloat) || cast.is(cnrtFloat, cnrtInt) ||
+                       cast.is(cnrtInt, cnrtFloat))) {
+    quantization = nullptr;
+    if (cast.to.codec.isInteger) cast.mode = Rounding::TowardZero;
+  }
+  const Codec& from = cast.from.codec;
+  const Codec& to = cast.to.codec;
+  // For the other pairs of one kind, nothing says which side it describes.
+  if (quantization && from.isInteger == to.isInteger && !cast.is(cnrtFloat, cnrtHalf))
+    return failWith(cnrtErrorNotSupport);
 
-  const Number factor =
-      quantization ? std::ldexp(Number{quantization->scale}, -quantization->position) : 1;
-  for (std::size_t index = 0; index < static_cast<std::size_t>(count); ++index) {
-    const Number value = from->read(static_cast<const std::byte*>(src) + (index * from->size));
-    to->write(static_cast<std::byte*>(dst) + (index * to->size),
-              to->isInteger ? value * factor : value / factor, mode);
+  const DefaultFloatEnvironment environment;
+  for (std::size_t index = 0; index < length; ++index) {
+    Number value = from.read(static_cast<const std::byte*>(src) + (index * from.size));
+    if (quantization) {
+      const Scale& scale = quantization->at(index);
+      const auto single = static_cast<float>(value);
+      value = from.isInteger ? scale.dequantize(single) : scale.quantize(single);
+    }
+    cast.write(static_cast<std::byte*>(dst) + (index * to.size), value, cast.mode);
   }
   return cnrtSuccess;
 }
@@ -135,15 +217,37 @@ cnrtRet_t cnrtConvertHalfToDouble(double* result, uint16_t value) {
 }
 
 int cnrtDataTypeSize(cnrtDataType_t type) {
-  const Codec* codec = codecOf(type, &TypeRow::oldType);
-  return codec == nullptr ? 0 : static_cast<int>(codec->size);
+  const TypeRow* row = rowOf(type, &TypeRow::oldType);
+  return row == nullptr ? 0 : static_cast<int>(row->codec.size);
 }
 
 // The vendor does not say how an offset enters the formula.
 cnrtRet_t cnrtCreateQuantizedParam(cnrtQuantizedParam_t* param, int position, float scale,
                                    int offset) {
   if (offset != 0) return failWith(cnrtErrorNotSupport);
-  return immortal<Quantizations>().create(param, cnrtErrorArgsInvalid, {position, scale});
+  return immortal<Quantizations>().create(param, cnrtErrorArgsInvalid,
+                                          {.channels = {{position, scale}}});
+}
+
+cnrtRet_t cnrtCreateQuantizedParamByChannel(cnrtQuantizedParam_t* param, const int* positions,
+                                            const float* scales, const float* offsets, int rank,
+                                            const int* shape, int channelAxis) {
+  if (positions == nullptr || scales == nullptr || offsets == nullptr || shape == nullptr ||
+      channelAxis < 0 || channelAxis >= rank)
+    return failWith(cnrtErrorArgsInvalid);
+  Quantization quantization;
+  int count = 1;
+  for (int axis = rank; axis-- > 0;) {
+    if (axis == channelAxis) quantization.channelStride = count;
+    if (shape[axis] <= 0 || __builtin_mul_overflow(count, shape[axis], &count))
+      return failWith(cnrtErrorArgsInvalid);
+  }
+  quantization.elementCount = count;
+  for (int channel = 0; channel < shape[channelAxis]; ++channel) {
+    if (offsets[channel] != 0) return failWith(cnrtErrorNotSupport);
+    quantization.channels.push_back({positions[channel], scales[channel]});
+  }
+  return immortal<Quantizations>().create(param, cnrtErrorArgsInvalid, std::move(quantization));
 }
 
 cnrtRet_t cnrtDestroyQuantizedParam(cnrtQuantizedParam_t param) {
@@ -152,9 +256,10 @@ cnrtRet_t cnrtDestroyQuantizedParam(cnrtQuantizedParam_t param) {
 
 cnrtRet_t cnrtCastDataType(const void* src, cnrtDataType_t srcType, void* dst,
                            cnrtDataType_t dstType, int count, cnrtQuantizedParam_t param) {
-  const Codec* to = codecOf(dstType, &TypeRow::oldType);
-  return cast(src, codecOf(srcType, &TypeRow::oldType), dst, to, count, param,
-              to != nullptr && to->isInteger ? Rounding::NearestAway : Rounding::NearestEven);
+  const TypeRow* from = rowOf(srcType, &TypeRow::oldType);
+  const TypeRow* to = rowOf(dstType, &TypeRow::oldType);
+  if (from == nullptr || to == nullptr) return failWith(cnrtErrorArgsInvalid);
+  return run(oldCast(*from, *to, param != nullptr), src, dst, count, param);
 }
 
 cnrtRet_t cnrtCastDataType_V2(const void* src, cnrtDataType_V2_t srcType, void* dst,
@@ -164,7 +269,11 @@ cnrtRet_t cnrtCastDataType_V2(const void* src, cnrtDataType_V2_t srcType, void* 
   constexpr Rounding modes[] = {Rounding::NearestEven,  Rounding::TowardZero,
                                 Rounding::Down,         Rounding::Up,
                                 Rounding::AwayFromZero, Rounding::NearestAway};
-  if (static_cast<std::size_t>(rounding) >= std::size(modes)) return failWith(cnrtErrorArgsInvalid);
-  return cast(src, codecOf(srcType, &TypeRow::newType), dst, codecOf(dstType, &TypeRow::newType),
-              count, param, modes[rounding]);
+  static_assert(std::size(modes) == cnrtRounding_max);
+  if (count == 0) return cnrtSuccess;
+  const TypeRow* from = rowOf(srcType, &TypeRow::newType);
+  const TypeRow* to = rowOf(dstType, &TypeRow::newType);
+  if (from == nullptr || to == nullptr || rounding >= cnrtRounding_max)
+    return failWith(cnrtErrorArgsInvalid);
+  return run(newCast(*from, *to, modes[rounding]), src, dst, count, param);
 }

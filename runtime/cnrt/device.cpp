@@ -1,5 +1,8 @@
+#include <algorithm>
 #include <cstdio>
 #include <optional>
+#include <string_view>
+#include <tuple>
 
 #include "cnrt/attributes.h"
 #include "cnrt/status.h"
@@ -21,6 +24,13 @@ std::optional<cnrtCoreVersion_t> coreVersionOf(const Chip& chip) {
   }
 }
 
+cnrtRet_t giveVersion(int* major, int* minor, int* patch, std::tuple<int, int, int> version) {
+  if (major == nullptr || minor == nullptr || patch == nullptr)
+    return failWith(cnrtErrorArgsInvalid);
+  std::tie(*major, *minor, *patch) = version;
+  return cnrtSuccess;
+}
+
 }  // namespace
 
 cnrtRet_t cnrtInit(unsigned flags) {
@@ -30,12 +40,13 @@ cnrtRet_t cnrtInit(unsigned flags) {
 void cnrtDestroy() { cnrtDeviceReset(); }
 
 cnrtRet_t cnrtGetLibVersion(int* major, int* minor, int* patch) {
-  if (major == nullptr || minor == nullptr || patch == nullptr)
-    return failWith(cnrtErrorArgsInvalid);
-  *major = CNRT_MAJOR_VERSION;
-  *minor = CNRT_MINOR_VERSION;
-  *patch = CNRT_PATCH_VERSION;
-  return cnrtSuccess;
+  return giveVersion(major, minor, patch,
+                     {CNRT_MAJOR_VERSION, CNRT_MINOR_VERSION, CNRT_PATCH_VERSION});
+}
+
+// The one that the vendor's operator library asks for.
+cnrtRet_t cnrtDriverGetVersion(int* major, int* minor, int* patch) {
+  return giveVersion(major, minor, patch, {6, 0, 3});
 }
 
 cnrtRet_t cnrtGetDeviceCount(unsigned* count) { return give(count, 1U, cnrtErrorArgsInvalid); }
@@ -84,4 +95,40 @@ cnrtRet_t cnrtDeviceGetAttribute(int* value, cnrtDeviceAttr_t attribute, int ord
 cnrtRet_t cnrtGetDeviceProperties(cnrtDeviceProp_t* properties, int ordinal) {
   if (ordinal != 0) return failWith(cnrtErrorDeviceInvalid);
   return give(properties, propertiesOf(deviceChip()), cnrtErrorArgsInvalid);
+}
+
+cnrtRet_t cnrtGetDeviceProperties_V2(cnrtDeviceProp_t* properties, int ordinal) {
+  return cnrtGetDeviceProperties(properties, ordinal);
+}
+
+cnrtRet_t cnrtGetDeviceProperties_V3(cnrtDeviceProp_t* properties, int ordinal) {
+  return cnrtGetDeviceProperties(properties, ordinal);
+}
+
+cnrtRet_t cnrtDeviceGetPCIBusId(char* text, int size, int ordinal) {
+  if (ordinal != 0) return failWith(cnrtErrorDeviceInvalid);
+  if (text == nullptr || size <= 0) return failWith(cnrtErrorArgsInvalid);
+  std::snprintf(text, size, "0000:00:00.0");
+  return cnrtSuccess;
+}
+
+// The form is [domain:]bus:device[.function], in hexadecimal.
+cnrtRet_t cnrtDeviceGetByPCIBusId(int* ordinal, const char* text) {
+  const std::string_view address = text == nullptr ? "" : text;
+  const auto hasOnly = [&](const char* characters) {
+    return address.find_first_not_of(characters) == std::string_view::npos;
+  };
+  if (std::ranges::count(address, ':') == 0 || !hasOnly("0123456789abcdefABCDEF:."))
+    return failWith(cnrtErrorArgsInvalid);
+  return hasOnly("0:.") ? cnrtGetDevice(ordinal) : failWith(cnrtErrorDeviceInvalid);
+}
+
+cnrtRet_t cnrtGetPeerAccessibility(unsigned* canAccess, int ordinal, int peerOrdinal) {
+  if (ordinal != 0 || peerOrdinal != 0) return failWith(cnrtErrorDeviceInvalid);
+  return give(canAccess, 1U, cnrtErrorArgsInvalid);
+}
+
+// Kernels are host code here, and take none of the device's memory.
+cnrtRet_t cnrtDeviceQueryKernelMemoryUsage(size_t* bytes) {
+  return give(bytes, 0, cnrtErrorArgsInvalid);
 }

@@ -1,6 +1,7 @@
 // Copies and fills that the host asks for. They are checked when called, even if they run later.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
 #include <functional>
 #include <limits>
@@ -64,11 +65,6 @@ Transfer planCopy(const Call& call, void* dst, const void* src, std::size_t byte
     if (direction == cnrtMemcpyNoDirection) return Side::Either;
     return direction == ifHost || direction == cnrtMemcpyHostToHost ? Side::Host : Side::Device;
   };
-  if (direction < cnrtMemcpyHostToDev || direction > cnrtMemcpyNoDirection) {
-    throw Report{Check::WrongSpace, call.site,
-                 fmt::format("the direction of {} is {}, which names no pair of spaces", call.name,
-                             static_cast<int>(direction))};
-  }
   checkSide(call, sideOf(cnrtMemcpyDevToHost), Access::Write, dst, bytes);
   const std::size_t readable =
       checkSide(call, sideOf(cnrtMemcpyHostToDev), Access::Read, src, bytes);
@@ -115,20 +111,86 @@ cnrtRet_t transfer(std::size_t bytes, std::optional<cnrtQueue_t> handle, Plan pl
   }
 }
 
+// The same for a copy, whose direction has an error code of its own.
+template <class Plan>
+cnrtRet_t copy(const Call& call, cnrtMemTransDir_t direction, std::size_t bytes,
+               std::optional<cnrtQueue_t> handle, Plan plan) {
+  if (static_cast<unsigned>(direction) <= cnrtMemcpyNoDirection)
+    return transfer(bytes, handle, plan);
+  return failWith(cnrtErrorMemcpyDirectionInvalid,
+                  {Check::WrongSpace, call.site,
+                   fmt::format("the direction of {} is {}, which names no pair of spaces",
+                               call.name, static_cast<int>(direction))});
+}
+
+// One side of a 3D copy.
+struct Box {
+  const void* base;
+  cnrtPos_t corner;
+  cnrtPitchedPtr_t pitched;
+
+  bool holds(const cnrtExtent_t& extent) const {
+    return extent.width <= pitched.pitch && extent.height <= pitched.ysize;
+  }
+  std::byte* row(std::size_t y, std::size_t z) const {
+    std::byte* start = asBytes(base != nullptr ? base : pitched.ptr);
+    if (start == nullptr) return nullptr;
+    return start + ((((corner.z + z) * pitched.ysize) + corner.y + y) * pitched.pitch) + corner.x;
+  }
+};
+
+cnrtRet_t copyBox(const char* name, const Box& dst, const Box& src, const cnrtExtent_t& extent,
+                  cnrtMemTransDir_t direction, std::optional<cnrtQueue_t> handle) {
+  if (std::min({extent.width, extent.height, extent.depth}) == 0 || !dst.holds(extent) ||
+      !src.holds(extent))
+    return failWith(cnrtErrorArgsInvalid);
+  const Call call = {name, {}, 0};
+  return copy(call, direction, extent.width, handle, [&]() -> Transfer {
+    // Every row is checked before the first is copied.
+    std::vector<Transfer> rows;
+    for (std::size_t z = 0; z < extent.depth; ++z) {
+      for (std::size_t y = 0; y < extent.height; ++y)
+        rows.push_back(planCopy(call, dst.row(y, z), src.row(y, z), extent.width, direction));
+    }
+    return [rows = std::move(rows)](const Order& order) {
+      for (const Transfer& row : rows) row(order);
+    };
+  });
+}
+
+cnrtRet_t copy3d(const char* name, const cnrtMemcpy3dParam_t* given,
+                 std::optional<cnrtQueue_t> handle) {
+  if (given == nullptr) return failWith(cnrtErrorArgsInvalid);
+  return copyBox(name, {given->dst, given->dstPos, given->dstPtr},
+                 {given->src, given->srcPos, given->srcPtr}, given->extent, given->dir, handle);
+}
+
+Box plane(const void* base, std::size_t pitch) { return {base, {}, {pitch, nullptr, 0, SIZE_MAX}}; }
+
+bool staysOnHost(const void* dst, const void* src, cnrtMemTransDir_t direction) {
+  if (direction != cnrtMemcpyNoDirection) return direction == cnrtMemcpyHostToHost;
+  return !immortal<Gdram>().find(dst) && !immortal<Gdram>().find(src);
+}
+
 }  // namespace
 
 cnrtRet_t bangccMemcpy(const char* file, int line, void* dst, const void* src, size_t bytes,
                        cnrtMemTransDir_t direction) {
-  return transfer(bytes, std::nullopt, [&] {
-    return planCopy({"cnrtMemcpy", {file, line}, 0}, dst, src, bytes, direction);
-  });
+  const Call call = {"cnrtMemcpy", {file, line}, 0};
+  return copy(call, direction, bytes, std::nullopt,
+              [&] { return planCopy(call, dst, src, bytes, direction); });
 }
 
 cnrtRet_t bangccMemcpyAsync(const char* file, int line, void* dst, const void* src, size_t bytes,
                             cnrtQueue_t queue, cnrtMemTransDir_t direction) {
-  return transfer(bytes, queue, [&] {
-    return planCopy({"cnrtMemcpyAsync", {file, line}, 0}, dst, src, bytes, direction);
-  });
+  const Call call = {"cnrtMemcpyAsync", {file, line}, 0};
+  if (bytes != 0 && staysOnHost(dst, src, direction)) {
+    return failWith(cnrtErrorMemcpyDirectionInvalid,
+                    {Check::WrongSpace, call.site,
+                     "cnrtMemcpyAsync cannot copy from host memory to host memory"});
+  }
+  return copy(call, direction, bytes, queue,
+              [&] { return planCopy(call, dst, src, bytes, direction); });
 }
 
 cnrtRet_t bangccMemset(const char* file, int line, void* pointer, int value, size_t bytes) {
@@ -172,18 +234,34 @@ cnrtRet_t cnrtMemcpyAsync_V3(void* dst, const void* src, size_t bytes, cnrtQueue
 
 cnrtRet_t cnrtMemcpy2D(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width,
                        size_t height, cnrtMemTransDir_t direction) {
-  if (width > dstPitch || width > srcPitch) return failWith(cnrtErrorArgsInvalid);
-  return transfer(std::min(width, height), std::nullopt, [&]() -> Transfer {
-    // Every row is checked before the first is copied.
-    std::vector<Transfer> rows;
-    while (rows.size() < height) {
-      rows.push_back(planCopy({"cnrtMemcpy2D", {}, 0}, asBytes(dst) + (rows.size() * dstPitch),
-                              asBytes(src) + (rows.size() * srcPitch), width, direction));
-    }
-    return [rows = std::move(rows)](const Order& order) {
-      for (const Transfer& row : rows) row(order);
-    };
-  });
+  return copyBox("cnrtMemcpy2D", plane(dst, dstPitch), plane(src, srcPitch), {1, height, width},
+                 direction, std::nullopt);
+}
+
+cnrtRet_t cnrtMemcpy2DAsync(void* dst, size_t dstPitch, const void* src, size_t srcPitch,
+                            size_t width, size_t height, cnrtMemTransDir_t direction,
+                            cnrtQueue_t queue) {
+  return copyBox("cnrtMemcpy2DAsync", plane(dst, dstPitch), plane(src, srcPitch),
+                 {1, height, width}, direction, queue);
+}
+
+cnrtRet_t cnrtMemcpy3D(const cnrtMemcpy3dParam_t* copy) {
+  return copy3d("cnrtMemcpy3D", copy, std::nullopt);
+}
+
+cnrtRet_t cnrtMemcpy3DAsync(const cnrtMemcpy3dParam_t* copy, cnrtQueue_t queue) {
+  return copy3d("cnrtMemcpy3DAsync", copy, queue);
+}
+
+cnrtRet_t cnrtMemcpyPeer(void* dst, int dstOrdinal, const void* src, int srcOrdinal, size_t bytes) {
+  if (dstOrdinal != 0 || srcOrdinal != 0) return failWith(cnrtErrorDeviceInvalid);
+  return cnrtMemcpy(dst, src, bytes, cnrtMemcpyPeerToPeer);
+}
+
+cnrtRet_t cnrtMemcpyPeerAsync(void* dst, int dstOrdinal, const void* src, int srcOrdinal,
+                              size_t bytes, cnrtQueue_t queue) {
+  if (dstOrdinal != 0 || srcOrdinal != 0) return failWith(cnrtErrorDeviceInvalid);
+  return cnrtMemcpyAsync(dst, src, bytes, queue, cnrtMemcpyPeerToPeer);
 }
 
 cnrtRet_t cnrtMemsetD8(void* pointer, uint8_t value, size_t count) {

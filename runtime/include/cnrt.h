@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #include "bangcc/cnrt_types.h"
+#include "bangcc/cnrt_unimplemented.h"
 
 #define CNRT_MAJOR_VERSION 6
 #define CNRT_MINOR_VERSION 14
@@ -27,7 +28,20 @@ cnrtRet_t cnrtPeekAtLastError(void);
 cnrtRet_t cnrtGetLastErr(void);
 cnrtRet_t cnrtPeekLastErr(void);
 void cnrtCheck(cnrtRet_t result, const char* expression, const char* file, int line);
-#ifndef CNRT_CHECK
+#if !defined(CNRT_CHECK) && defined(CNRT_CHECK_ERROR_BEHAVIOR)
+#ifndef CNRT_CHECK_PRINT_CHANNEL
+#define CNRT_CHECK_PRINT_CHANNEL stderr
+#endif
+#define CNRT_CHECK(result)                                                                    \
+  do {                                                                                        \
+    const cnrtRet_t bangccResult = (cnrtRet_t)(result);                                       \
+    if (bangccResult != cnrtSuccess) {                                                        \
+      fprintf(CNRT_CHECK_PRINT_CHANNEL, "%s:%d: error: %s returned %s\n", __FILE__, __LINE__, \
+              #result, cnrtGetErrorName(bangccResult));                                       \
+      CNRT_CHECK_ERROR_BEHAVIOR(bangccResult);                                                \
+    }                                                                                         \
+  } while (0)
+#elif !defined(CNRT_CHECK)
 #define CNRT_CHECK(result) cnrtCheck((cnrtRet_t)(result), #result, __FILE__, __LINE__)
 #endif
 
@@ -35,6 +49,7 @@ void cnrtCheck(cnrtRet_t result, const char* expression, const char* file, int l
 cnrtRet_t cnrtInit(unsigned int flags);
 void cnrtDestroy(void);
 cnrtRet_t cnrtGetLibVersion(int* major, int* minor, int* patch);
+cnrtRet_t cnrtDriverGetVersion(int* major, int* minor, int* patch);
 cnrtRet_t cnrtGetDeviceCount(unsigned int* count);
 cnrtRet_t cnrtGetDeviceHandle(cnrtDev_t* device, int ordinal);
 cnrtRet_t cnrtSetCurrentDevice(cnrtDev_t device);
@@ -45,12 +60,36 @@ cnrtRet_t cnrtSetDevice(int ordinal);
 cnrtRet_t cnrtGetDevice(int* ordinal);
 cnrtRet_t cnrtDeviceGetAttribute(int* value, cnrtDeviceAttr_t attribute, int ordinal);
 cnrtRet_t cnrtGetDeviceProperties(cnrtDeviceProp_t* properties, int ordinal);
+cnrtRet_t cnrtGetDeviceProperties_V2(cnrtDeviceProp_t* properties, int ordinal);
+cnrtRet_t cnrtGetDeviceProperties_V3(cnrtDeviceProp_t* properties, int ordinal);
+cnrtRet_t cnrtDeviceGetPCIBusId(char* text, int size, int ordinal);
+cnrtRet_t cnrtDeviceGetByPCIBusId(int* ordinal, const char* text);
+cnrtRet_t cnrtGetPeerAccessibility(unsigned int* canAccess, int ordinal, int peerOrdinal);
+cnrtRet_t cnrtDeviceQueryKernelMemoryUsage(size_t* bytes);
 cnrtRet_t cnrtSyncDevice(void);
 cnrtRet_t cnrtDeviceReset(void);
+
+/* Hints. They change the card's speed, and never a result. */
+cnrtRet_t cnrtSetDeviceFlag(uint32_t flags);
+cnrtRet_t cnrtGetDeviceFlag(uint32_t* flags);
+cnrtRet_t cnrtDeviceSetConfig(cnrtDeviceConfig_t config, int64_t value);
+cnrtRet_t cnrtDeviceGetConfig(int64_t* value, cnrtDeviceConfig_t config);
+cnrtRet_t cnrtDeviceResetPersistingL2Cache(void);
+cnrtRet_t cnrtDeviceGetQueuePriorityRange(int* least, int* greatest);
+cnrtRet_t cnrtQueueSetAttribute(cnrtQueue_t queue, cnrtQueueAttrID_t attribute,
+                                const cnrtQueueAttrValue_t* value);
+cnrtRet_t cnrtQueueGetAttribute(cnrtQueue_t queue, cnrtQueueAttrID_t attribute,
+                                cnrtQueueAttrValue_t* value);
+cnrtRet_t cnrtQueueCopyAttributes(cnrtQueue_t dst, cnrtQueue_t src);
+cnrtRet_t cnrtProfilerStart(void);
+cnrtRet_t cnrtProfilerStop(void);
 
 /* Memory. */
 cnrtRet_t cnrtMalloc(void** pointer, size_t bytes);
 cnrtRet_t cnrtFree(void* pointer);
+cnrtRet_t cnrtMallocConstant(void** pointer, size_t bytes);
+cnrtRet_t cnrtMemAllocAsync(void** pointer, size_t bytes, cnrtQueue_t queue);
+cnrtRet_t cnrtMemFreeAsync(void* pointer, cnrtQueue_t queue);
 cnrtRet_t cnrtHostMalloc(void** pointer, size_t bytes);
 cnrtRet_t cnrtMallocHost(void** pointer, size_t bytes, cnrtMemType_t type);
 cnrtRet_t cnrtFreeHost(void* pointer);
@@ -67,6 +106,14 @@ cnrtRet_t cnrtMemcpyAsync_V3(void* dst, const void* src, size_t bytes, cnrtQueue
                              cnrtMemTransDir_t direction);
 cnrtRet_t cnrtMemcpy2D(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width,
                        size_t height, cnrtMemTransDir_t direction);
+cnrtRet_t cnrtMemcpy2DAsync(void* dst, size_t dstPitch, const void* src, size_t srcPitch,
+                            size_t width, size_t height, cnrtMemTransDir_t direction,
+                            cnrtQueue_t queue);
+cnrtRet_t cnrtMemcpy3D(const cnrtMemcpy3dParam_t* copy);
+cnrtRet_t cnrtMemcpy3DAsync(const cnrtMemcpy3dParam_t* copy, cnrtQueue_t queue);
+cnrtRet_t cnrtMemcpyPeer(void* dst, int dstOrdinal, const void* src, int srcOrdinal, size_t bytes);
+cnrtRet_t cnrtMemcpyPeerAsync(void* dst, int dstOrdinal, const void* src, int srcOrdinal,
+                              size_t bytes, cnrtQueue_t queue);
 cnrtRet_t cnrtMemsetD8(void* pointer, uint8_t value, size_t count);
 cnrtRet_t cnrtMemsetD8Async(void* pointer, uint8_t value, size_t count, cnrtQueue_t queue);
 cnrtRet_t cnrtMemsetD32(void* pointer, uint32_t value, size_t count);
@@ -80,6 +127,14 @@ cnrtRet_t cnrtMemcpyToSymbol(const void* symbol, const void* src, size_t bytes, 
                              cnrtMemTransDir_t direction);
 cnrtRet_t cnrtMemcpyFromSymbol(void* dst, const void* symbol, size_t bytes, size_t offset,
                                cnrtMemTransDir_t direction);
+cnrtRet_t cnrtMemcpyToSymbolAsync(const void* symbol, const void* src, size_t bytes, size_t offset,
+                                  cnrtMemTransDir_t direction, cnrtQueue_t queue);
+cnrtRet_t cnrtMemcpyFromSymbolAsync(void* dst, const void* symbol, size_t bytes, size_t offset,
+                                    cnrtMemTransDir_t direction, cnrtQueue_t queue);
+cnrtRet_t cnrtMemcpyToSymbolAsync_V2(const void* symbol, const void* src, size_t bytes,
+                                     size_t offset, cnrtMemTransDir_t direction, cnrtQueue_t queue);
+cnrtRet_t cnrtMemcpyFromSymbolAsync_V2(void* dst, const void* symbol, size_t bytes, size_t offset,
+                                       cnrtMemTransDir_t direction, cnrtQueue_t queue);
 
 /* Queues. NULL is the default queue. */
 cnrtRet_t cnrtQueueCreate(cnrtQueue_t* queue);
@@ -93,6 +148,13 @@ cnrtRet_t cnrtDestroyQueue(cnrtQueue_t queue);
 cnrtRet_t cnrtSyncQueue(cnrtQueue_t queue);
 cnrtRet_t cnrtQueryQueue(cnrtQueue_t queue);
 
+/* A capture cannot be begun, so no queue is ever capturing. */
+cnrtRet_t cnrtQueueIsCapturing(cnrtQueue_t queue, cnrtQueueCaptureStatus_t* status);
+cnrtRet_t cnrtQueueGetCaptureInfo(cnrtQueue_t queue, cnrtQueueCaptureStatus_t* status, uint64_t* id,
+                                  cnrtTaskTopo_t* graph, const cnrtTaskTopoNode_t** dependencies,
+                                  size_t* dependencyCount);
+cnrtRet_t cnrtThreadExchangeQueueCaptureMode(cnrtQueueCaptureMode_t* mode);
+
 /* Notifiers. */
 cnrtRet_t cnrtNotifierCreate(cnrtNotifier_t* notifier);
 cnrtRet_t cnrtNotifierCreateWithFlags(cnrtNotifier_t* notifier, unsigned int flags);
@@ -100,6 +162,8 @@ cnrtRet_t cnrtNotifierDestroy(cnrtNotifier_t notifier);
 cnrtRet_t cnrtCreateNotifier(cnrtNotifier_t* notifier);
 cnrtRet_t cnrtDestroyNotifier(cnrtNotifier_t* notifier);
 cnrtRet_t cnrtPlaceNotifier(cnrtNotifier_t notifier, cnrtQueue_t queue);
+cnrtRet_t cnrtPlaceNotifierWithFlags(cnrtNotifier_t notifier, cnrtQueue_t queue,
+                                     unsigned int flags);
 cnrtRet_t cnrtWaitNotifier(cnrtNotifier_t notifier);
 cnrtRet_t cnrtQueryNotifier(cnrtNotifier_t notifier);
 cnrtRet_t cnrtQueueWaitNotifier(cnrtNotifier_t notifier, cnrtQueue_t queue, unsigned int flags);
@@ -131,6 +195,9 @@ cnrtRet_t cnrtConvertHalfToDouble(double* result, uint16_t value);
 int cnrtDataTypeSize(cnrtDataType_t type);
 cnrtRet_t cnrtCreateQuantizedParam(cnrtQuantizedParam_t* param, int position, float scale,
                                    int offset);
+cnrtRet_t cnrtCreateQuantizedParamByChannel(cnrtQuantizedParam_t* param, const int* positions,
+                                            const float* scales, const float* offsets, int rank,
+                                            const int* shape, int channelAxis);
 cnrtRet_t cnrtDestroyQuantizedParam(cnrtQuantizedParam_t param);
 cnrtRet_t cnrtCastDataType(const void* src, cnrtDataType_t srcType, void* dst,
                            cnrtDataType_t dstType, int count, cnrtQuantizedParam_t param);

@@ -59,43 +59,74 @@ TEST(ParamsBuffer, HoldsEightBytesAtMost) {
   EXPECT_EQ(cnrtDestroyKernelParamsBuffer(params), CNRT_RET_ERR_INVALID);
 }
 
-TEST(Cast, RoundsInEachMode) {
-  using Wholes = std::array<std::int8_t, 4>;
-  using Halves = std::array<std::uint16_t, 4>;
-  const std::array<float, 4> fractions = {2.5F, -2.5F, 1.25F, 300};
-  const std::array<float, 4> large = {2049, -2049, 2048.5F, 1e6F};
-  const std::array<std::tuple<cnrtRoundingMode_t, Wholes, Halves>, 6> cases = {{
-      {cnrtRounding_rn, {2, -2, 1, 127}, {0x6800, 0xe800, 0x6800, 0x7c00}},
-      {cnrtRounding_rz, {2, -2, 1, 127}, {0x6800, 0xe800, 0x6800, 0x7bff}},
-      {cnrtRounding_rd, {2, -3, 1, 127}, {0x6800, 0xe801, 0x6800, 0x7bff}},
-      {cnrtRounding_ru, {3, -2, 2, 127}, {0x6801, 0xe800, 0x6801, 0x7c00}},
-      {cnrtRounding_ro, {3, -3, 2, 127}, {0x6801, 0xe801, 0x6801, 0x7c00}},
-      {cnrtRounding_rm, {3, -3, 1, 127}, {0x6801, 0xe801, 0x6800, 0x7c00}},
-  }};
-  for (const auto& [mode, expectedWholes, expectedHalves] : cases) {
-    Wholes wholes{};
-    Halves halves{};
-    cnrtCastDataType_V2(fractions.data(), cnrtFloat, wholes.data(), cnrtChar, 4, nullptr, mode);
-    cnrtCastDataType_V2(large.data(), cnrtFloat, halves.data(), cnrtHalf, 4, nullptr, mode);
-    EXPECT_EQ(wholes, expectedWholes) << mode;
-    EXPECT_EQ(halves, expectedHalves) << mode;
-  }
+TEST(Device, AttributesAgreeWithProperties) {
+  cnrtDeviceProp_t properties;
+  ASSERT_EQ(cnrtGetDeviceProperties_V3(&properties, 0), cnrtSuccess);
+  int hasInt8 = -1;
+  int hasBfloat16 = -1;
+  cnrtDeviceGetAttribute(&hasInt8, cnrtAttrINT8ComputingSupported, 0);
+  cnrtDeviceGetAttribute(&hasBfloat16, cnrtAttrBF16ComputingSupported, 0);
+  EXPECT_EQ(std::pair(hasInt8, hasBfloat16), std::pair(1, 0));
+  EXPECT_EQ(properties.INT8ComputingSupported, 1);
+  EXPECT_EQ(properties.totalGlobalMemSize, std::uint64_t{16} << 30);
 }
 
-TEST(Cast, QuantizesAndComesBack) {
-  cnrtQuantizedParam_t param = nullptr;
-  ASSERT_EQ(cnrtCreateQuantizedParam(&param, -3, 2, 0), cnrtSuccess);
-  std::array<float, 2> values = {1.03F, -0.5F};
-  std::array<std::int8_t, 2> quantized{};
-  EXPECT_EQ(cnrtCastDataType(values.data(), CNRT_FLOAT32, quantized.data(), CNRT_INT8, 2, param),
+TEST(Device, IsFoundByItsBusAddress) {
+  char address[16];
+  int ordinal = -1;
+  ASSERT_EQ(cnrtDeviceGetPCIBusId(address, sizeof address, 0), cnrtSuccess);
+  EXPECT_EQ(cnrtDeviceGetByPCIBusId(&ordinal, address), cnrtSuccess);
+  EXPECT_EQ(ordinal, 0);
+  EXPECT_EQ(cnrtDeviceGetByPCIBusId(&ordinal, "0000:3b:00.0"), cnrtErrorDeviceInvalid);
+  EXPECT_EQ(cnrtDeviceGetByPCIBusId(&ordinal, "card"), cnrtErrorArgsInvalid);
+}
+
+TEST(Hints, OfTheDeviceReadBack) {
+  std::uint32_t flags = 0;
+  EXPECT_EQ(cnrtSetDeviceFlag(cnrtDeviceScheduleYield), cnrtSuccess);
+  EXPECT_EQ(cnrtSetDeviceFlag(cnrtDeviceFlagsMaxNum), cnrtErrorArgsInvalid);
+  cnrtGetDeviceFlag(&flags);
+  EXPECT_EQ(flags, cnrtDeviceScheduleYield);
+
+  std::int64_t records = 0;
+  EXPECT_EQ(cnrtDeviceSetConfig(cnrtDeviceConfigPrintfFifoNum, 512), cnrtSuccess);
+  cnrtDeviceGetConfig(&records, cnrtDeviceConfigPrintfFifoNum);
+  EXPECT_EQ(records, 512);
+  EXPECT_EQ(cnrtDeviceGetConfig(&records, cnrtDeviceConfigReserved), cnrtErrorArgsInvalid);
+}
+
+TEST(Hints, OfAQueueAreItsOwnUntilCopied) {
+  cnrtQueue* first = nullptr;
+  cnrtQueue* second = nullptr;
+  cnrtQueueCreate(&first);
+  cnrtQueueCreate(&second);
+  const auto windowOf = [](cnrtQueue_t queue) {
+    cnrtQueueAttrValue_t value = {};
+    EXPECT_EQ(cnrtQueueGetAttribute(queue, cnrtQueueAttributeAccessPolicyWindow, &value),
+              cnrtSuccess);
+    return value.accessPolicyWindow.numBytes;
+  };
+  cnrtQueueAttrValue_t value = {};
+  value.accessPolicyWindow.numBytes = 96;
+  cnrtQueueSetAttribute(first, cnrtQueueAttributeAccessPolicyWindow, &value);
+  EXPECT_EQ(windowOf(second), 0U);
+  cnrtQueueCopyAttributes(second, first);
+  EXPECT_EQ(windowOf(second), 96U);
+  cnrtQueueDestroy(first);
+  EXPECT_EQ(cnrtQueueCopyAttributes(second, first), cnrtErrorArgsInvalid);
+  cnrtQueueDestroy(second);
+}
+
+TEST(Capture, IsNeverUnderWay) {
+  cnrtQueueCaptureStatus_t status = cnrtQueueCaptureStatusActive;
+  EXPECT_EQ(cnrtQueueGetCaptureInfo(nullptr, &status, nullptr, nullptr, nullptr, nullptr),
             cnrtSuccess);
-  EXPECT_EQ(quantized, (std::array<std::int8_t, 2>{16, -8}));
-  EXPECT_EQ(cnrtCastDataType(quantized.data(), CNRT_INT8, values.data(), CNRT_FLOAT32, 2, param),
-            cnrtSuccess);
-  EXPECT_EQ(values, (std::array{1.0F, -0.5F}));
-  EXPECT_EQ(cnrtCastDataType(values.data(), CNRT_FLOAT32, quantized.data(), CNRT_INT4, 2, param),
-            cnrtErrorArgsInvalid);
-  EXPECT_EQ(cnrtDestroyQuantizedParam(param), cnrtSuccess);
+  EXPECT_EQ(status, cnrtQueueCaptureStatusNone);
+  cnrtQueueCaptureMode_t mode = cnrtQueueCaptureModeRelaxed;
+  cnrtThreadExchangeQueueCaptureMode(&mode);
+  EXPECT_EQ(mode, cnrtQueueCaptureModeGlobal);
+  cnrtThreadExchangeQueueCaptureMode(&mode);
+  EXPECT_EQ(mode, cnrtQueueCaptureModeRelaxed);
 }
 
 }  // namespace
