@@ -63,14 +63,23 @@ add_library(bangcc::cnrt ALIAS cnrt)
 
 add_library(cndrv SHARED cndrv/queries.cpp)
 add_library(cndev SHARED cndev/peaks.cpp)
-foreach(library IN ITEMS cndrv cndev)
+add_library(cnnl SHARED cnnl/handle.cpp cnnl/tensor.cpp)
+foreach(library IN ITEMS cndrv cndev cnnl)
   target_include_directories(${library} PRIVATE . include)
   target_compile_definitions(${library} PRIVATE BANGCC_NO_CALL_SITES)
   target_link_libraries(${library} PRIVATE cnrt)
 endforeach()
-set_target_properties(cndrv cndev PROPERTIES
+set_target_properties(cndrv cndev cnnl PROPERTIES
   INSTALL_RPATH "$ORIGIN"
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib64")
+
+# Build scripts name these whether they use them or not. An empty linker script satisfies -l, and
+# leaves the program with nothing to load.
+foreach(library IN ITEMS bangc cnml cnnl_extra cnpapi)
+  set(script "${PROJECT_BINARY_DIR}/lib64/lib${library}.so")
+  file(CONFIGURE OUTPUT "${script}" CONTENT "/* bangcc implements nothing of this library. */\n")
+  install(FILES "${script}" DESTINATION lib64)
+endforeach()
 
 # The vendor splits bang.h into these, and programs include them by name.
 foreach(part IN ITEMS device_functions device_functions_decls device_functions_math device_types math_decls)
@@ -79,5 +88,5 @@ foreach(part IN ITEMS device_functions device_functions_decls device_functions_m
   install(FILES "${header}" DESTINATION include)
 endforeach()
 
-install(TARGETS cnrt cndrv cndev LIBRARY DESTINATION lib64)
+install(TARGETS cnrt cndrv cndev cnnl LIBRARY DESTINATION lib64)
 install(DIRECTORY include DESTINATION .)

@@ -7,7 +7,7 @@ target_compile_definitions(runtime_test_objects PRIVATE __BANG__ BANGCC_EMITTED)
 target_compile_options(runtime_test_objects PRIVATE -O1 -fno-strict-aliasing -ffp-contract=off)
 target_link_libraries(runtime_test_objects PUBLIC GTest::gtest_main)
 add_executable(runtime_tests)
-target_link_libraries(runtime_tests PRIVATE runtime_test_objects bangcc::cnrt cndev cndrv)
+target_link_libraries(runtime_tests PRIVATE runtime_test_objects bangcc::cnrt cndev cndrv cnnl)
 
 # Both are read once, as a process starts.
 set(instruction_sets avx512 avx2 baseline)
@@ -27,7 +27,7 @@ function(add_watched_runtime name sanitizers)
   add_executable(runtime_tests_${name})
   add_dependencies(runtime_tests_${name} cnrt_${name})
   target_link_options(runtime_tests_${name} PRIVATE -fsanitize=${sanitizers})
-  target_link_libraries(runtime_tests_${name} PRIVATE runtime_test_objects bangcc::cnrt cndev cndrv)
+  target_link_libraries(runtime_tests_${name} PRIVATE runtime_test_objects bangcc::cnrt cndev cndrv cnnl)
   add_test(NAME runtime-${name} COMMAND runtime_tests_${name} --gtest_brief=1)
   set_tests_properties(runtime-${name} PROPERTIES
     ENVIRONMENT "LD_LIBRARY_PATH=${directory};BANGCC_THREADS=4;BANGCC_EXITCODE=0" TIMEOUT 600)

@@ -5,7 +5,7 @@ set_target_properties(bangcc PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
   INSTALL_RPATH "${LLVM_LIBRARY_DIR}")
 # What it builds needs the runtime.
-add_dependencies(bangcc cnrt cndrv cndev)
+add_dependencies(bangcc cnrt cndrv cndev cnnl)
 install(TARGETS bangcc DESTINATION bin)
 
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
