@@ -1,7 +1,7 @@
 #include <CLI/CLI.hpp>
 
 #include "bangcc/Driver/jobs.h"
-#include "bangcc/Driver/toolchain.h"
+#include "bangcc/Driver/output_file.h"
 
 namespace bangcc {
 
@@ -27,8 +27,13 @@ int assembleObject(const Arguments& arguments) {
 
   if (output.empty()) output = std::filesystem::path(input).stem().string() + ".o";
   protectInput(input, output);
-  runTool({compilerPath(), "-c", "-x", "assembler", asOperand(input), "-o", asOperand(output)},
+  protectSourceNamed(output);
+  TemporaryFolder temporary;
+  const OutputFile object(output, temporary);
+  runTool({compilerPath(), "-c", "-x", "assembler", asOperand(input), "-o",
+           asOperand(object.pathForTool())},
           false);
+  object.deliver();
   return 0;
 }
 

@@ -43,6 +43,33 @@ Input classify(const std::string& path, const std::string& language) {
   return {Input::Kind::LinkerFile, path};
 }
 
+// The card's arithmetic is the same whatever the flags.
+bool changesArithmetic(const llvm::opt::Option& option, llvm::StringRef value) {
+  using namespace options;
+  return (option.matches(OPT_ffp_model_EQ) && value != "strict") ||
+         llvm::is_contained({OPT_ffast_math,
+                             OPT_funsafe_math_optimizations,
+                             OPT_ffinite_math_only,
+                             OPT_fno_honor_nans,
+                             OPT_fno_honor_infinities,
+                             OPT_fno_signed_zeros,
+                             OPT_fassociative_math,
+                             OPT_freciprocal_math,
+                             OPT_fapprox_func,
+                             OPT_ffp_contract,
+                             OPT_ffp_eval_method_EQ,
+                             OPT_fexcess_precision_EQ,
+                             OPT_fdenormal_fp_math_EQ,
+                             OPT_fcx_limited_range,
+                             OPT_fcx_fortran_rules,
+                             OPT_fcomplex_arithmetic_EQ,
+                             OPT_fveclib,
+                             OPT_mfpmath_EQ,
+                             OPT_mrecip,
+                             OPT_mrecip_EQ},
+                            static_cast<ID>(option.getUnaliasedOption().getID()));
+}
+
 // Sorts Clang's options by the steps that they are for.
 class CompilerFlags {
  public:
@@ -87,6 +114,10 @@ class CompilerFlags {
         result_.inputs.push_back({Input::Kind::LinkerFlag, word});
     } else {
       llvm::append_range(result_.flags, words);
+      if (!changesArithmetic(option, value)) {
+        llvm::append_range(result_.bangFlags,
+                           option.matches(options::OPT_Ofast) ? Arguments{"-O3"} : words);
+      }
     }
   }
 
@@ -95,7 +126,9 @@ class CompilerFlags {
     const bool enables = argument.getOption().matches(options::OPT_fsanitize_EQ);
     for (const std::string_view name : argument.getValues()) {
       if (name == "bang" || (name == "all" && !enables)) result_.target.isSanitized = enables;
-      if (name != "bang") result_.flags.push_back(argument.getSpelling().str().append(name));
+      if (name == "bang") continue;
+      result_.flags.push_back(argument.getSpelling().str().append(name));
+      result_.bangFlags.push_back(result_.flags.back());
     }
   }
 

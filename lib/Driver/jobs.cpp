@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/Support/Error.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/FileUtilities.h>
-#include <llvm/Support/raw_ostream.h>
 
-#include "bangcc/Driver/toolchain.h"
+#include "bangcc/Driver/dry_run.h"
+#include "bangcc/Driver/output_file.h"
 #include "bangcc/Frontend/header_cache.h"
 #include "bangcc/Frontend/parse.h"
 #include "bangcc/Translate/translate.h"
@@ -22,22 +22,13 @@ Arguments operator+(Arguments left, const Arguments& right) {
   return left;
 }
 
-// Whole or not at all. "-" is standard output.
-void writeFile(const std::string& path, const std::string& text) {
-  llvm::Error error = llvm::writeToOutput(path, [&](llvm::raw_ostream& stream) {
-    stream << text;
-    return llvm::Error::success();
-  });
-  if (error) throw DriverError(fmt::format("cannot write {}", llvm::toString(std::move(error))));
-}
-
 // cncc is Clang 11, and code that it builds with -Werror must build here. It lacks these warnings,
-// or, having an abs of its own, never gives them.
+// or never gives them: it has an abs of its own, and lets braces narrow a value.
 Arguments leniencyOfCncc() {
   Arguments flags;
   for (const char* warning :
        {"absolute-value", "align-mismatch", "array-parameter", "bitwise-instead-of-logical",
-        "c++11-narrowing-const-reference", "cast-function-type-mismatch", "compound-token-split",
+        "c++11-narrowing", "cast-function-type-mismatch", "compound-token-split",
         "deprecated-builtins", "enum-constexpr-conversion", "free-nonheap-object",
         "missing-designated-field-initializers", "missing-template-arg-list-after-template-kw",
         "null-pointer-subtraction", "single-bit-bitfield-constant-conversion",
@@ -46,6 +37,19 @@ Arguments leniencyOfCncc() {
     flags.push_back(fmt::format("-Wno-error={}", warning));
   }
   return flags;
+}
+
+Arguments compilerWith(const Arguments& flags) {
+  return Arguments{compilerPath(), "-Qunused-arguments", "-O2", "-isystem",
+                   installPrefix() / "include"} +
+         leniencyOfCncc() + flags;
+}
+
+// A cache needs a file with the same name each time. Empty if something else has that name.
+std::string fileForLauncher(const std::string& object) {
+  const std::string path = object + ".bangcc.cpp";
+  const fs::file_status status = fs::symlink_status(path);
+  return !fs::exists(status) || (fs::is_regular_file(status) && !holdsUsersText(path)) ? path : "";
 }
 
 bool isSource(const Input& input) {
@@ -58,6 +62,7 @@ class Build {
 
   int run() {
     validate();
+    protectUsersFiles();
     Arguments linkInputs;
     for (const Input& input : line_.inputs) {
       if (isSource(input)) {
@@ -69,14 +74,12 @@ class Build {
     }
     if (!links()) return 0;
 
-    const std::string program =
-        line_.goal == Goal::Run ? temporary_.newFile("program") : finalOutput();
-    const std::string libraries = installPrefix() / "lib64";
-    runTool(compiler() + linkInputs +
-                Arguments{"-o", asOperand(program), "-L" + libraries, "-lcnrt", "-Xlinker",
-                          "-rpath", "-Xlinker", libraries},
-            line_.isVerbose);
-    return line_.goal == Goal::Run ? runProgram(Arguments{program} + line_.programArguments) : 0;
+    const OutputFile program(
+        line_.goal == Goal::Run ? temporary_.newFile("program") : finalOutput(), temporary_);
+    link(linkInputs, program.pathForTool());
+    program.deliver();
+    if (line_.goal != Goal::Run) return 0;
+    return runProgram(Arguments{program.pathForTool()} + line_.programArguments);
   }
 
  private:
@@ -100,23 +103,70 @@ class Build {
         throw DriverError(
             fmt::format("--emit-cpp translates .mlu files, and '{}' is not one", input.text));
       }
-      protectInput(input.text, links() ? finalOutput() : outputOf(input));
-      protectInput(input.text, line_.dependencyFile);
     }
     if (files == 0) throw DriverError("no input files; see --help");
     if (files > 1 && !links() && !line_.output.empty()) {
       throw DriverError("-o names one file, but each input makes its own");
     }
-    // As happens when the output's name is forgotten after -o.
-    if (fs::path(line_.output).extension() == ".mlu") {
-      throw DriverError(fmt::format("the output '{}' is named like a source file", line_.output));
+  }
+
+  void protectUsersFiles() {
+    Arguments outputs;
+    if (line_.goal == Goal::Link) outputs.push_back(finalOutput());
+    for (const Input& input : llvm::make_filter_range(line_.inputs, isSource)) {
+      if (!links()) outputs.push_back(outputOf(input));
+      outputs.push_back(dependencyFile(input));
+    }
+    std::erase(outputs, "-");
+    for (const std::string& output : outputs) {
+      for (const Input& input : line_.inputs) {
+        if (input.kind != Input::Kind::LinkerFlag) protectInput(input.text, output);
+      }
+      // Only its name could tell a source from what -E -P made of one.
+      if (line_.goal != Goal::Preprocess || !llvm::is_contained(line_.flags, "-P") ||
+          fs::path(output).extension() == ".mlu")
+        protectSourceNamed(output);
+    }
+    // The usual rebuild replaces only its own outputs, and is spared the search.
+    llvm::erase_if(outputs, std::not_fn(holdsUsersText));
+    if (outputs.empty()) return;
+    for (const Input& input : llvm::make_filter_range(line_.inputs, isSource)) {
+      for (const std::string& header : headersOf(input)) {
+        for (const std::string& output : outputs) protectInput(header, output);
+      }
     }
   }
 
-  Arguments compiler() const {
-    return Arguments{compilerPath(), "-Qunused-arguments", "-O2", "-isystem",
-                     installPrefix() / "include"} +
-           leniencyOfCncc() + line_.flags;
+  Arguments headersOf(const Input& input) {
+    if (input.kind == Input::Kind::Host) return filesIncludedBy(hostCommand(input));
+    const Source source = sourceOf(input);
+    const std::string prelude = temporary_.newFile("prelude.h");
+    Arguments headers;
+    for (const char* side : {"", "#undef __BANG_ARCH__\n"}) {
+      writeFile(prelude, includeHeaders(source) + side + defineUserMacros(source));
+      llvm::append_range(headers,
+                         filesIncludedBy(bangCompiler() + Arguments{"-include", prelude} +
+                                         line_.sourceFlags + Arguments{"-x", "c++", source.path}));
+    }
+    return headers;
+  }
+
+  Arguments hostCommand(const Input& input) const {
+    Arguments command = compilerWith(line_.flags) + line_.sourceFlags;
+    if (input.language == "c++") command.push_back("-std=" + line_.standard);
+    for (const MacroSetting& macro : line_.macros)
+      command.push_back((macro.isDefinition ? "-D" : "-U") + macro.text);
+    return command + Arguments{"-x", input.language, asOperand(input.text)};
+  }
+
+  // C++20's modules, which cncc lacks, would rule out the header cache.
+  Arguments bangCompiler() const {
+    return compilerWith(Arguments{"-Wno-c++11-narrowing"} + line_.bangFlags) +
+           Arguments{"-std=" + line_.standard, "-Xclang", "-fno-cxx-modules"};
+  }
+
+  Source sourceOf(const Input& input) const {
+    return {asOperand(input.text), line_.target, line_.macros, bangCompiler() + line_.sourceFlags};
   }
 
   // When not linking.
@@ -141,8 +191,7 @@ class Build {
         .replace_extension(".d");
   }
 
-  Arguments dependencyFlags(const Input& input) const {
-    const std::string file = dependencyFile(input);
+  Arguments dependencyFlags(const Input& input, const std::string& file) const {
     if (file.empty()) return {};
     Arguments flags = line_.dependencyFlags + Arguments{"-MF", asOperand(file)};
     if (line_.namesDependencyTarget) return flags;
@@ -152,39 +201,35 @@ class Build {
   }
 
   std::string compile(const Input& input) {
-    const std::string output =
-        links() ? temporary_.newFile(fs::path(input.text).stem().string() + ".o") : outputOf(input);
-    const std::string dependencies = dependencyFile(input);
-    const bool isFile = !dependencies.empty() && dependencies != "-";
-    llvm::FileRemover unlessDone(dependencies, isFile);
+    const bool keepsOutput = !links() && line_.goal != Goal::Dependencies;
+    const OutputFile output(keepsOutput
+                                ? outputOf(input)
+                                : temporary_.newFile(fs::path(input.text).stem().string() + ".o"),
+                            temporary_);
+    const OutputFile dependencies(dependencyFile(input), temporary_);
+    const std::string& rules = dependencies.pathForTool();
+    llvm::FileRemover unlessDone(rules, !rules.empty() && !dependencies.isStream());
     if (input.kind == Input::Kind::Bang) {
-      compileBang(input, output);
+      compileBang(input, output, dependencyFlags(input, rules));
     } else {
-      compileHost(input, output);
+      runTool(line_.launcher + hostCommand(input) + dependencyFlags(input, rules) +
+                  stepFlags(output.pathForTool()),
+              line_.isVerbose);
     }
+    dependencies.deliver();
+    output.deliver();
     unlessDone.releaseFile();
-    return output;
+    return output.pathForTool();
   }
 
-  void compileHost(const Input& input, const std::string& output) const {
-    Arguments command = compiler() + line_.sourceFlags + dependencyFlags(input) + stepFlags(output);
-    if (input.language == "c++") command.push_back("-std=" + line_.standard);
-    for (const MacroSetting& macro : line_.macros)
-      command.push_back((macro.isDefinition ? "-D" : "-U") + macro.text);
-    runTool(line_.launcher + command + Arguments{"-x", input.language, asOperand(input.text)},
-            line_.isVerbose);
-  }
-
-  void compileBang(const Input& input, const std::string& output) {
-    // C++20's modules, which cncc lacks, would rule out the header cache.
-    const Arguments cxx =
-        compiler() + Arguments{"-std=" + line_.standard, "-Xclang", "-fno-cxx-modules"};
-    Source source = {asOperand(input.text), line_.target, line_.macros, cxx + line_.sourceFlags};
+  void compileBang(const Input& input, const OutputFile& result, const Arguments& forDependencies) {
+    const std::string& output = result.pathForTool();
+    Source source = sourceOf(input);
     if (line_.goal == Goal::EditorFlags) {
       writeFile(output, editorFlags(source));
       return;
     }
-    llvm::append_range(source.clangCommand, dependencyFlags(input));
+    llvm::append_range(source.clangCommand, forDependencies);
     const std::optional<std::string> translated = translate(source);
     if (!translated) throw DriverError("");
     if (line_.goal <= Goal::Check) return;
@@ -193,17 +238,19 @@ class Build {
       return;
     }
 
-    // The object must not hold a temporary name, so the compiler reads standard input. A cache
-    // needs a file, with the same name each time.
-    const bool isLaunched = !line_.launcher.empty() && line_.goal == Goal::Object &&
-                            output != "-" && !fs::is_other(output);
-    const std::string file =
-        isLaunched ? output + ".bangcc.cpp" : temporary_.newFile("translated.cpp");
+    // The object must not hold a temporary name, so the compiler reads standard input, unless it is
+    // launched.
+    std::string file = !line_.launcher.empty() && line_.goal == Goal::Object && !result.isStream()
+                           ? fileForLauncher(output)
+                           : "";
+    const bool isLaunched = !file.empty();
+    if (!isLaunched) file = temporary_.newFile("translated.cpp");
     writeFile(file, *translated);
     const llvm::FileRemover remover(file);
     // The parse has already given the warnings about the user's code.
-    Arguments command = cxx + Arguments{"-w", "-fno-strict-aliasing", "-ffp-contract=off",
-                                        "-fno-finite-loops", "-fstack-clash-protection"};
+    Arguments command =
+        bangCompiler() + Arguments{"-w", "-fno-strict-aliasing", "-ffp-contract=off",
+                                   "-fno-finite-loops", "-fstack-clash-protection"};
     // A launcher may not cope with a precompiled header.
     const std::string headers = isLaunched ? "" : precompileAsCpp(command, emittedHeaders(source));
     if (!headers.empty()) command = command + Arguments{"-include-pch", asOperand(headers)};
@@ -214,17 +261,28 @@ class Build {
             line_.isVerbose, file);
   }
 
+  void link(const Arguments& inputs, const std::string& program) const {
+    const std::string libraries = installPrefix() / "lib64";
+    const Arguments command =
+        compilerWith(line_.flags) + inputs +
+        Arguments{"-o",       asOperand(program), "-L" + libraries, "-lcnrt",
+                  "-Xlinker", "-rpath",           "-Xlinker",       libraries};
+    try {
+      runTool(command, line_.isVerbose);
+    } catch (const DriverError&) {
+      if (!lacksCompilerRuntime(command)) throw;
+      throw DriverError(fmt::format(
+          "Clang's sanitizers and coverage need its runtime libraries, which are not installed; on "
+          "Debian, install libclang-rt-{}-dev",
+          LLVM_VERSION_MAJOR));
+    }
+  }
+
   const CommandLine& line_;
   TemporaryFolder temporary_;
 };
 
 }  // namespace
-
-void protectInput(const std::string& input, const std::string& output) {
-  if (llvm::sys::fs::equivalent(input, output)) {
-    throw DriverError(fmt::format("the output would overwrite the input '{}'", input));
-  }
-}
 
 int build(const CommandLine& commandLine) { return Build(commandLine).run(); }
 

@@ -1,10 +1,13 @@
 #include "bangcc/Driver/toolchain.h"
 
 #include <fmt/core.h>
-#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/Program.h>
 #include <llvm/Support/Signals.h>
 #include <llvm/Support/raw_ostream.h>
+
+#include <cstdlib>
+#include <cstring>
 
 namespace bangcc {
 
@@ -43,10 +46,12 @@ std::string asOperand(const std::string& path) {
 
 TemporaryFolder::TemporaryFolder() {
   llvm::SmallString<128> path;
-  if (const std::error_code error = llvm::sys::fs::createUniqueDirectory("bangcc", path)) {
-    throw DriverError(fmt::format("cannot make a temporary folder: {}", error.message()));
-  }
-  path_ = path.str().str();
+  llvm::sys::path::system_temp_directory(true, path);
+  // LLVM's own folders are open to the user's group.
+  std::string name = std::filesystem::absolute(path.c_str()) / "bangcc-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr)
+    throw DriverError(fmt::format("cannot make a temporary folder: {}", std::strerror(errno)));
+  path_ = name;
 }
 
 TemporaryFolder::~TemporaryFolder() {

@@ -6,10 +6,14 @@
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CachePruning.h>
+#include <llvm/Support/FileUtilities.h>
 #include <llvm/Support/Path.h>
 #include <llvm/Support/SHA1.h>
+#include <llvm/Support/xxhash.h>
+#include <unistd.h>
 
 #include <cstdlib>
+#include <fstream>
 #include <map>
 #include <tuple>
 
@@ -24,7 +28,13 @@ namespace fs = llvm::sys::fs;
 constexpr StringRef emptyFile = "/bangcc/empty.h";
 constexpr std::uint64_t mostCacheBytes = std::uint64_t{256} << 20;
 
-// Empty if there is none that can be written to.
+// An entry becomes part of the user's programs, so no one else may be able to change it.
+bool isTrusted(const fs::file_status& status) {
+  return status.getUser() == geteuid() &&
+         (status.permissions() & (fs::group_write | fs::others_write)) == fs::no_perms;
+}
+
+// Empty if there is none that can be written to and trusted.
 std::string cacheFolder() {
   llvm::SmallString<128> folder;
   if (const char* chosen = std::getenv("BANGCC_CACHE")) {
@@ -32,8 +42,10 @@ std::string cacheFolder() {
   } else if (llvm::sys::path::cache_directory(folder)) {
     llvm::sys::path::append(folder, "bangcc");
   }
+  fs::file_status status;
   const bool isUsable = !folder.empty() && !fs::create_directories(folder, true, fs::owner_all) &&
-                        !fs::access(folder, fs::AccessMode::Write);
+                        !fs::access(folder, fs::AccessMode::Write) && !fs::status(folder, status) &&
+                        isTrusted(status);
   return isUsable ? folder.str().str() : "";
 }
 
@@ -124,13 +136,38 @@ bool runQuietly(const CompilerInvocation& invocation, FrontendAction&& action) {
   return compiler.ExecuteAction(action);
 }
 
+// Clang does not check what it reads, and crashes on a damaged entry. So each ends in a checksum of
+// the rest, which Clang never reaches.
+constexpr std::size_t checksumSize = 16;
+std::string checksumOf(StringRef bytes) {
+  return llvm::utohexstr(llvm::xxh3_64bits(bytes), true, checksumSize);
+}
+
+bool appendChecksum(const std::string& path) {
+  const auto contents = llvm::MemoryBuffer::getFile(path, false, false);
+  if (!contents) return false;
+  std::ofstream file(path, std::ios::app);
+  return (file << checksumOf((*contents)->getBuffer()) << std::flush).good();
+}
+
+bool isIntact(int descriptor) {
+  fs::file_status status;
+  if (fs::status(descriptor, status) || !isTrusted(status) || status.getSize() < checksumSize)
+    return false;
+  const auto contents = llvm::MemoryBuffer::getOpenFile(descriptor, "", status.getSize(), false);
+  return contents && (*contents)->getBuffer().ends_with(
+                         checksumOf((*contents)->getBuffer().drop_back(checksumSize)));
+}
+
 // Another build may prune or replace an entry at any time. So the latest one stays open, and goes
-// by a path that outlives its name. Empty if there is no such entry.
+// by a path that outlives its name. Empty if there is no such entry, or it is damaged.
 std::string pinned(const std::string& entry) {
   static int descriptor = -1;
   if (descriptor >= 0) std::ignore = fs::closeFile(descriptor);
   llvm::SmallString<32> process;
-  if (fs::openFileForRead(entry, descriptor) || fs::real_path("/proc/self", process)) return "";
+  if (fs::openFileForRead(entry, descriptor) || !isIntact(descriptor) ||
+      fs::real_path("/proc/self", process))
+    return "";
   // Pruning goes by these times, which reading does not keep current.
   std::ignore = fs::setLastAccessAndModificationTime(descriptor, std::chrono::system_clock::now());
   return (process + "/fd/" + std::to_string(descriptor)).str();
@@ -154,8 +191,14 @@ std::string precompile(const CompilerInvocation& invocation, const std::string& 
   if (std::string path = usablePath(general, entry, isBang); !path.empty()) return path;
 
   llvm::pruneCache(folder, {.Interval = std::chrono::seconds(0), .MaxSizeBytes = mostCacheBytes});
-  general.getFrontendOpts().OutputFile = entry;
-  return runQuietly(general, Writer(lines, isBang)) ? usablePath(general, entry, isBang) : "";
+  llvm::SmallString<128> draft;
+  fs::createUniquePath("%%%%%%%%.tmp", draft, false);
+  const std::string& path = general.getFrontendOpts().OutputFile = (entry + "-" + draft).str();
+  const llvm::FileRemover remover(path);
+  const bool isWritten = runQuietly(general, Writer(lines, isBang)) && appendChecksum(path) &&
+                         !fs::setPermissions(path, fs::owner_read | fs::owner_write) &&
+                         !fs::rename(path, entry);
+  return isWritten ? usablePath(general, entry, isBang) : "";
 }
 
 }  // namespace

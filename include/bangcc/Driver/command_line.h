@@ -45,7 +45,8 @@ struct CommandLine {
   Target target;
   std::vector<MacroSetting> macros;
   std::string standard = "gnu++17";
-  Arguments flags;            // for every run of the compiler
+  Arguments flags;            // for host sources and the linker
+  Arguments bangFlags;        // the same for .mlu files, without those that change arithmetic
   Arguments sourceFlags;      // only for reading the user's sources
   Arguments dependencyFlags;  // -MD and the like, but for the next two
   std::string dependencyFile;

@@ -10,7 +10,4 @@ int build(const CommandLine& commandLine);
 // cnas: makes an object of what -S wrote.
 int assembleObject(const Arguments& arguments);
 
-// Throws if writing the output would destroy the input.
-void protectInput(const std::string& input, const std::string& output);
-
 }  // namespace bangcc

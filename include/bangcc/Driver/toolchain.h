@@ -23,7 +23,7 @@ void runTool(const Arguments& command, bool isVerbose, const std::string& input 
 // A path that no tool takes for a flag or a response file.
 std::string asOperand(const std::string& path);
 
-// A folder that is removed with its contents.
+// A folder that only the user can enter, and that is removed with its contents.
 class TemporaryFolder {
  public:
   TemporaryFolder();

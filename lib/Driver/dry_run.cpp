@@ -1,0 +1,60 @@
+#include "bangcc/Driver/dry_run.h"
+
+#include <clang/Driver/Compilation.h>
+#include <clang/Driver/Driver.h>
+#include <clang/Lex/Preprocessor.h>
+#include <llvm/TargetParser/Host.h>
+
+#include "bangcc/Frontend/clang_setup.h"
+
+namespace bangcc {
+namespace {
+
+using namespace clang;
+
+class Includes final : public DependencyCollector {
+  bool needSystemDependencies() override { return true; }
+};
+
+class Scan final : public PreprocessOnlyAction {
+  bool BeginSourceFileAction(CompilerInstance& compiler) override {
+    compiler.getPreprocessor().SetSuppressIncludeNotFoundError(true);
+    return true;
+  }
+};
+
+}  // namespace
+
+Arguments filesIncludedBy(Arguments command) {
+  command.emplace_back("-fsyntax-only");
+  const std::shared_ptr<CompilerInvocation> invocation = invocationOf(command, true);
+  if (!invocation) return {};
+  invocation->getDependencyOutputOpts() = {};
+  CompilerInstance compiler;
+  compiler.setInvocation(invocation);
+  compiler.createDiagnostics(std::make_unique<IgnoringDiagConsumer>().release());
+  compiler.getDiagnostics().setSuppressAllDiagnostics(true);
+  const auto includes = std::make_shared<Includes>();
+  compiler.addDependencyCollector(includes);
+  Scan scan;
+  compiler.ExecuteAction(scan);
+  return includes->getDependencies().vec();
+}
+
+bool lacksCompilerRuntime(const Arguments& command) {
+  std::vector<const char*> words;
+  for (const std::string& word : command) words.push_back(word.c_str());
+  IgnoringDiagConsumer quiet;
+  DiagnosticsEngine diagnostics(llvm::makeIntrusiveRefCnt<DiagnosticIDs>(),
+                                llvm::makeIntrusiveRefCnt<DiagnosticOptions>(), &quiet, false);
+  driver::Driver driver(command.front(), llvm::sys::getDefaultTargetTriple(), diagnostics);
+  const std::unique_ptr<driver::Compilation> compilation(driver.BuildCompilation(words));
+  return compilation && llvm::any_of(compilation->getJobs(), [](const driver::Command& job) {
+           return llvm::any_of(job.getArguments(), [](StringRef word) {
+             return !word.starts_with("-") && word.contains("libclang_rt.") &&
+                    !llvm::sys::fs::exists(word);
+           });
+         });
+}
+
+}  // namespace bangcc
