@@ -144,6 +144,7 @@ std::string describe(const Region& region) {
   }
   if (region.freedAt.file != nullptr)
     text += fmt::format(", freed at {}", describe(region.freedAt));
+  if (region.wasReset) text += ", freed by cnrtDeviceReset";
   return text;
 }
 

@@ -20,7 +20,11 @@ namespace bangcc {
 namespace {
 
 struct Log {
-  std::mutex mutex;
+  // A child process answers only for its own reports.
+  ForkSafe<> mutex{[this] {
+    repeats.clear();
+    hasErrors = false;
+  }};
   std::map<std::tuple<std::string, Check, bool>, std::size_t> repeats;  // by place, check, severity
   bool hasErrors = false;
 };
@@ -57,7 +61,10 @@ void summarise(int status, void* /*unused*/) {
 }
 
 // Registered as the library loads, so that it runs after the program's own handlers.
-__attribute__((constructor)) void summariseAtExit() { on_exit(summarise, nullptr); }
+__attribute__((constructor)) void summariseAtExit() {
+  immortal<Log>();
+  on_exit(summarise, nullptr);
+}
 
 }  // namespace
 
@@ -122,6 +129,22 @@ void emit(const Report& report) {
     for (const std::string& note : other->notes) text += fmt::format("note: {}\n", note);
   }
   std::fputs(text.c_str(), stderr);
+}
+
+void emitOutOfMemory(const char* purpose, Site site) noexcept {
+  auto& log = immortal<Log>();
+  const std::lock_guard lock(log.mutex);
+  log.hasErrors = true;
+  if (site.file != nullptr) {
+    std::fprintf(stderr, "%s:%d: ", site.file, site.line);
+  } else {
+    std::fputs("bangcc: ", stderr);
+  }
+  std::fprintf(stderr,
+               "error: the host has no memory left for %s [%s]\n"
+               "note: 'ulimit -a' shows the limits on memory and threads; a lower BANGCC_THREADS "
+               "needs less of both\n",
+               purpose, nameOf(Check::Capacity));
 }
 
 void emitAndExit(const Report& report) {

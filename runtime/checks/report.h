@@ -54,6 +54,9 @@ struct Report {
 // Prints the report, or counts it if its place has had one. An error also makes the process fail.
 void emit(const Report& report);
 
+// An error, which needs no memory itself. It completes "the host has no memory left for".
+void emitOutOfMemory(const char* purpose, Site site = {}) noexcept;
+
 // For a mistake that leaves nothing to return to.
 [[noreturn]] void emitAndExit(const Report& report);
 

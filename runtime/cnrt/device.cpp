@@ -37,8 +37,6 @@ cnrtRet_t cnrtInit(unsigned flags) {
   return flags == 0 ? cnrtSuccess : failWith(CNRT_RET_ERR_UNSUPPORTED);
 }
 
-void cnrtDestroy() { cnrtDeviceReset(); }
-
 cnrtRet_t cnrtGetLibVersion(int* major, int* minor, int* patch) {
   return giveVersion(major, minor, patch,
                      {CNRT_MAJOR_VERSION, CNRT_MINOR_VERSION, CNRT_PATCH_VERSION});

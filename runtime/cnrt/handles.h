@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cnrt/status.h"
+#include "device/fork_safe.h"
 
 namespace bangcc {
 
@@ -15,17 +16,20 @@ namespace bangcc {
 template <class Handle, class T>
 class Handles {
  public:
-  // These two return the given error for a null or unknown handle.
-  cnrtRet_t create(Handle* handle, cnrtRet_t error, T value = {}) {
-    if (handle == nullptr) return failWith(error);
-    const std::lock_guard lock(mutex_);
-    *handle = reinterpret_cast<Handle>(next_ += 16);  // NOLINT(performance-no-int-to-ptr)
-    objects_.emplace(*handle, std::make_shared<T>(std::move(value)));
-    return cnrtSuccess;
+  // These return the given error for a null or unknown handle.
+  cnrtRet_t create(Handle* handle, cnrtRet_t error) {
+    return add(handle, error, [] { return std::make_shared<T>(); });
+  }
+  cnrtRet_t create(Handle* handle, cnrtRet_t error, T value) {
+    return add(handle, error, [&] { return std::make_shared<T>(std::move(value)); });
   }
   cnrtRet_t destroy(Handle handle, cnrtRet_t error) {
     const std::lock_guard lock(mutex_);
     return objects_.erase(handle) != 0 ? cnrtSuccess : failWith(error);
+  }
+  void destroyAll() {
+    const std::lock_guard lock(mutex_);
+    objects_.clear();
   }
 
   std::shared_ptr<T> find(Handle handle) {
@@ -42,7 +46,19 @@ class Handles {
   }
 
  private:
-  std::mutex mutex_;
+  template <class Make>
+  cnrtRet_t add(Handle* handle, cnrtRet_t error, Make make) {
+    if (handle == nullptr) return failWith(error);
+    return orNoMemory([&] {
+      const std::lock_guard lock(mutex_);
+      const auto number =
+          reinterpret_cast<Handle>(next_ += 16);  // NOLINT(performance-no-int-to-ptr)
+      *handle = objects_.emplace(number, make()).first->first;
+      return cnrtSuccess;
+    });
+  }
+
+  ForkSafe<> mutex_;
   std::unordered_map<Handle, std::shared_ptr<T>> objects_;
   std::uintptr_t next_ = 0x1000;
 };

@@ -71,9 +71,10 @@ cnrtRet_t LaunchRequest::submit(const Kernel& kernel, void* const* arguments) co
       return reject(fmt::format("{} is launched without argument {}", name, index + 1));
     }
   }
-  immortal<Scheduler>().submit(
-      target, std::make_unique<KernelRun>(Grid(kernel, dim, type, settings().workers), arguments));
-  return cnrtSuccess;
+  return askScheduler([&](Scheduler& scheduler) {
+    return scheduler.submit(target, std::make_unique<KernelRun>(
+                                        Grid(kernel, dim, type, settings().workers), arguments));
+  });
 }
 
 Launch::Launch(cnrtDim3_t dim, cnrtFunctionType_t type, cnrtQueue_t queue, Site site)

@@ -1,29 +1,22 @@
 // Allocation.
 
-#include <cstdlib>
-#include <map>
-#include <mutex>
-
 #include "checks/operand.h"
+#include "cnrt/queue.h"
 #include "cnrt/status.h"
 #include "device/gdram.h"
 #include "device/immortal.h"
 #include "device/kernel_registry.h"
-#include "scheduler/scheduler.h"
+#include "device/pinned_memory.h"
+#include "device/unloading.h"
+#include "sanitizer/host_transfer.h"
 
 using namespace bangcc;
 
 namespace {
 
-struct HostAllocations {
-  std::mutex mutex;
-  std::map<const void*, std::size_t> live;  // with their sizes
-};
-
 std::size_t gdramCapacity() { return deviceChip().gdramGib << 30; }
 
-Report explainBadFree(const void* pointer, Site site) {
-  const std::optional<Region> region = immortal<Gdram>().find(pointer);
+Report explainBadFree(const std::optional<Region>& region, Site site) {
   if (!region)
     return {Check::WrongSpace, site, "cnrtFree is given memory that is not from cnrtMalloc"};
   return {Check::WrongSpace,
@@ -37,17 +30,25 @@ Report explainBadFree(const void* pointer, Site site) {
 
 cnrtRet_t bangccMalloc(const char* file, int line, void** pointer, size_t bytes) {
   if (pointer == nullptr) return failWith(cnrtErrorArgsInvalid);
-  *pointer =
-      bytes == 0 ? nullptr : immortal<Gdram>().allocate(bytes, gdramCapacity(), {file, line});
-  return *pointer != nullptr || bytes == 0 ? cnrtSuccess : failWith(cnrtErrorNoMem);
+  *pointer = nullptr;
+  if (bytes == 0) return cnrtSuccess;
+  return orNoMemory([&] {
+    *pointer = immortal<Gdram>().allocate(bytes, gdramCapacity(), {file, line});
+    return *pointer != nullptr ? cnrtSuccess : failWith(cnrtErrorNoMem);
+  });
 }
 
 cnrtRet_t bangccFree(const char* file, int line, void* pointer) {
   if (pointer == nullptr) return cnrtSuccess;
-  // Work that is already queued may use it.
-  immortal<Scheduler>().waitForAll();
-  if (immortal<Gdram>().free(pointer, {file, line})) return cnrtSuccess;
-  return failWith(cnrtErrorArgsInvalid, explainBadFree(pointer, {file, line}));
+  return orNoMemory([&] {
+    // Work that is already queued may use it.
+    if (!immortal<Scheduler>().waitForAll()) return failWith(newCodes.refused);
+    if (isWorkLeftRunning || immortal<Gdram>().free(pointer, {file, line})) return cnrtSuccess;
+    const std::optional<Region> region = immortal<Gdram>().find(pointer);
+    // The vendor's example of a reset does this, and so do destructors.
+    if (region && region->wasReset) return failWith(cnrtErrorArgsInvalid);
+    return failWith(cnrtErrorArgsInvalid, explainBadFree(region, {file, line}));
+  });
 }
 
 cnrtRet_t cnrtMalloc(void** pointer, size_t bytes) {
@@ -57,11 +58,10 @@ cnrtRet_t cnrtFree(void* pointer) { return bangccFree(nullptr, 0, pointer); }
 
 cnrtRet_t cnrtHostMalloc(void** pointer, size_t bytes) {
   if (pointer == nullptr) return failWith(cnrtErrorArgsInvalid);
-  if (posix_memalign(pointer, 64, bytes) != 0) return failWith(cnrtErrorSysNoMem);
-  auto& allocations = immortal<HostAllocations>();
-  const std::lock_guard lock(allocations.mutex);
-  allocations.live.emplace(*pointer, bytes);
-  return cnrtSuccess;
+  return orNoMemory([&] {
+    *pointer = immortal<PinnedMemory>().allocate(bytes);
+    return *pointer != nullptr ? cnrtSuccess : failWith(cnrtErrorSysNoMem);
+  });
 }
 
 cnrtRet_t cnrtMallocHost(void** pointer, size_t bytes, cnrtMemType_t type) {
@@ -70,12 +70,12 @@ cnrtRet_t cnrtMallocHost(void** pointer, size_t bytes, cnrtMemType_t type) {
 
 cnrtRet_t cnrtFreeHost(void* pointer) {
   if (pointer == nullptr) return cnrtSuccess;
-  immortal<Scheduler>().waitForAll();
-  auto& allocations = immortal<HostAllocations>();
-  const std::lock_guard lock(allocations.mutex);
-  if (allocations.live.erase(pointer) == 0) return failWith(cnrtErrorArgsInvalid);
-  std::free(pointer);
-  return cnrtSuccess;
+  return orNoMemory([&] {
+    const auto uses = immortal<PinnedMemory>().free(pointer, immortal<Scheduler>().watchAll());
+    if (!uses) return failWith(cnrtErrorArgsInvalid);
+    watchHostFree(*uses);
+    return cnrtSuccess;
+  });
 }
 
 cnrtRet_t cnrtPointerGetAttributes(cnrtPointerAttributes_t* attributes, const void* pointer) {
@@ -84,14 +84,8 @@ cnrtRet_t cnrtPointerGetAttributes(cnrtPointerAttributes_t* attributes, const vo
   if (region && !region->freed &&
       static_cast<std::size_t>(region->offsetOf(pointer)) < region->size)
     result = {cnrtMemTypeDevice, 0, region->size, asBytes(pointer), nullptr};
-
-  auto& allocations = immortal<HostAllocations>();
-  const std::lock_guard lock(allocations.mutex);
-  if (auto after = allocations.live.upper_bound(pointer); after != allocations.live.begin()) {
-    const auto [start, size] = *--after;
-    if (pointer < asBytes(start) + size)
-      result = {cnrtMemTypeHost, 0, size, nullptr, asBytes(pointer)};
-  }
+  if (const std::optional<std::size_t> size = immortal<PinnedMemory>().sizeAround(pointer))
+    result = {cnrtMemTypeHost, 0, *size, nullptr, asBytes(pointer)};
   return give(attributes, result, cnrtErrorArgsInvalid);
 }
 

@@ -1,6 +1,7 @@
 #include "cnrt/queue.h"
 
 #include <mutex>
+#include <tuple>
 
 #include "cnrt/handles.h"
 #include "device/immortal.h"
@@ -11,15 +12,19 @@ namespace {
 using Queues = Handles<cnrtQueue_t, Queue>;
 
 struct DefaultQueue {
-  std::mutex mutex;
+  ForkSafe<> mutex;
   std::shared_ptr<Queue> queue = std::make_shared<Queue>();
 };
 
 cnrtQueue_t queueOfThread() {
   thread_local std::unique_ptr<CNqueue_st, decltype(&cnrtQueueDestroy)> owner(nullptr,
                                                                               cnrtQueueDestroy);
-  if (cnrtQueue_t queue = nullptr; !owner && cnrtQueueCreate(&queue) == cnrtSuccess)
+  if (cnrtQueue_t queue = nullptr;
+      !immortal<Queues>().find(owner.get()) && cnrtQueueCreate(&queue) == cnrtSuccess) {
+    // If it had one, a reset has destroyed that.
+    std::ignore = owner.release();
     owner.reset(queue);
+  }
   return owner.get();
 }
 
@@ -27,14 +32,14 @@ cnrtRet_t sync(cnrtQueue_t handle, const StatusCodes& codes) {
   const std::shared_ptr<Queue> queue = findQueue(handle);
   if (!queue) return failWith(codes.invalid);
   auto& scheduler = immortal<Scheduler>();
-  return codeOf(scheduler.wait(scheduler.end(queue)), codes);
+  return orNoMemory([&] { return codeOf(scheduler.wait(scheduler.end(queue)), codes); });
 }
 
 cnrtRet_t query(cnrtQueue_t handle, const StatusCodes& codes) {
   const std::shared_ptr<Queue> queue = findQueue(handle);
   if (!queue) return failWith(codes.invalid);
   auto& scheduler = immortal<Scheduler>();
-  return codeOf(scheduler.status(scheduler.end(queue)), codes);
+  return orNoMemory([&] { return codeOf(scheduler.status(scheduler.end(queue)), codes); });
 }
 
 }  // namespace
@@ -47,7 +52,16 @@ std::shared_ptr<Queue> findQueue(cnrtQueue_t handle) {
   return fallback.queue;
 }
 
+void renewDefaultQueue() {
+  auto& fallback = immortal<DefaultQueue>();
+  const std::lock_guard lock(fallback.mutex);
+  fallback.queue = std::make_shared<Queue>();
+}
+
+void destroyAllQueues() { immortal<Queues>().destroyAll(); }
+
 cnrtRet_t codeOf(Scheduler::Status status, const StatusCodes& codes) {
+  if (status == Scheduler::Status::Refused) return failWith(codes.refused);
   if (status == Scheduler::Status::Failed) return failWith(codes.failed);
   return status == Scheduler::Status::Pending ? codes.pending : cnrtSuccess;
 }
@@ -80,31 +94,23 @@ cnrtRet_t cnrtQueryQueue(cnrtQueue_t queue) { return query(queue, oldCodes); }
 cnrtRet_t cnrtInvokeHostFunc(cnrtQueue_t handle, cnrtHostFn_t function, void* data) {
   const std::shared_ptr<Queue> queue = findQueue(handle);
   if (!queue || function == nullptr) return failWith(cnrtErrorArgsInvalid);
-  immortal<Scheduler>().submit(queue, [=](const Order& order) {
-    // The function may tell the host's threads that the queue has come this far.
-    learnOnHost(order.horizon);
-    function(data);
+  return askScheduler([&](Scheduler& scheduler) {
+    return scheduler.submitHostFunction(queue, [=] { function(data); });
   });
-  return cnrtSuccess;
 }
 
 cnrtRet_t cnrtSyncDevice() {
-  auto& scheduler = immortal<Scheduler>();
-  scheduler.waitForAll();
-  std::vector<std::shared_ptr<Queue>> queues = immortal<Queues>().all();
-  queues.push_back(findQueue(nullptr));
-  for (const std::shared_ptr<Queue>& queue : queues) {
-    if (scheduler.status(scheduler.end(queue)) == Scheduler::Status::Failed)
-      return failWith(newCodes.failed);
-  }
-  return cnrtSuccess;
-}
-
-// The default queue cannot be destroyed, so this is how it recovers from a failure.
-cnrtRet_t cnrtDeviceReset() {
-  immortal<Scheduler>().waitForAll();
-  auto& fallback = immortal<DefaultQueue>();
-  const std::lock_guard lock(fallback.mutex);
-  fallback.queue = std::make_shared<Queue>();
-  return cnrtSuccess;
+  return orNoMemory([] {
+    auto& scheduler = immortal<Scheduler>();
+    if (!scheduler.waitForAll()) return failWith(newCodes.refused);
+    std::vector<std::shared_ptr<Queue>> queues = immortal<Queues>().all();
+    queues.push_back(findQueue(nullptr));
+    for (const std::shared_ptr<Queue>& queue : queues) {
+      // Other threads may have queued more since.
+      const Scheduler::Status status = scheduler.status(scheduler.end(queue));
+      if (status != Scheduler::Status::Done && status != Scheduler::Status::Pending)
+        return codeOf(status, newCodes);
+    }
+    return cnrtSuccess;
+  });
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <new>
+
 #include "checks/report.h"
 #include "cnrt.h"
 
@@ -10,6 +12,17 @@ cnrtRet_t failWith(cnrtRet_t error);
 
 // The same for a mistake that gets a report.
 cnrtRet_t failWith(cnrtRet_t error, const Report& report);
+
+// Runs the body of a call that needs host memory. No exception may reach a C caller.
+template <class Body>
+cnrtRet_t orNoMemory(Body body) {
+  try {
+    return body();
+  } catch (const std::bad_alloc&) {
+    emitOutOfMemory("a CNRT call");
+    return failWith(cnrtErrorSysNoMem);
+  }
+}
 
 template <class Result, class Value>
 cnrtRet_t give(Result* result, const Value& value, cnrtRet_t ifNull) {

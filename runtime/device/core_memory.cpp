@@ -4,6 +4,7 @@ namespace bangcc {
 namespace {
 
 constexpr std::size_t mostRemembered = 32;
+constexpr std::size_t mostScratchKept = std::size_t{8} << 20;
 
 }  // namespace
 
@@ -13,6 +14,10 @@ void CoreMemory::beginTask(const Module& module, Sram& sram) {
   own_.clear();
   addresses_.clear();
   std::erase_if(shared_, [](const Region& region) { return region.space == Space::Sram; });
+}
+
+void CoreMemory::endTask() {
+  std::erase_if(scratch_, [](const auto& slot) { return slot.size() > mostScratchKept; });
 }
 
 std::byte* CoreMemory::addressOf(const Variable& variable) {

@@ -14,7 +14,10 @@ namespace bangcc {
 // the shared ones is remembered, so that the usual look-up takes no lock.
 class CoreMemory {
  public:
+  explicit CoreMemory(OnChipMemory::User user) : own_(user) {}
+
   void beginTask(const Module& module, Sram& sram);
+  void endTask();
   // So that an idle core does not keep the history of freed memory alive.
   void forgetShared() { shared_.clear(); }
 

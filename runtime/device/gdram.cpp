@@ -36,7 +36,7 @@ void adviseWholePages(const Region& region, int advice) {
 }
 
 struct FileNames {
-  std::mutex mutex;
+  ForkSafe<> mutex;
   std::set<std::string, std::less<>> names;
 };
 
@@ -52,11 +52,19 @@ Site kept(Site site) {
 
 void* Gdram::allocate(std::size_t size, std::size_t capacity, Site site) {
   if (size > capacity) return nullptr;
-  const std::size_t gapAfter = std::clamp(size, leastGap, mostGap);
-  std::byte* block = nullptr;
-  if (bytesInUse_.fetch_add(size) + size <= capacity) {
-    block = static_cast<std::byte*>(
+  std::size_t gapAfter = std::clamp(size, leastGap, mostGap);
+  const auto newBlock = [&] {
+    return static_cast<std::byte*>(
         std::aligned_alloc(alignment, roundUp(leastGap + size + gapAfter, alignment)));
+  };
+  const bool fits = bytesInUse_.fetch_add(size) + size <= capacity;
+  std::byte* block = fits ? newBlock() : nullptr;
+  if (fits && block == nullptr) {
+    // The host is short of addresses, and these two only make reports better.
+    const std::unique_lock lock(mutex_);
+    shortenQuarantine(0);
+    gapAfter = leastGap;
+    block = newBlock();
   }
   if (block == nullptr) {
     bytesInUse_ -= size;
@@ -79,21 +87,38 @@ bool Gdram::free(const void* address, Site site) {
   if (found == regions_.end() || found->second.begin != address || found->second.freed)
     return false;
 
-  Region& region = found->second;
+  found->second.freedAt = kept(site);
+  quarantine(found->second);
+  // After a reset it is longer, and shrinks slowly.
+  shortenQuarantine(std::max(quarantineLength + 2, quarantine_.size()) - 2);
+  return true;
+}
+
+void Gdram::reset() {
+  const std::unique_lock lock(mutex_);
+  shortenQuarantine(quarantineLength);
+  for (auto& [block, region] : regions_) {
+    if (region.name != nullptr || region.freed) continue;
+    quarantine(region);
+    region.wasReset = true;
+  }
+}
+
+void Gdram::quarantine(Region& region) {
+  quarantine_.push_back(region.begin - region.gapBefore);
   region.freed = true;
   region.history = nullptr;
-  region.freedAt = kept(site);
   bytesInUse_ -= region.size;
   ++version_;
   adviseWholePages(region, MADV_DONTNEED);
+}
 
-  quarantine_.push_back(found->first);
-  if (quarantine_.size() > quarantineLength) {
+void Gdram::shortenQuarantine(std::size_t length) {
+  for (; quarantine_.size() > length; quarantine_.pop_front()) {
     regions_.erase(quarantine_.front());
     std::free(const_cast<std::byte*>(quarantine_.front()));
-    quarantine_.pop_front();
+    ++version_;
   }
-  return true;
 }
 
 void Gdram::add(Region region, bool isUndefined) {
@@ -119,6 +144,7 @@ std::optional<Region> Gdram::find(const void* address) const {
 GdramVariable::GdramVariable(const volatile void* address, std::size_t size, const char* name,
                              Site site, bool isConstant)
     : address_(address) {
+  hasNewUnloader = true;
   immortal<Gdram>().add({.begin = static_cast<std::byte*>(const_cast<void*>(address)),
                          .size = size,
                          .name = name,
@@ -128,8 +154,7 @@ GdramVariable::GdramVariable(const volatile void* address, std::size_t size, con
 }
 
 GdramVariable::~GdramVariable() {
-  prepareToUnload();
-  immortal<Gdram>().remove(const_cast<const void*>(address_));
+  if (prepareToUnload()) immortal<Gdram>().remove(const_cast<const void*>(address_));
 }
 
 }  // namespace bangcc

@@ -7,6 +7,7 @@
 #include <optional>
 #include <shared_mutex>
 
+#include "device/fork_safe.h"
 #include "device/region.h"
 
 namespace bangcc {
@@ -17,6 +18,8 @@ class Gdram {
   void* allocate(std::size_t size, std::size_t capacity, Site site);
   // False unless a live allocation begins at the address.
   bool free(const void* address, Site site);
+  // Frees every allocation.
+  void reset();
 
   void add(Region region, bool isUndefined);
   void remove(const void* variable);
@@ -28,7 +31,10 @@ class Gdram {
   std::uint64_t version() const { return version_.load(std::memory_order_acquire); }
 
  private:
-  mutable std::shared_mutex mutex_;
+  void quarantine(Region& region);
+  void shortenQuarantine(std::size_t length);
+
+  mutable ForkSafe<std::shared_mutex> mutex_;
   std::map<const std::byte*, Region> regions_;  // by the start of the gap before each
   std::deque<const std::byte*> quarantine_;
   std::atomic<std::size_t> bytesInUse_ = 0;

@@ -21,7 +21,7 @@ struct Registration {
 
 // Several libraries can register one address, when the loader merges their copies of a kernel.
 struct Registry {
-  std::mutex mutex;
+  ForkSafe<> mutex;
   std::unordered_multimap<const void*, Registration> kernels;
   std::size_t kernelCount = 0;
   std::atomic<int> arch = defaultArch;
@@ -32,6 +32,7 @@ struct Registry {
       arch = registration.kernel->source.module->arch;
     }
     kernels.emplace(address, registration);
+    hasNewUnloader = true;
   }
 };
 
@@ -54,7 +55,7 @@ KernelAddress::KernelAddress(const void* address, const void* sameAs) : address_
 }
 
 KernelAddress::~KernelAddress() {
-  prepareToUnload();
+  if (!prepareToUnload()) return;
   auto& registry = immortal<Registry>();
   const std::lock_guard lock(registry.mutex);
   auto entry = registry.kernels.equal_range(address_).first;

@@ -1,6 +1,7 @@
 #include "device/on_chip_memory.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 #include <utility>
 
@@ -9,7 +10,12 @@
 namespace bangcc {
 namespace {
 
-constexpr std::size_t addressSpace = std::size_t{256} << 20;
+constexpr std::size_t largestVariable = std::size_t{256} << 20;
+constexpr std::size_t leastArena = std::size_t{8} << 20;
+// Kernels index a buffer by coreId, and the memory core's is 128. With slices of up to a third of
+// the largest NRAM, its scalar code then comes this far, and does no harm on the card.
+constexpr std::size_t memoryCoreArena = std::size_t{40} << 20;
+constexpr std::size_t guardSize = std::size_t{1} << 20;
 // Not a multiple of the page size, so that equal buffers do not compete for the same cache sets.
 constexpr std::size_t gapBefore = 1024 + 320;
 constexpr std::size_t leastGapAfter = 1024;
@@ -17,11 +23,25 @@ constexpr std::size_t mostGapAfter = std::size_t{1} << 20;
 
 }  // namespace
 
-OnChipMemory::OnChipMemory() : mapping_(addressSpace) {}
+OnChipMemory::Arena::Arena(std::size_t size) : mapping(size + guardSize), room(size) {
+  mapping.forbid(size, guardSize);
+}
+
+OnChipMemory::OnChipMemory(User user)
+    : first_(user == User::MemoryCore ? memoryCoreArena : leastArena) {}
+
+OnChipMemory::Arena& OnChipMemory::arenaFor(std::size_t size) {
+  const auto fits = [&](const Arena& arena) { return arena.used + size <= arena.room; };
+  if (fits(first_)) return first_;
+  const auto found = std::ranges::find_if(further_, fits);
+  return found != further_.end() ? *found
+                                 : further_.emplace_back(std::max(leastArena, std::bit_ceil(size)));
+}
 
 void OnChipMemory::clear() {
   placed_.clear();
-  used_ = 0;
+  first_.used = 0;
+  for (Arena& arena : further_) arena.used = 0;
   std::fill_n(nram_.begin(), std::exchange(nramCount_, 0), Extent{});
 }
 
@@ -42,14 +62,11 @@ const Region* OnChipMemory::place(const Variable& variable, const Module& module
     if (placed.variable == &variable) return &placed;
   }
 
-  const std::size_t offset =
-      roundUp(used_ + gapBefore, std::max(variable.alignment, onChipAlignment));
+  if (variable.size > largestVariable) return nullptr;
   Region region{.space = variable.space,
-                .begin = mapping_.begin() + offset,
                 .size = variable.size,
                 .name = variable.name,
                 .site = variable.site,
-                .gapBefore = offset - used_,
                 .gapAfter = std::clamp(variable.size, leastGapAfter, mostGapAfter),
                 .variable = &variable,
                 .elementSize = variable.elementSize};
@@ -57,13 +74,16 @@ const Region* OnChipMemory::place(const Variable& variable, const Module& module
     region.lanes = module.wramLanes;
     region.laneStride = findChip(module.arch)->capacity(Space::Wram) / module.wramLanes;
   }
-  const std::size_t end = offset + region.span() + region.gapAfter;
-  if (end > mapping_.size()) return nullptr;
+  const std::size_t alignment = std::max(variable.alignment, onChipAlignment);
+  Arena& arena = arenaFor(gapBefore + alignment + region.span() + region.gapAfter);
+  const std::size_t offset = roundUp(arena.used + gapBefore, alignment);
+  region.begin = arena.mapping.begin() + offset;
+  region.gapBefore = offset - arena.used;
 
-  used_ = end;
-  if (everUsed_ < used_) {
-    std::memset(mapping_.begin() + everUsed_, undefinedByte, used_ - everUsed_);
-    everUsed_ = used_;
+  arena.used = offset + region.span() + region.gapAfter;
+  if (arena.everUsed < arena.used) {
+    std::memset(arena.mapping.begin() + arena.everUsed, undefinedByte, arena.used - arena.everUsed);
+    arena.everUsed = arena.used;
   }
   if (variable.initialValue != nullptr) {
     std::memcpy(region.begin, const_cast<const void*>(variable.initialValue), variable.size);
@@ -72,7 +92,9 @@ const Region* OnChipMemory::place(const Variable& variable, const Module& module
   if (module.isSanitized && variable.space == Space::Sram) {
     region.history = std::make_shared<History>(region, isUndefined);
   } else if (module.isSanitized) {
-    undefined().set({region.begin, region.begin + region.span()}, isUndefined);
+    if (!arena.hasShadow) undefined_.cover(arena.mapping);
+    arena.hasShadow = true;
+    undefined_.set({region.begin, region.begin + region.span()}, isUndefined);
   }
   if (variable.space == Space::Nram) noteNram(region);
   return &placed_.emplace_back(std::move(region));

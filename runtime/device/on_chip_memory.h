@@ -1,9 +1,10 @@
 // The variables of one core, or the SRAM variables of one cluster.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
-#include <optional>
+#include <list>
 #include <vector>
 
 #include "bangcc/kernel.h"
@@ -19,7 +20,10 @@ namespace bangcc {
 // step from lane to lane by the chip's lane size.
 class OnChipMemory {
  public:
-  OnChipMemory();
+  // Who computes the addresses decides how many are mapped at first. More are mapped on demand.
+  enum class User : std::uint8_t { ComputeCore, MemoryCore };
+
+  explicit OnChipMemory(User user);
 
   // Forgets the variables. Their bytes stay, as on the card.
   void clear();
@@ -34,28 +38,41 @@ class OnChipMemory {
     const std::size_t offset = address - extent.begin;
     return offset < extent.size && offset + size <= extent.size;
   }
-  bool covers(const void* address) const { return mapping_.contains(address); }
+  bool covers(const void* address) const {
+    return first_.mapping.contains(address) ||
+           std::ranges::any_of(further_,
+                               [&](const Arena& each) { return each.mapping.contains(address); });
+  }
   // Of the variables that are not in SRAM.
-  UndefinedBytes& undefined() { return undefined_ ? *undefined_ : undefined_.emplace(mapping_); }
+  UndefinedBytes& undefined() { return undefined_; }
 
  private:
   struct Extent {
     std::uintptr_t begin;
     std::size_t size;
   };
+  struct Arena {
+    explicit Arena(std::size_t size);
+
+    Mapping mapping;
+    std::size_t room;  // a guard follows it
+    std::size_t used = 0;
+    std::size_t everUsed = 0;
+    bool hasShadow = false;
+  };
   // The gap between two variables is wider.
   static constexpr std::size_t granule = 2048;
 
+  Arena& arenaFor(std::size_t size);
   void noteNram(const Region& region);
 
   std::array<Extent, 256> nram_{};
   std::array<std::uint8_t, 2048> lastPlacedAt_{};  // indices of those, by granule
   std::size_t nramCount_ = 0;
-  Mapping mapping_;
-  std::optional<UndefinedBytes> undefined_;
+  Arena first_;
+  std::list<Arena> further_;
+  UndefinedBytes undefined_;
   std::vector<Region> placed_;
-  std::size_t used_ = 0;
-  std::size_t everUsed_ = 0;
 };
 
 }  // namespace bangcc

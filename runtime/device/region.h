@@ -46,6 +46,7 @@ struct Region {
   bool isConstant = false;
   bool freed = false;
   Site freedAt{};
+  bool wasReset = false;  // freed by cnrtDeviceReset
 
   std::size_t laneSize() const { return roundUp(size, lanes) / lanes; }
   std::size_t span() const { return laneStride == 0 ? size : lanes * laneStride; }

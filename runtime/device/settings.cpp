@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 #include <sched.h>
+#include <sys/resource.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cstdlib>
 #include <string_view>
@@ -11,6 +13,8 @@ namespace bangcc {
 namespace {
 
 constexpr int maxWorkers = 1024;
+// A thread's stack and heap, and the memories of a cluster.
+constexpr rlim_t addressesPerWorker = rlim_t{256} << 20;
 
 std::string_view environment(const char* name) {
   const char* value = std::getenv(name);
@@ -47,6 +51,14 @@ int usableProcessors() {
   return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : maxWorkers;
 }
 
+int defaultWorkers() {
+  rlimit addresses = {RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &addresses);
+  // Half is left for the program's data.
+  return static_cast<int>(
+      std::clamp<rlim_t>(addresses.rlim_cur / 2 / addressesPerWorker, 1, usableProcessors()));
+}
+
 }  // namespace
 
 void rejectSetting(const std::string& message) {
@@ -55,21 +67,23 @@ void rejectSetting(const std::string& message) {
 }
 
 const Settings& settings() {
-  static const Settings values = [] {
+  // Never destroyed, since kernels can outlast exit.
+  static const Settings* const values = [] {
     const auto seed = number<std::uint64_t>("BANGCC_SEED", 0, UINT64_MAX);
-    const int workers = number("BANGCC_THREADS", 1, maxWorkers).value_or(usableProcessors());
+    const int workers = number("BANGCC_THREADS", 1, maxWorkers).value_or(defaultWorkers());
     const double timeout = number("BANGCC_TIMEOUT", 0.0, 1e9).value_or(0);
     // Only one worker's order can be repeated.
-    return Settings{.workers = seed ? 1 : static_cast<unsigned>(workers),
-                    .exitCode = number("BANGCC_EXITCODE", 0, 255).value_or(1),
-                    .instructionSet = instructionSet(),
-                    .seed = seed,
-                    .timeout = timeout == 0 ? std::nullopt
-                                            : std::optional(std::chrono::duration<double>(timeout)),
-                    .suppressions = std::string(environment("BANGCC_SUPPRESSIONS")),
-                    .profile = std::string(environment("BANGCC_PROFILE"))};
+    return new Settings{.workers = seed ? 1 : static_cast<unsigned>(workers),
+                        .exitCode = number("BANGCC_EXITCODE", 0, 255).value_or(1),
+                        .instructionSet = instructionSet(),
+                        .seed = seed,
+                        .timeout = timeout == 0
+                                       ? std::nullopt
+                                       : std::optional(std::chrono::duration<double>(timeout)),
+                        .suppressions = std::string(environment("BANGCC_SUPPRESSIONS")),
+                        .profile = std::string(environment("BANGCC_PROFILE"))};
   }();
-  return values;
+  return *values;
 }
 
 }  // namespace bangcc

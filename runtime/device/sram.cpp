@@ -8,14 +8,19 @@ namespace bangcc {
 namespace {
 
 struct SpareSram {
-  std::mutex mutex;
+  ForkSafe<> mutex;
   std::vector<std::unique_ptr<OnChipMemory>> memories;
+  std::size_t made = 0;
 };
 
 std::unique_ptr<OnChipMemory> borrow() {
   auto& spare = immortal<SpareSram>();
   const std::lock_guard lock(spare.mutex);
-  if (spare.memories.empty()) return std::make_unique<OnChipMemory>();
+  if (spare.memories.empty()) {
+    // Giving it back must not fail.
+    spare.memories.reserve(++spare.made);
+    return std::make_unique<OnChipMemory>(OnChipMemory::User::MemoryCore);
+  }
   std::unique_ptr<OnChipMemory> memory = std::move(spare.memories.back());
   spare.memories.pop_back();
   return memory;

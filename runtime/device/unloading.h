@@ -10,10 +10,22 @@ inline std::atomic<void (*)()> pendingWorkFinisher = nullptr;
 // Counts up whenever an address of a library may come to mean something else.
 inline std::atomic<std::uint64_t> unloads = 0;
 
-// Kernels must not run on while their library's code and variables go away.
-inline void prepareToUnload() {
+// Set when a library adds a destructor that calls prepareToUnload.
+inline std::atomic<bool> hasNewUnloader = true;
+
+// The process is exiting, and has stopped waiting for its queues.
+inline std::atomic<bool> isWorkLeftRunning = false;
+
+// The process is exiting from a signal handler, and the interrupted code may hold any lock.
+inline std::atomic<bool> isExitingFromSignal = false;
+
+// Kernels must not run on while their library's code and variables go away. False if all must stay
+// as it is until the process is gone.
+inline bool prepareToUnload() {
+  if (isWorkLeftRunning || isExitingFromSignal) return false;
   if (const auto finish = pendingWorkFinisher.load()) finish();
   ++unloads;
+  return true;
 }
 
 }  // namespace bangcc

@@ -19,6 +19,17 @@ void nameChipWithout(unsigned Generation::* rule, Report& report) {
       fmt::format("{0} has no such rule; --bang-mlu-arch={0} builds for it", chip->name()));
 }
 
+// A copy of a long source would double the memory in use. The gap after an allocation belongs to
+// nobody, so it can hold the undefined bytes instead.
+bool padInPlace(const Operand& source, const Region& region) {
+  constexpr std::size_t leastBytes = std::size_t{1} << 20;
+  if (region.name != nullptr || source.segments() != 1 || source.size < leastBytes) return false;
+  const std::size_t excess = region.offsetOf(source.data) + source.size - region.size;
+  if (excess > region.gapAfter) return false;
+  std::memset(region.begin + region.size, undefinedByte, excess);
+  return true;
+}
+
 // The two sides can have rows of different lengths.
 void copySegments(const Operand& dst, const Operand& src, bool streams) {
   if (dst.rows == 1 && src.rows == 1) {
@@ -131,6 +142,9 @@ void Operation::handleMisplaced(Operand& operand, const Region* region) {
     report = explainMisplaced(call_, operand, region);
     if (hint_ != nullptr && report.check == Check::OutOfBounds)
       report.notes.push_back(hint_(operand));
+    // No padding explains a read that is longer than the whole memory.
+    const std::size_t capacity = core_.grid().chip.capacity(operand.space);
+    if (capacity != 0 && operand.size > capacity) report.isWarning = false;
     if (!report.isWarning) throw std::move(report);
   }
   if (!operand.isAligned()) {
@@ -147,7 +161,7 @@ void Operation::handleMisplaced(Operand& operand, const Region* region) {
   report.isWarning = !isSanitized();
   core_.raise(std::move(report));
   operand.placeIn(*region);
-  moveToCopy(operand, *region);
+  if (!padInPlace(operand, *region)) moveToCopy(operand, *region);
   if (isSanitized()) core_.flow().begin();
 }
 

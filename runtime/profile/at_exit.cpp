@@ -7,9 +7,10 @@
 #include <filesystem>
 #include <fstream>
 
-#include "bangcc/registers.h"
+#include "device/float_mode.h"
 #include "device/immortal.h"
 #include "device/settings.h"
+#include "device/unloading.h"
 #include "profile/tables.h"
 #include "profile/trace.h"
 
@@ -28,8 +29,13 @@ std::string cannotWrite() {
 
 void writeProfile(int status, void* /*unused*/) {
   const auto& destination = immortal<Destination>();
-  // A kernel that ends the process leaves others running, and counting.
-  if (getpid() != destination.process || onDevice()) return;
+  if (getpid() != destination.process) return;
+  // The kernels that run on are still counting.
+  if (isWorkLeftRunning) {
+    std::fputs("bangcc: note: there is no profile, because queued work was not finished\n", stderr);
+    return;
+  }
+  const DefaultFloatMode floatMode;
   auto& profile = immortal<Profile>();
   std::unique_lock lock(profile.mutex);
   std::vector<Summary> summaries;

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "device/fork_safe.h"
 #include "profile/tally.h"
 
 namespace bangcc {
@@ -59,7 +60,7 @@ struct Timeline {
 };
 
 struct Profile {
-  std::mutex mutex;
+  ForkSafe<> mutex;
   std::list<KernelProfile> kernels;  // in the order of their first launches
   Timeline timeline;
 };

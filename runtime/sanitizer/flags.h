@@ -8,9 +8,9 @@
 #include <array>
 #include <cstdint>
 #include <map>
-#include <mutex>
 #include <vector>
 
+#include "device/fork_safe.h"
 #include "sanitizer/order.h"
 
 namespace bangcc {
@@ -61,7 +61,7 @@ class Flags {
     std::vector<std::uint32_t> clocks;
   };
 
-  std::mutex mutex_;
+  ForkSafe<> mutex_;
   std::uint64_t now_ = 0;
   std::array<Heard, 1021> flags_;  // by a hash of the address
   std::map<JobId, std::vector<Setting>> logs_;

@@ -1,73 +1,81 @@
 #include "sanitizer/order.h"
 
 #include <algorithm>
-#include <mutex>
+#include <map>
 
 #include "device/immortal.h"
 #include "sanitizer/flags.h"
 
 namespace bangcc {
-namespace {
 
-struct Host {
-  std::mutex mutex;
-  Horizon horizon;
-  Horizon checkpoint;
-  std::uint32_t queues = 0;
+// What the host has issued, and has seen to be over.
+class HostOrder {
+ public:
+  // Queue 0 is the host itself, whose work is over at once.
+  Order issue(std::uint32_t queue) {
+    const std::lock_guard lock(mutex_);
+    if (queue != 0) sinceCheckpoint_[queue] = horizon_.next_;
+    const Position position = {queue, horizon_.next_++};
+    ++horizon_.version_;
+    return {position, horizon_};
+  }
+  std::uint32_t newQueue() { return ++queues_; }
+
+  void learn(const Horizon& other) {
+    const std::lock_guard lock(mutex_);
+    horizon_.floor_ = std::max(horizon_.floor_, other.floor_);
+    horizon_.ofHost_.merge(other.ofQueues_);
+    ++horizon_.version_;
+    while (coversCheckpoint()) {
+      // All work that is not over was issued after the checkpoint, and knows what that covers.
+      immortal<Flags>().forget(checkpoint_);
+      horizon_.floor_ = std::max(horizon_.floor_, checkpoint_.next_);
+      if (sinceCheckpoint_.empty()) horizon_.ofHost_ = {};
+      checkpoint_ = horizon_;
+      if (sinceCheckpoint_.empty()) return;
+      std::swap(untilCheckpoint_, sinceCheckpoint_);
+    }
+  }
+
+ private:
+  using LastSerials = std::map<std::uint32_t, std::uint32_t>;  // by queue
+
+  bool coversCheckpoint() {
+    untilCheckpoint_.erase(untilCheckpoint_.begin(),
+                           std::ranges::find_if_not(untilCheckpoint_, [&](const auto& last) {
+                             return horizon_.covers({last.first, last.second});
+                           }));
+    return untilCheckpoint_.empty();
+  }
+
+  ForkSafe<> mutex_;
+  Horizon horizon_;
+  Horizon checkpoint_;
+  LastSerials untilCheckpoint_;
+  LastSerials sinceCheckpoint_;
+  std::atomic<std::uint32_t> queues_ = 0;
 };
 
-}  // namespace
-
-std::uint32_t Horizon::limitOf(std::uint32_t queue) const {
-  const auto open = std::ranges::find(open_, queue, &Open::queue);
-  return open == open_.end() ? next_ : open->first;
-}
-
-bool Horizon::coversAllIssuedBy(const Horizon& earlier) const {
-  return std::ranges::all_of(open_, [&](const Open& each) { return each.first >= earlier.next_; });
-}
-
 void Horizon::learn(const Horizon& other) {
-  // The later of the two has every queue that can still be open.
-  const bool isLater = next_ >= other.next_;
-  std::vector<Open> open = isLater ? open_ : other.open_;
-  for (Open& each : open) each.first = std::max(limitOf(each.queue), other.limitOf(each.queue));
-  std::erase_if(open, [](const Open& each) { return each.first > each.last; });
-  open_ = std::move(open);
-  next_ = std::max(next_, other.next_);
-}
-
-void Horizon::learnAllOf(std::uint32_t queue) {
-  std::erase_if(open_, [&](const Open& each) { return each.queue == queue; });
-}
-
-Position Horizon::issue(std::uint32_t queue) {
-  if (const auto open = std::ranges::find(open_, queue, &Open::queue); open != open_.end()) {
-    open->last = next_;
-  } else if (queue != 0) {
-    open_.push_back({queue, next_, next_});
-  }
-  return {queue, next_++};
+  floor_ = std::max(floor_, other.floor_);
+  ofQueues_.merge(other.ofQueues_);
+  if (other.version_ <= version_) return;
+  version_ = other.version_;
+  next_ = other.next_;
+  ofHost_ = other.ofHost_;
 }
 
 Order QueueOrder::issue() {
   if (!isSanitizing) return {};
-  auto& host = immortal<Host>();
-  const std::lock_guard lock(host.mutex);
-  if (id_ == 0) id_ = ++host.queues;
-  const Position position = host.horizon.issue(id_);
-  end_.learn(host.horizon);
-  end_.learnAllOf(id_);
-  return {position, end_};
+  auto& host = immortal<HostOrder>();
+  if (id_ == 0) id_ = host.newQueue();
+  const Order issued = host.issue(id_);
+  end_.learn(issued.horizon);
+  end_.learnUpTo(issued.position);
+  return {issued.position, end_};
 }
 
-Order issueOnHost() {
-  if (!isSanitizing) return {};
-  auto& host = immortal<Host>();
-  const std::lock_guard lock(host.mutex);
-  const Position position = host.horizon.issue(0);
-  return {position, host.horizon};
-}
+Order issueOnHost() { return isSanitizing ? immortal<HostOrder>().issue(0) : Order{}; }
 
 Horizon allIssued() {
   Horizon all = issueOnHost().horizon;
@@ -76,14 +84,7 @@ Horizon allIssued() {
 }
 
 void learnOnHost(const Horizon& horizon) {
-  if (!isSanitizing) return;
-  auto& host = immortal<Host>();
-  const std::lock_guard lock(host.mutex);
-  host.horizon.learn(horizon);
-  if (!host.horizon.coversAllIssuedBy(host.checkpoint)) return;
-  // All work that is not over was issued after the checkpoint, and knows what that covers.
-  immortal<Flags>().forget(host.checkpoint);
-  host.checkpoint = host.horizon;
+  if (isSanitizing) immortal<HostOrder>().learn(horizon);
 }
 
 }  // namespace bangcc

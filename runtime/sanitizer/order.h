@@ -5,7 +5,8 @@
 
 #include <atomic>
 #include <cstdint>
-#include <vector>
+
+#include "sanitizer/queue_clock.h"
 
 namespace bangcc {
 
@@ -20,29 +21,30 @@ struct Position {
   auto operator<=>(const Position&) const = default;
 };
 
-// What is known to be over. It lists the exceptions, which stay few however many queues there were.
+// What is known to be over.
 class Horizon {
  public:
-  bool covers(Position position) const { return position.serial < limitOf(position.queue); }
-  bool coversAllIssuedBy(const Horizon& earlier) const;
+  bool covers(Position position) const {
+    const auto [queue, serial] = position;
+    if (serial < floor_) return true;
+    return queue == 0 ? serial < next_
+                      : serial <= ofQueues_.of(queue) || serial <= ofHost_.of(queue);
+  }
 
   void learn(const Horizon& other);
-  void learnAllOf(std::uint32_t queue);
-  void learnAll() { open_.clear(); }
-  // Only the host's does this. What the host does itself is over at once.
-  Position issue(std::uint32_t queue);
+  // That piece of work, and all before it in its queue.
+  void learnUpTo(Position position) { ofQueues_.raise(position.queue, position.serial); }
+  void learnAll() { floor_ = next_; }
 
  private:
-  struct Open {
-    std::uint32_t queue;
-    std::uint32_t first;
-    std::uint32_t last;
-  };
+  friend class HostOrder;
 
-  std::uint32_t limitOf(std::uint32_t queue) const;
-
+  std::uint32_t floor_ = 1;  // all work with a lower serial is over
+  QueueClock ofQueues_;      // from a queue's own order, and the notifiers that it waits for
+  // What the host knew at some time. It forgets nothing, so the later version replaces the earlier.
+  std::uint64_t version_ = 0;
   std::uint32_t next_ = 1;
-  std::vector<Open> open_;
+  QueueClock ofHost_;
 };
 
 // A piece of work, and what is over before it.

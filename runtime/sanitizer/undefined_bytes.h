@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <forward_list>
 #include <vector>
 
 #include "checks/operand.h"
@@ -11,9 +12,9 @@ namespace bangcc {
 // A bit for each byte of a core's own memory, set while the byte holds no defined value.
 class UndefinedBytes {
  public:
-  explicit UndefinedBytes(const Mapping& memory)
-      : base_(memory.begin()), bits_((memory.size() / 8) + sizeof(Word)) {}
+  void cover(const Mapping& memory) { shadows_.emplace_front(memory); }
 
+  // The bytes lie within one of those mappings.
   void set(Bytes bytes, bool isUndefined);
   // The end, if there is no such byte.
   std::byte* find(Bytes bytes, bool isUndefined) const;
@@ -24,10 +25,19 @@ class UndefinedBytes {
   using Word = std::uint64_t;
   static constexpr std::size_t wordBits = 64;
 
-  Word* words() const { return reinterpret_cast<Word*>(bits_.begin()); }
+  struct Shadow {
+    explicit Shadow(const Mapping& memory)
+        : bytes{memory.begin(), memory.end()}, bits((memory.size() / 8) + sizeof(Word)) {}
 
-  std::byte* base_;
-  Mapping bits_;
+    Word* words() const { return reinterpret_cast<Word*>(bits.begin()); }
+
+    Bytes bytes;
+    Mapping bits;
+  };
+
+  const Shadow& shadowOf(const std::byte* address) const;
+
+  std::forward_list<Shadow> shadows_;
 };
 
 }  // namespace bangcc

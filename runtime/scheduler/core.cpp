@@ -67,7 +67,8 @@ bool Core::isReady() const {
 
 Core::Pause Core::resume(Worker& worker, int calls) {
   if (!resources_) {
-    resources_ = worker.lend();
+    resources_ = worker.lend(isMemoryCore() ? OnChipMemory::User::MemoryCore
+                                            : OnChipMemory::User::ComputeCore);
     resources_->memory.beginTask(*grid_->kernel.source.module, job_->sram(cluster_));
     resources_->watch.begin(*this);
     if (profile() != nullptr) profile()->begin(*this, worker.index());
@@ -96,9 +97,15 @@ void Core::abandon(Worker& worker) {
 
 void Core::run(void* self) {
   auto* core = static_cast<Core*>(self);
-  core->grid_->kernel.run(core->job_->arguments());
+  Pause outcome = Pause::Returned;
+  try {
+    core->grid_->kernel.run(core->job_->arguments());
+  } catch (...) {
+    core->failWithException();
+    outcome = Pause::Failed;
+  }
   if (core->lastCall_.name != nullptr) core->lastCall_ = {};
-  core->pauseForGood(Pause::Returned);
+  core->pauseForGood(outcome);
 }
 
 void Core::waitAt(BarrierKind kind, const Call& call) {
@@ -137,7 +144,7 @@ HWY_INLINE void Core::meet(std::uint32_t barrier, std::uint32_t round, bool wait
 void Core::poll() {
   if (profile() != nullptr) profile()->notePoll();
   fenceStreamingStores();
-  spend(timeSlice / pollsPerTimeSlice);
+  spend(timeSlice / pollsPerTimeSlice, Pause::Polled);
 }
 
 void Core::fence() {
@@ -145,9 +152,9 @@ void Core::fence() {
   hwy::FlushStream();
 }
 
-void Core::yield() {
+void Core::yield(Pause reason) {
   hasYielded_ = true;
-  pause(Pause::Yielded);
+  pause(reason);
 }
 
 HWY_INLINE void Core::pause(Pause reason) {
@@ -183,12 +190,30 @@ void Core::fail(Report report) {
   fault_ = std::make_unique<Report>(std::move(report));
 }
 
+void Core::failWithException() noexcept {
+  try {
+    try {
+      throw;
+    } catch (Report& report) {
+      fail(std::move(report));
+    } catch (const std::bad_alloc&) {
+      throw;
+    } catch (...) {
+      const KernelSource& kernel = grid_->kernel.source;
+      fail({Check::Trap, kernel.site, fmt::format("{} throws an exception", kernel.name)});
+    }
+  } catch (...) {
+    isOutOfMemory_ = true;
+  }
+}
+
 void Core::crash(int signal, const void* address) {
   crash_ = {signal, address, signal == SIGSEGV && isOnStack(address)};
   stop();
 }
 
 Report Core::takeFault() {
+  if (isOutOfMemory_) throw std::bad_alloc();
   if (fault_) return std::move(*fault_);
   Report report = explain(crash_, grid_->kernel, lastCall_);
   addContext(report, 0);

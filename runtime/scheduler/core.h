@@ -24,7 +24,7 @@ class Job;
 class Core {
  public:
   // Why resume returned.
-  enum class Pause : std::uint8_t { AtBarrier, Yielded, Returned, Failed };
+  enum class Pause : std::uint8_t { AtBarrier, Yielded, Polled, Returned, Failed };
 
   static constexpr int timeSlice = 1 << 20;
 
@@ -36,6 +36,7 @@ class Core {
   // It yields after this many calls.
   Pause resume(Worker& worker, int calls = timeSlice);
   void abandon(Worker& worker);
+  // Throws bad_alloc if that was the fault.
   Report takeFault();
   // Whether cores of other clusters take part in the barrier that it last came to.
   bool metOtherClusters() const { return metOtherClusters_; }
@@ -78,7 +79,7 @@ class Core {
   }
   void returnAt(Site site) { lastCall_ = {nullptr, site, 0}; }
   // Both let other cores run now and then. Polling suggests that this core waits for one of them.
-  void tick() { spend(1); }
+  void tick() { spend(1, Pause::Yielded); }
   void poll();
   bool tickUnlessDue() { return --ticksLeft_ > 0; }
   // Notes a read of shared memory: reading one place again and again is polling.
@@ -90,15 +91,15 @@ class Core {
   void fenceStreamingStores() {
     if (hasStreamed_) fence();
   }
-  // Runs the body of a call, and stops the kernel if that throws a Report.
+  // Runs the body of a call, and stops the kernel if that throws.
   template <class Body>
   BANGCC_INLINE void guard(const Call& call, Body body) {
     noteCall(call);
     try {
       body();
       return;
-    } catch (Report& report) {
-      fail(std::move(report));
+    } catch (...) {
+      failWithException();
     }
     stop();
   }
@@ -106,6 +107,8 @@ class Core {
   void raise(Report report);
   // Records the fault. The caller then cleans up and calls stop.
   void fail(Report report);
+  // The same inside a catch block, for a Report, bad_alloc or what a host library has thrown.
+  void failWithException() noexcept;
   // These two are for signal handlers.
   [[noreturn]] void crash(int signal, const void* address);
   void yieldSoon() { ticksLeft_ = 0; }
@@ -119,11 +122,11 @@ class Core {
 
   static void run(void* self);
   [[noreturn]] static void rejectHostCall(const Call& call);
-  void spend(int ticks) {
+  void spend(int ticks, Pause reason) {
     ticksLeft_ -= ticks;
-    if (ticksLeft_ <= 0) yield();
+    if (ticksLeft_ <= 0) yield(reason);
   }
-  void yield();
+  void yield(Pause reason);
   void fence();
   void meet(std::uint32_t barrier, std::uint32_t round, bool waits, const Call& call);
   void pause(Pause reason);
@@ -143,6 +146,7 @@ class Core {
   Pause pause_ = Pause::Yielded;
   bool metOtherClusters_ = false;
   bool hasStreamed_ = false;
+  bool isOutOfMemory_ = false;
   int ticksLeft_ = timeSlice;
   const void* lastRead_ = nullptr;
   Call lastCall_{};

@@ -9,10 +9,14 @@ namespace bangcc {
 
 void* addressOf(const Variable& variable) noexcept {
   Core& core = Core::current({variable.name, variable.site, 0});
-  if (std::byte* address = core.memory().addressOf(variable)) return address;
-  core.fail({Check::Capacity, variable.site,
-             fmt::format("there is no room for the {} bytes of '{}' in {}", variable.size,
-                         variable.name, nameOf(variable.space))});
+  try {
+    if (std::byte* address = core.memory().addressOf(variable)) return address;
+    core.fail({Check::Capacity, variable.site,
+               fmt::format("there is no room for the {} bytes of '{}' in {}", variable.size,
+                           variable.name, nameOf(variable.space))});
+  } catch (...) {
+    core.failWithException();
+  }
   core.stop();
 }
 

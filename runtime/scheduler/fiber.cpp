@@ -35,7 +35,7 @@ bool Fiber::isInFakeStack(const void* address) {
          nullptr;
 }
 
-Fiber::Fiber() : stack_(guardSize + stackSize) { mprotect(stack_.begin(), guardSize, PROT_NONE); }
+Fiber::Fiber() : stack_(guardSize + stackSize) { stack_.forbid(0, guardSize); }
 
 Fiber::~Fiber() {
   if (tsanInside_ != nullptr) __tsan_destroy_fiber(tsanInside_);
@@ -51,6 +51,9 @@ void Fiber::prepare(void (*entry)(void*), void* argument) {
     if (tsanInside_ != nullptr) __tsan_destroy_fiber(tsanInside_);
     tsanInside_ = __tsan_create_fiber(0);
   }
+#ifdef __aarch64__
+  floatMode_ = 0;
+#endif
   entry_ = entry;
   argument_ = argument;
   inside_ = context::make_fcontext(stack_.end(), stackSize, start);

@@ -2,6 +2,7 @@
 
 #include <boost/context/detail/fcontext.hpp>
 #include <cstddef>
+#include <cstdint>
 
 #include "device/mapping.h"
 
@@ -26,8 +27,13 @@ class Fiber {
   // From outside: runs the fiber until it suspends or leaves.
   // Both are inline, because every return that follows a switch is mispredicted.
   __attribute__((always_inline)) void resume() {
-    if (isAnnounced_) return resumeAnnounced();
-    inside_ = boost::context::detail::jump_fcontext(inside_, this).fctx;
+    swapFloatMode();
+    if (isAnnounced_) {
+      resumeAnnounced();
+    } else {
+      inside_ = boost::context::detail::jump_fcontext(inside_, this).fctx;
+    }
+    swapFloatMode();
   }
   // From inside.
   __attribute__((always_inline)) void suspend() {
@@ -43,6 +49,15 @@ class Fiber {
  private:
   static bool isInFakeStack(const void* address);
   static void start(boost::context::detail::transfer_t from);
+  // A kernel may change its own rounding. On x86-64 the switch of stacks already keeps that apart.
+  __attribute__((always_inline)) void swapFloatMode() {
+#ifdef __aarch64__
+    std::uint64_t present = 0;
+    asm volatile("mrs %0, fpcr" : "=r"(present));
+    if (present != floatMode_) asm volatile("msr fpcr, %0" : : "r"(floatMode_));
+    floatMode_ = present;
+#endif
+  }
   void resumeAnnounced();
   void suspendAnnounced();
   void switchOut(void** fakeStack);
@@ -53,6 +68,9 @@ class Fiber {
   void* argument_ = nullptr;
   boost::context::detail::fcontext_t inside_ = nullptr;
   boost::context::detail::fcontext_t outside_ = nullptr;
+#ifdef __aarch64__
+  std::uint64_t floatMode_ = 0;  // of the side that is not running
+#endif
 
   // For the sanitizers.
   const bool isAnnounced_ = isUnderSanitizer();

@@ -5,11 +5,15 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <csignal>
+#include <memory>
 #include <mutex>
+#include <tuple>
 
 #include "device/loaded_image.h"
 #include "scheduler/core.h"
+#include "scheduler/signal_chain.h"
 
 namespace bangcc {
 namespace {
@@ -17,36 +21,27 @@ namespace {
 constexpr int timerSignal = SIGVTALRM;
 constexpr long nanosecondsBetweenTries = 1'000'000;
 
-std::array<struct sigaction, NSIG> earlierActions;
+// Looking at a handler is a system call, and can take as long as a small launch. So after a call of
+// the host's we look at SIGSEGV, with which hosts set the others, and at all of them only this
+// often.
+constexpr auto timeBetweenFullLooks = std::chrono::microseconds(100);
+std::atomic<bool> hasHostLaunched = false;
+// Only running work takes it, so fork need not.
+std::mutex lookMutex;
+std::chrono::steady_clock::time_point nextFullLook;
+
+// Its address tells our timers from the host's.
+char timerTag;
 
 __thread volatile bool isLate __attribute__((tls_model("initial-exec"))) = false;
 __thread Bytes kernelCode __attribute__((tls_model("initial-exec"))) = {};
 
-// A handler may never return, so its signal must not stay blocked.
-void handle(int signal, void (*handler)(int, siginfo_t*, void*), int flags) {
-  struct sigaction action = {};
-  action.sa_sigaction = handler;
-  action.sa_flags = SA_SIGINFO | SA_NODEFER | flags;
-  sigaction(signal, &action, &earlierActions[signal]);
-}
-
-void passOn(int signal, siginfo_t* info, void* context) {
-  const struct sigaction& earlier = earlierActions[signal];
-  if (earlier.sa_handler == SIG_DFL || earlier.sa_handler == SIG_IGN) {
-    sigaction(signal, &earlier, nullptr);
-    // A fault comes again when the handler returns, from the instruction that caused it.
-    if (info->si_code <= 0 || signal == SIGTRAP) raise(signal);
-  } else if ((earlier.sa_flags & SA_SIGINFO) != 0) {
-    earlier.sa_sigaction(signal, info, context);
-  } else {
-    earlier.sa_handler(signal);
-  }
-}
-
-void onCrash(int signal, siginfo_t* info, void* context) {
+bool onCrash(int signal, siginfo_t* info, void* context) {
   Core* core = Core::current();
-  if (core != nullptr && info->si_code > 0) core->crash(signal, info->si_addr);
-  passOn(signal, info, context);
+  if (core == nullptr || info->si_code <= 0) return false;
+  // The handler never returns, and one of the host's that has called it may have blocked signals.
+  pthread_sigmask(SIG_SETMASK, &static_cast<ucontext_t*>(context)->uc_sigmask, nullptr);
+  core->crash(signal, info->si_addr);
 }
 
 std::uintptr_t instructionOf(const ucontext_t& context) {
@@ -58,54 +53,62 @@ std::uintptr_t instructionOf(const ucontext_t& context) {
 }
 
 // A library may hold a lock, so a core is stopped only in its own code, or else at its next call.
-void onTimer(int signal, siginfo_t* info, void* context) {
-  if (info->si_code != SI_TIMER || info->si_value.sival_ptr != &earlierActions) {
-    passOn(signal, info, context);
-    return;
-  }
+bool onTimer(int /*signal*/, siginfo_t* info, void* context) {
+  if (info->si_code != SI_TIMER || info->si_value.sival_ptr != &timerTag) return false;
   isLate = true;
   Core* core = Core::current();
-  if (core == nullptr) return;
+  if (core == nullptr) return true;
   if (instructionOf(*static_cast<ucontext_t*>(context)) -
           reinterpret_cast<std::uintptr_t>(kernelCode.begin) <
       kernelCode.size())
     core->stop();
   core->yieldSoon();
+  return true;
 }
 
-// An overflowed stack has no room for a handler.
 class SignalStack {
  public:
   SignalStack() {
     stack_t present{};
     sigaltstack(nullptr, &present);
     if ((present.ss_flags & SS_DISABLE) == 0) return;
-    const stack_t own = {memory_.emplace(size).begin(), 0, size};
+    memory_ = std::make_unique<Mapping>(size);
+    const stack_t own = {memory_->begin(), 0, size};
     sigaltstack(&own, nullptr);
   }
   SignalStack(const SignalStack&) = delete;
   SignalStack& operator=(const SignalStack&) = delete;
   ~SignalStack() {
     const stack_t none = {nullptr, SS_DISABLE, 0};
-    if (memory_) sigaltstack(&none, nullptr);
+    // It fails if a handler that runs on this stack has called exit.
+    if (memory_ && sigaltstack(&none, nullptr) != 0) std::ignore = memory_.release();
   }
 
  private:
   static constexpr std::size_t size = std::size_t{256} << 10;
 
-  std::optional<Mapping> memory_;
+  std::unique_ptr<Mapping> memory_;
 };
 
 }  // namespace
 
+void noteLaunchByHost() { hasHostLaunched.store(true, std::memory_order_relaxed); }
+
 void catchCrashes() {
   // Their reports have the line and the whole stack.
   if (Fiber::isUnderSanitizer()) return;
-  static std::once_flag once;
-  std::call_once(once, [] {
-    for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP})
-      handle(signal, onCrash, SA_ONSTACK);
-  });
+  // The look must be over before any other launch takes it as done.
+  const std::lock_guard lock(lookMutex);
+  const auto now = std::chrono::steady_clock::now();
+  const bool hasChanged =
+      hasHostLaunched.exchange(false) && filterSignal(SIGSEGV, onCrash, SA_ONSTACK);
+  if (!hasChanged && now < nextFullLook) return;
+  for (const int signal : crashSignals) filterSignal(signal, onCrash, SA_ONSTACK);
+  nextFullLook = now + timeBetweenFullLooks;
+}
+
+void provideSignalStack() {
+  if (Fiber::isUnderSanitizer()) return;
   thread_local const SignalStack stack;
 }
 
@@ -131,22 +134,22 @@ Report explain(const Crash& crash, const Kernel& kernel, const Call& lastCall) {
   return report;
 }
 
-Deadline::Deadline(std::chrono::steady_clock::time_point time, const Kernel& kernel) {
-  static std::once_flag once;
-  std::call_once(once, handle, timerSignal, onTimer, SA_RESTART);
+Deadline::Deadline(std::chrono::steady_clock::time_point time, const Kernel& kernel)
+    : signals_(SIG_UNBLOCK, setOf(std::array{timerSignal})) {
+  filterSignal(timerSignal, onTimer, SA_RESTART);
   kernelCode = loadedSegmentAt(reinterpret_cast<const void*>(kernel.run)).value_or(Bytes{});
 
   sigevent event = {};
   event.sigev_notify = SIGEV_THREAD_ID;
   event.sigev_signo = timerSignal;
-  event.sigev_value.sival_ptr = &earlierActions;
+  event.sigev_value.sival_ptr = &timerTag;
   event._sigev_un._tid = gettid();
   const auto seconds = std::chrono::floor<std::chrono::seconds>(time.time_since_epoch());
   const itimerspec times = {{0, nanosecondsBetweenTries},
                             {seconds.count(), (time.time_since_epoch() - seconds).count()}};
-  if (timer_create(CLOCK_MONOTONIC, &event, &timer_) != 0 ||
-      timer_settime(timer_, TIMER_ABSTIME, &times, nullptr) != 0)
-    throw std::system_error(errno, std::generic_category(), "bangcc: cannot set BANGCC_TIMEOUT");
+  // It fails only if the system has no room for another timer.
+  if (timer_create(CLOCK_MONOTONIC, &event, &timer_) != 0) throw std::bad_alloc();
+  timer_settime(timer_, TIMER_ABSTIME, &times, nullptr);
 }
 
 Deadline::~Deadline() {

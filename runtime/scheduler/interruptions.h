@@ -6,11 +6,16 @@
 
 #include "bangcc/kernel.h"
 #include "checks/report.h"
+#include "scheduler/signal_mask.h"
 
 namespace bangcc {
 
-// From now on a crash in a kernel on this thread fails only that kernel.
+// The host may have set signal handlers of its own since its last launch.
+void noteLaunchByHost();
+// Makes a crash in a kernel fail only that kernel. Each launch calls this as it starts.
 void catchCrashes();
+// For each thread that runs kernels: an overflowed stack has no room for a handler.
+void provideSignalStack();
 
 struct Crash {
   int signal;
@@ -31,6 +36,7 @@ class Deadline {
   static bool hasPassed();
 
  private:
+  SignalMask signals_;
   timer_t timer_{};
 };
 

@@ -8,8 +8,11 @@
 #include <thread>
 #include <utility>
 
+#include "device/float_mode.h"
 #include "device/region.h"
 #include "device/settings.h"
+#include "scheduler/exit.h"
+#include "scheduler/scheduler.h"
 
 namespace bangcc {
 namespace {
@@ -23,6 +26,21 @@ constexpr int longestShuffledSlice = 32;
 std::unique_ptr<std::mt19937_64> seededGenerator() {
   const std::optional<std::uint64_t>& seed = settings().seed;
   return seed ? std::make_unique<std::mt19937_64>(*seed) : nullptr;
+}
+
+std::unique_ptr<LaunchProfile> profileIfWanted(const Grid& grid) {
+  if (settings().profile.empty()) return nullptr;
+  const DefaultFloatMode floatMode;
+  return std::make_unique<LaunchProfile>(grid);
+}
+
+// A core that keeps yielding may be waiting for another queue, so that gets turns of its own.
+void shareWorker(Worker& worker, std::optional<Event::Clock::time_point>& turnEnd) {
+  const Event::Clock::time_point now = Event::Clock::now();
+  if (!turnEnd) turnEnd = now + Worker::turn;
+  if (now < *turnEnd) return;
+  immortal<Scheduler>().giveWay(worker);
+  turnEnd.reset();
 }
 
 }  // namespace
@@ -44,12 +62,13 @@ void KernelRun::Idling::end() {
 }
 
 KernelRun::KernelRun(const Grid& grid, void* const* arguments)
-    : profile_(settings().profile.empty() ? nullptr : std::make_unique<LaunchProfile>(grid)),
+    : profile_(profileIfWanted(grid)),
       grid_(grid),
       random_(seededGenerator()),
       jobOrder_(grid.groups() / grid.groupsPerJob(), random_.get()),
       groupOrder_(grid.groupsPerJob(), random_.get()),
       progress_(settings().workers) {
+  noteLaunchByHost();
   grid_.profile = profile_.get();
   const std::span parameters(grid.kernel.parameters, grid.kernel.parameterCount);
   std::size_t room = 0;
@@ -65,34 +84,48 @@ KernelRun::KernelRun(const Grid& grid, void* const* arguments)
   }
 }
 
-void KernelRun::participate(Worker& worker) {
-  catchCrashes();
+void KernelRun::participate(Worker* worker) {
+  std::vector<Group> mine;
+  try {
+    runGroups(mine, *worker);
+  } catch (const std::bad_alloc&) {
+    isOutOfMemory_ = true;
+    fail(0, {});
+  }
+  for (const Group& group : mine) {
+    for (Core& core : group.cores) core.abandon(*worker);
+  }
+  if (isOutOfMemory_) worker->dropSpare();
+}
+
+// Leaves the groups that it has given up.
+void KernelRun::runGroups(std::vector<Group>& mine, Worker& worker) {
+  const Event::Clock::time_point startTime = start();
+  provideSignalStack();
+  const KernelStdio stdio;
   if (isSanitizing && !grid_.kernel.source.module->isSanitized) ++plainLaunches;
   std::optional<Deadline> timer;
   if (const auto& timeout = settings().timeout)
-    timer.emplace(start() + std::chrono::ceil<Event::Clock::duration>(*timeout), grid_.kernel);
+    timer.emplace(startTime + std::chrono::ceil<Event::Clock::duration>(*timeout), grid_.kernel);
 
-  std::vector<Group> mine;
   std::optional<Event::Clock::time_point> patience;
+  std::optional<Event::Clock::time_point> turnEnd;
   Idling idling(listeners_);
   while (!mine.empty() || claim(mine, Claim::Any)) {
     const std::uint64_t seen = progress_.epoch();
     Turn turn;
-    std::erase_if(mine, [&](const Group& group) { return advance(group, worker, turn); });
+    for (auto group = mine.begin(); group != mine.end();)
+      group = advance(*group, worker, stdio, turn) ? mine.erase(group) : group + 1;
 
     if (turn.ran) idling.end();
     if (turn.ran && !turn.yielded) continue;
-    if (hasFailed() && givesUp(mine, turn.yielded)) {
-      for (const Group& group : mine) {
-        for (Core& core : group.cores) core.abandon(worker);
-      }
-      return;
-    }
+    if (hasFailed() && givesUp(mine, turn.yielded)) return;
     if (turn.yielded) {
       // It may be spinning on a task that the card would be running by now.
       if (!claim(mine, Claim::IfChipHasRoom)) std::this_thread::yield();
+      shareWorker(worker, turnEnd);
     } else if (!idling.looksAgain(claimed_ % grid_.groupsPerJob() == 0)) {
-      waitForOthers(mine, seen, patience);
+      waitForOthers(mine, worker, seen, patience);
     }
   }
 }
@@ -131,7 +164,7 @@ bool KernelRun::claim(std::vector<Group>& mine, Claim rule) {
 }
 
 // Runs each ready core once. True when the group is over.
-bool KernelRun::advance(const Group& group, Worker& worker, Turn& turn) {
+bool KernelRun::advance(const Group& group, Worker& worker, const KernelStdio& stdio, Turn& turn) {
   const Shuffle coreOrder(group.cores.size(), random_.get());
   for (std::size_t index = 0; index < group.cores.size(); ++index) {
     Core& core = group.cores[coreOrder[index]];
@@ -143,7 +176,9 @@ bool KernelRun::advance(const Group& group, Worker& worker, Turn& turn) {
         core.resume(worker, random_ ? static_cast<int>(1 + ((*random_)() % longestShuffledSlice))
                                     : Core::timeSlice);
     turn.ran = true;
-    turn.yielded = turn.yielded || pause == Core::Pause::Yielded;
+    turn.yielded = turn.yielded || pause == Core::Pause::Yielded || pause == Core::Pause::Polled;
+    if (pause == Core::Pause::Polled) noteActivity(Activity::Polling);
+    if (pause == Core::Pause::Failed) stdio.unlockStreams();
     if (Deadline::hasPassed()) {
       fail(group.index, {}, group.job);
     } else if (pause == Core::Pause::Failed) {
@@ -161,12 +196,13 @@ bool KernelRun::advance(const Group& group, Worker& worker, Turn& turn) {
   }
   if (!std::ranges::all_of(group.cores, &Core::hasReturned)) return false;
   ++done_;
+  noteActivity(Activity::Progress);
   // Those who wait for these cores must look for deadlock again.
   if (grid_.groupsPerJob() > 1) announceProgress();
   return true;
 }
 
-void KernelRun::waitForOthers(std::vector<Group>& mine, std::uint64_t seen,
+void KernelRun::waitForOthers(std::vector<Group>& mine, Worker& worker, std::uint64_t seen,
                               std::optional<Event::Clock::time_point>& patience) {
   const std::size_t share = roundUp(grid_.groupsPerJob(), settings().workers) / settings().workers;
   if (!patience) patience = Event::Clock::now() + wakeUpTime;
@@ -179,12 +215,17 @@ void KernelRun::waitForOthers(std::vector<Group>& mine, std::uint64_t seen,
       return;
     }
   }
+  // The cores that it waits for may be on a thread that needs this worker back.
+  if (worker.lenders != 0 && immortal<Scheduler>().giveWay(worker)) return;
   progress_.wait(seen, isPatient ? patience : std::nullopt);
 }
 
 Event::Clock::time_point KernelRun::start() {
   const std::lock_guard lock(mutex_);
-  if (!start_) start_ = Event::Clock::now();
+  if (!start_) {
+    catchCrashes();
+    start_ = Event::Clock::now();
+  }
   return *start_;
 }
 
@@ -201,15 +242,26 @@ void KernelRun::fail(std::size_t group, Report report, std::shared_ptr<Job> late
 }
 
 bool KernelRun::finish() {
+  try {
+    conclude();
+  } catch (const std::bad_alloc&) {
+    isOutOfMemory_ = true;
+  }
+  if (isOutOfMemory_) emitOutOfMemory(grid_.kernel.source.name, grid_.kernel.source.site);
+  return !fault_ && !isOutOfMemory_;
+}
+
+void KernelRun::conclude() {
   if (lateJob_) {
     const KernelSource& kernel = grid_.kernel.source;
     fault_ = lateJob_->describeCores(
         Check::Timeout, kernel.site,
         fmt::format("{} runs for longer than BANGCC_TIMEOUT allows", kernel.name));
   }
-  if (fault_) emit(*fault_);
-  if (profile_) profile_->finish(fault_.has_value());
-  return !fault_;
+  if (fault_ && !fault_->message.empty()) emit(*fault_);
+  if (!profile_) return;
+  const DefaultFloatMode floatMode;
+  profile_->finish(fault_.has_value());
 }
 
 }  // namespace bangcc

@@ -12,6 +12,7 @@
 #include "scheduler/event.h"
 #include "scheduler/grid.h"
 #include "scheduler/job.h"
+#include "scheduler/kernel_stdio.h"
 #include "scheduler/shuffle.h"
 #include "scheduler/worker.h"
 
@@ -24,7 +25,7 @@ class KernelRun final : public Work {
   KernelRun(const Grid& grid, void* const* arguments);
 
   std::size_t width() const override { return grid_.groups(); }
-  void participate(Worker& worker) override;
+  void participate(Worker* worker) override;
   bool finish() override;
 
  private:
@@ -59,15 +60,17 @@ class KernelRun final : public Work {
 
   static constexpr std::size_t none = std::numeric_limits<std::size_t>::max();
 
+  void runGroups(std::vector<Group>& mine, Worker& worker);
   bool claim(std::vector<Group>& mine, Claim rule);
-  bool advance(const Group& group, Worker& worker, Turn& turn);
-  void waitForOthers(std::vector<Group>& mine, std::uint64_t seen,
+  bool advance(const Group& group, Worker& worker, const KernelStdio& stdio, Turn& turn);
+  void waitForOthers(std::vector<Group>& mine, Worker& worker, std::uint64_t seen,
                      std::optional<Event::Clock::time_point>& patience);
   void announceProgress() {
     if (listeners_ != 0) progress_.notifyAll();
   }
   Event::Clock::time_point start();
   void fail(std::size_t group, Report report, std::shared_ptr<Job> lateJob = nullptr);
+  void conclude();
   bool givesUp(const std::vector<Group>& mine, bool spins);
   bool hasFailed() const { return failedGroup_ != none; }
 
@@ -87,6 +90,7 @@ class KernelRun final : public Work {
   std::optional<Event::Clock::time_point> start_;
   std::shared_ptr<Job> lateJob_;  // described once all its cores have stopped
   std::atomic<std::size_t> done_ = 0;
+  std::atomic<bool> isOutOfMemory_ = false;
   std::atomic<bool> hasGivenUpEarlierJob_ = false;
   std::atomic<std::size_t> failedGroup_ = none;
   std::atomic<unsigned> listeners_ = 0;

@@ -4,12 +4,13 @@
 const cnrtDim3_t oneTask = {1, 1, 1};
 const cnrtDim3_t oneCluster = {4, 1, 1};
 
+// After a failure, cnrtDestroy renews the default queue and keeps the memory.
 #define RUN(kernel, dim, type, ...)              \
   do {                                           \
     kernel<<<dim, type, nullptr>>>(__VA_ARGS__); \
     if (cnrtQueueSync(nullptr) != cnrtSuccess) { \
       fprintf(stderr, "the sync failed\n");      \
-      cnrtDeviceReset();                         \
+      cnrtDestroy();                             \
     }                                            \
   } while (0)
 #define RUN_BLOCK(kernel, ...) RUN(kernel, oneTask, cnrtFuncTypeBlock, __VA_ARGS__)

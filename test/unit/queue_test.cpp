@@ -103,6 +103,35 @@ TEST(Queue, ManyHostThreadsLaunchAtOnce) {
   EXPECT_EQ(cores, 4 * 300 * 10);
 }
 
+TEST(Notifier, FlagsSwitchItsTimesOff) {
+  for (const unsigned flags : {CNRT_NOTIFIER_DISABLE_TIMING_SW, CNRT_NOTIFIER_DISABLE_TIMING_ALL}) {
+    cnrtNotifier_t notifier = nullptr;
+    ASSERT_EQ(cnrtNotifierCreateWithFlags(&notifier, flags), cnrtSuccess);
+    cnrtPlaceNotifier(notifier, nullptr);
+    float time = 0;
+    EXPECT_EQ(cnrtNotifierElapsedTime(notifier, notifier, &time), cnrtErrorArgsInvalid);
+    EXPECT_EQ(cnrtNotifierDuration(notifier, notifier, &time) == cnrtSuccess,
+              flags == CNRT_NOTIFIER_DISABLE_TIMING_SW);
+    cnrtNotifierDestroy(notifier);
+  }
+}
+
+TEST(Queue, AKernelCanWaitForAnotherQueue) {
+  std::atomic<int> turn = 0;
+  const std::vector<sample::Queue> queues(6);
+  std::vector<std::function<void()>> kernels;
+  for (int own = 5; own >= 0; --own) {
+    kernels.emplace_back([&turn, own] {
+      while (turn != own) bangcc::poll();
+      ++turn;
+    });
+  }
+  for (std::size_t index = 0; index < queues.size(); ++index)
+    enqueue(queues[index].get(), kernels[index]);
+  for (const sample::Queue& queue : queues) queue.sync();
+  EXPECT_EQ(turn, 6);
+}
+
 TEST(Notifier, OrdersQueuesAndMeasuresTime) {
   const sample::Queue first;
   const sample::Queue second;

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace bangcc {
+
+void destroyAllNotifiers();
+
+}  // namespace bangcc
