@@ -36,6 +36,7 @@ config.substitutions += [
     ),
     ("%{source}", "%s"),
     ("%{flags}", ""),
+    ("%{seed}", lit_config.params.get("seed", "1")),
     ("%{emitted}", emitted),
     ("%{cnrt}", "-I%{prefix}/include -L%{prefix}/lib64 -Wl,-rpath,%{prefix}/lib64 -lcnrt"),
     ("%{split}", "rm -rf %t && split-file --leading-lines %s %t && cd %t"),

@@ -251,8 +251,10 @@ class Build {
     Arguments command =
         bangCompiler() + Arguments{"-w", "-fno-strict-aliasing", "-ffp-contract=off",
                                    "-fno-finite-loops", "-fstack-clash-protection"};
-    // A launcher may not cope with a precompiled header.
-    const std::string headers = isLaunched ? "" : precompileAsCpp(command, emittedHeaders(source));
+    // A launcher may not cope with a precompiled header, and -E cannot print one.
+    const std::string headers = isLaunched || line_.goal == Goal::Preprocess
+                                    ? ""
+                                    : precompileAsCpp(command, emittedHeaders(source));
     if (!headers.empty()) command = command + Arguments{"-include-pch", asOperand(headers)};
     runTool((isLaunched ? line_.launcher : Arguments{}) + command + stepFlags(output) +
                 Arguments{"-Xclang", "-main-file-name", "-Xclang",

@@ -53,7 +53,7 @@ std::optional<std::string> fusedStep(StringRef type, StringRef text) {
 
 std::string fuse(StringRef type, StringRef dst, StringRef count, StringRef src,
                  const std::string& steps) {
-  return fmt::format("fuse<{}>((void*){}, {}, (void*){}, {{{}}})", typeNamed(type), dst.str(),
+  return fmt::format("fuse<{}>((void*){}, {}, (void*){}, {{{}}}, site)", typeNamed(type), dst.str(),
                      count.str(), src.str(), steps);
 }
 
@@ -61,9 +61,9 @@ std::string fuse(StringRef type, StringRef dst, StringRef count, StringRef src,
 std::optional<std::string> callFor(StringRef instruction) {
   Groups groups;
   const auto group = [&](int index) { return groups[index].str(); };
-  if (matches(instruction, R"(sync(\.[a-z]+)*)", groups)) return "sync()";
+  if (matches(instruction, R"(sync(\.[a-z]+)*)", groups)) return "sync(site)";
   if (matches(instruction, R"(barrier\.(sync|arrive)\.(local|global)(\.[a-z]+)* +V,V)", groups)) {
-    return fmt::format("barrier(::bangcc::CountedKind::{}{}, {}, {})",
+    return fmt::format("barrier(::bangcc::CountedKind::{}{}, {}, {}, site)",
                        groups[2] == "local" ? "Cluster" : "Job",
                        groups[1] == "sync" ? "Wait" : "Arrive", group(4), group(5));
   }
@@ -80,12 +80,12 @@ std::optional<std::string> callFor(StringRef instruction) {
     return fuse(groups[1], groups[2], groups[5], groups[3],
                 scalarStep(groups[1], "Div", groups[4]));
   if (matches(instruction, R"(gather\.vector\.nram\.nram\.nram\.u32 +A,A,A,V,V,V)", groups)) {
-    return fmt::format("gather((void*){}, (void*){}, (void*){}, {}, {}, {})", group(1), group(2),
-                       group(3), group(4), group(5), group(6));
+    return fmt::format("gather((void*){}, (void*){}, (void*){}, {}, {}, {}, site)", group(1),
+                       group(2), group(3), group(4), group(5), group(6));
   }
   if (matches(instruction, R"(gather\.clean\.nram\.nram\.nram\.b32\.u32 +A,A,A,V)", groups)) {
-    return fmt::format("gather((void*){}, (void*){}, (void*){}, 4, {}, 4)", group(1), group(2),
-                       group(3), group(4));
+    return fmt::format("gather((void*){}, (void*){}, (void*){}, 4, {}, 4, site)", group(1),
+                       group(2), group(3), group(4));
   }
   if (matches(instruction, R"(findlast1\.gpr\.b32 +V,V)", groups))
     return fmt::format("findLastOne({}, {})", group(1), group(2));
@@ -119,10 +119,7 @@ std::optional<std::string> meaningOf(const clang::GCCAsmStmt& assembly,
     if (!call) return std::nullopt;
     body += fmt::format(" ::bangcc::assembly::{};", *call);
   }
-  std::vector<std::string> parameters(assembly.getNumOutputs() + assembly.getNumInputs());
-  for (std::size_t index = 0; index < parameters.size(); ++index)
-    parameters[index] = fmt::format("__attribute__((unused)) auto&& bangcc{}", index);
-  return fmt::format("[]({}) {{ {} }}", llvm::join(parameters, ", "), body);
+  return body;
 }
 
 }  // namespace bangcc

@@ -12,10 +12,11 @@ namespace {
 using namespace clang;
 
 bool runsOnlyOnDevice(const ValueDecl& callee) {
-  if (const auto* function = dyn_cast<FunctionDecl>(&callee))
-    return isDeviceOnlyFunction(*function);
   // The vendor ends the names that are for both sides with two underscores.
-  return isIntrinsic(callee) && !callee.getName().ends_with("__");
+  if (const VarDecl* intrinsic = intrinsicNamedBy(callee))
+    return !intrinsic->getName().ends_with("__");
+  const auto* function = dyn_cast<FunctionDecl>(&callee);
+  return function != nullptr && isDeviceOnlyFunction(*function);
 }
 
 }  // namespace
@@ -24,7 +25,9 @@ void checkHostCode(const Program& program) {
   DiagnosticsEngine& diagnostics = program.context.getDiagnostics();
   for (const Program::Statement& statement : program.statements) {
     const bool isOutsideFunctions = statement.function == nullptr;
-    if (!isOutsideFunctions && !isSurelyHost(*statement.function)) continue;
+    if (isOutsideFunctions ? statement.isOnDevice || statement.isInMemberInitialiser
+                           : !isSurelyHost(*statement.function))
+      continue;
 
     const auto* use = dyn_cast<DeclRefExpr>(statement.node);
     if (use == nullptr || use->isNonOdrUse() != NOUR_None) continue;

@@ -42,8 +42,9 @@ bool isForHost(const NamedDecl& declaration) {
 // By where each is written, since a template's instantiations share their text.
 llvm::DenseSet<SourceLocation> bodiesForDevice(const Program& program) {
   llvm::DenseSet<SourceLocation> bodies;
-  for (const FunctionDecl* function : functionsOnDevice(program))
-    bodies.insert(function->getBody()->getBeginLoc());
+  for (const FunctionDecl* function : program.deviceFunctions) {
+    if (function->getBody() != nullptr) bodies.insert(function->getBody()->getBeginLoc());
+  }
   return bodies;
 }
 
@@ -131,9 +132,8 @@ Overrides HostView::withHostMacros(const Program& program) const {
     if (!function->doesThisDeclarationHaveABody() || function->getBody() == nullptr) continue;
     const SourceRange body = function->getBody()->getSourceRange();
     const std::optional<Stretch> stretch = stretchOf(sources, body);
-    if (!stretch || !firstWithin(differences_, *stretch) || isDeviceCode(*function) ||
-        forDevice.contains(body.getBegin()) || body.getBegin().isMacroID() ||
-        body.getEnd().isMacroID())
+    if (!stretch || !firstWithin(differences_, *stretch) || forDevice.contains(body.getBegin()) ||
+        body.getBegin().isMacroID() || body.getEnd().isMacroID())
       continue;
     if (const auto swap = macroSwap(stretch->first, stretch->last)) {
       insert(body.getBegin().getLocWithOffset(1), swap->first);

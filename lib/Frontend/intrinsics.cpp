@@ -5,7 +5,8 @@
 #include <clang/AST/ExprCXX.h>
 #include <fmt/core.h>
 
-#include "bangcc/families/family.h"
+#include "bangcc/Frontend/call_graph.h"
+#include "bangcc/Frontend/float16.h"
 
 namespace bangcc {
 namespace {
@@ -17,22 +18,15 @@ const NamespaceDecl* namespaceIn(const DeclContext* outer, StringRef name) {
   return outer->lookup(&outer->getParentASTContext().Idents.get(name)).find_first<NamespaceDecl>();
 }
 
-std::vector<const VarDecl*> allIntrinsics(const ASTContext& context) {
-  const NamespaceDecl* table =
-      namespaceIn(namespaceIn(context.getTranslationUnitDecl(), "bangcc"), "table");
-  std::vector<const VarDecl*> rows;
-  for (const Decl* declaration : table->decls()) rows.push_back(cast<VarDecl>(declaration));
-  return rows;
+const NamespaceDecl* tableOf(const ASTContext& context) {
+  return namespaceIn(namespaceIn(context.getTranslationUnitDecl(), "bangcc"), "table");
 }
 
-Row rowOf(const VarDecl& intrinsic) {
-  const APValue& row = intrinsic.evaluateValue()->getStructField(0);
-  const auto member = [&](unsigned index) {
-    return row.getStructField(index).getInt().getExtValue();
-  };
-  return {intrinsic.getIdentifier()->getNameStart(), static_cast<int>(member(1)),
-          static_cast<TypeSet>(member(2)), static_cast<TypeSet>(member(3)),
-          static_cast<TypeSet>(member(4))};
+std::vector<const VarDecl*> allIntrinsics(const ASTContext& context) {
+  std::vector<const VarDecl*> rows;
+  for (const Decl* declaration : tableOf(context)->decls())
+    rows.push_back(cast<VarDecl>(declaration));
+  return rows;
 }
 
 struct Need {
@@ -57,32 +51,69 @@ void findNeeds(const Stmt* statement, std::vector<Need>& needs) {
 }
 
 // "'__bang_add' on half"
-std::string describeCall(const VarDecl& intrinsic, const FunctionDecl& overload) {
-  std::string text = fmt::format("'{}'", intrinsic.getName().str());
+std::string describeCall(const Row& row, const FunctionDecl& overload) {
+  std::string text = fmt::format("'{}'", row.name);
   const TemplateArgumentList* arguments = overload.getTemplateSpecializationArgs();
   if (arguments == nullptr) return text;
   const char* separator = " on ";
   for (const TemplateArgument& argument : arguments->asArray()) {
-    if (argument.getKind() != TemplateArgument::Type) continue;
-    text += std::exchange(separator, ", ") +
-            argument.getAsType().getAsString(overload.getASTContext().getPrintingPolicy());
+    if (argument.getKind() != TemplateArgument::Type || argument.getAsType()->isVoidType())
+      continue;
+    text +=
+        std::exchange(separator, ", ") + spellingOf(argument.getAsType(), overload.getASTContext());
   }
   return text;
 }
 
 }  // namespace
 
-bool isIntrinsic(const Decl& declaration) {
-  const auto* scope = dyn_cast<NamespaceDecl>(declaration.getDeclContext());
-  return scope != nullptr && scope->getQualifiedNameAsString() == "bangcc::table";
+const VarDecl* findIntrinsic(const ASTContext& context, const std::string& name) {
+  const NamespaceDecl* table = tableOf(context);
+  if (table == nullptr || !name.starts_with("__")) return nullptr;
+  const auto find = [&](const std::string& spelling) {
+    return table->lookup(&context.Idents.get(spelling)).find_first<VarDecl>();
+  };
+  const VarDecl* found = find(name);
+  return found != nullptr ? found : find(overloadedPrefix + name);
 }
 
-std::optional<Unavailability> whyUnavailable(const CXXOperatorCallExpr& call, const Chip& chip) {
-  const auto* object = dyn_cast<DeclRefExpr>(call.getArg(0)->IgnoreParenImpCasts());
-  if (object == nullptr || !isIntrinsic(*object->getDecl())) return std::nullopt;
-  const auto& intrinsic = *cast<VarDecl>(object->getDecl());
+const VarDecl* intrinsicNamedBy(const ValueDecl& declaration) {
+  const auto* scope = dyn_cast<NamespaceDecl>(declaration.getDeclContext());
+  if (scope == nullptr || declaration.getIdentifier() == nullptr ||
+      !(scope->getName().starts_with(overloadedPrefix) ||
+        scope->getQualifiedNameAsString() == "bangcc::table"))
+    return nullptr;
+  return findIntrinsic(declaration.getASTContext(), declaration.getName().str());
+}
+
+const VarDecl* intrinsicCalledBy(const CallExpr& call) {
+  if (call.getDirectCallee() == nullptr) return nullptr;
+  const ValueDecl* named = isa<CXXOperatorCallExpr>(call)
+                               ? namedBy(*call.getArg(0)->IgnoreParenImpCasts())
+                               : call.getDirectCallee();
+  return named != nullptr ? intrinsicNamedBy(*named) : nullptr;
+}
+
+Row rowOf(const VarDecl& intrinsic) {
+  const APValue& row = intrinsic.evaluateValue()->getStructField(0);
+  const auto member = [&](unsigned index) {
+    return row.getStructField(index).getInt().getExtValue();
+  };
+  StringRef name = intrinsic.getName();
+  name.consume_front(overloadedPrefix);
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the end of a terminated string
+  return {name.data(), static_cast<int>(member(1)), static_cast<TypeSet>(member(2)),
+          static_cast<TypeSet>(member(3)), static_cast<TypeSet>(member(4))};
+}
+
+const CXXDefaultArgExpr* defaultedSiteOf(const CallExpr& call) {
+  if (call.getNumArgs() == 0) return nullptr;
+  return dyn_cast<CXXDefaultArgExpr>(call.getArg(call.getNumArgs() - 1)->IgnoreImplicit());
+}
+
+std::optional<Unavailability> whyUnavailable(const CallExpr& call, const Chip& chip) {
   const FunctionDecl& overload = *call.getDirectCallee();
-  const Row row = rowOf(intrinsic);
+  const Row row = rowOf(*intrinsicCalledBy(call));
   std::vector<Need> needs;
   findNeeds(overload.getBody(), needs);
 
@@ -96,7 +127,7 @@ std::optional<Unavailability> whyUnavailable(const CXXOperatorCallExpr& call, co
   };
   if (hasCall(chip)) return std::nullopt;
   const std::string what =
-      describeCall(intrinsic, overload) + (hasTypes(chip) ? " with these arguments" : "");
+      describeCall(row, overload) + (hasTypes(chip) ? " with these arguments" : "");
   for (const Chip& later : chips) {
     if (later.arch > chip.arch && hasCall(later)) {
       return Unavailability{
@@ -125,9 +156,10 @@ std::string declareUsedIntrinsics(const ASTContext& context) {
   std::string text;
   for (const VarDecl* intrinsic : allIntrinsics(context)) {
     if (!intrinsic->isReferenced()) continue;
-    const QualType family = intrinsic->getType().getCanonicalType().getUnqualifiedType();
-    text += fmt::format("BANGCC_INTRINSIC({}, {}, {})\n", intrinsic->getName().str(),
-                        rowOf(*intrinsic).op, family.getAsString(context.getPrintingPolicy()));
+    const Row row = rowOf(*intrinsic);
+    text +=
+        fmt::format("BANGCC_INTRINSIC({}, \"{}\", {}, {})\n", intrinsic->getName().str(), row.name,
+                    row.op, spellingOf(intrinsic->getType().getUnqualifiedType(), context));
   }
   return text;
 }

@@ -1,7 +1,6 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
-#include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
 
@@ -35,13 +34,16 @@ class Reach {
  public:
   Reach(const Program& program, const FunctionDecl& kernel, Findings& findings)
       : context_(program.context),
+        calls_(program.calls),
         chip_(*program.target.chip),
         kernel_(kernel),
         findings_(findings) {
-    functions_.insert(&kernel);
-    // The list grows on the way.
-    std::size_t walked = 0;
-    while (walked < functions_.size()) walk(*functions_[walked++]);
+    for (const FunctionDecl* function : program.calls.reachedFrom(&kernel, Branches::Taken)) {
+      if (!isUserCode(*function)) continue;
+      for (const auto& [statement, isTaken] : program.calls.nodeOf(*function).statements) {
+        if (isTaken) visit(*statement);
+      }
+    }
   }
 
   void checkCapacity(Space space) {
@@ -83,55 +85,18 @@ class Reach {
     return name;
   }
 
-  void walk(const FunctionDecl& function) {
-    if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&function)) {
-      for (const CXXCtorInitializer* initialiser : constructor->inits())
-        walk(initialiser->getInit());
-      if (const CXXDestructorDecl* destructor = constructor->getParent()->getDestructor()) {
-        reach(*destructor, function.getLocation());
-      }
-    }
-    walk(function.getBody());
-  }
-
-  void walk(const Stmt* statement) {
-    if (statement == nullptr || isa<UnaryExprOrTypeTraitExpr>(statement)) return;
-    if (const auto* branch = dyn_cast<IfStmt>(statement)) {
-      // Templates choose by a constant condition, and cncc drops the other branch.
-      bool value = false;
-      if (branch->getCond() != nullptr && !branch->getCond()->isValueDependent() &&
-          !branch->getCond()->HasSideEffects(context_) &&
-          branch->getCond()->EvaluateAsBooleanCondition(value, context_)) {
-        walk(branch->getInit());
-        walk(value ? branch->getThen() : branch->getElse());
-        return;
-      }
-    }
-    visit(*statement);
-    // A lambda's body is reached by calling it, perhaps from within the standard library.
-    if (const auto* lambda = dyn_cast<LambdaExpr>(statement);
-        lambda != nullptr && lambda->isGenericLambda()) {
-      for (const Expr* capture : lambda->capture_inits()) walk(capture);
-      for (const FunctionDecl* instance : lambda->getDependentCallOperator()->specializations()) {
-        reach(*instance, lambda->getBeginLoc());
-      }
-      return;
-    }
-    for (const Stmt* child : statement->children()) walk(child);
-  }
-
   void visit(const Stmt& statement) {
-    const ValueDecl* named = namedBy(statement);
-    if (const auto* function = dyn_cast_or_null<FunctionDecl>(named)) {
-      reach(*function, statement.getBeginLoc());
-    } else if (named != nullptr) {
+    if (const ValueDecl* named = namedBy(statement)) {
       reach(named);
+      if (const auto* callee = dyn_cast<FunctionDecl>(named))
+        checkCallee(*callee, statement.getBeginLoc());
     } else if (const auto* declarations = dyn_cast<DeclStmt>(&statement)) {
-      for (const Decl* declaration : declarations->decls()) reach(declaration);
-    } else if (const auto* call = dyn_cast<CXXOperatorCallExpr>(&statement)) {
-      checkAvailable(*call);
-    } else if (const auto* argument = dyn_cast<CXXDefaultArgExpr>(&statement)) {
-      walk(argument->getExpr());
+      for (const Decl* declaration : declarations->decls()) {
+        reach(declaration);
+        if (const auto* variable = dyn_cast<VarDecl>(declaration)) checkStatic(*variable);
+      }
+    } else if (const auto* call = dyn_cast<CallExpr>(&statement)) {
+      if (intrinsicCalledBy(*call) != nullptr) checkAvailable(*call);
     } else if (const auto* assembly = dyn_cast<GCCAsmStmt>(&statement);
                assembly != nullptr && !meaningOf(*assembly, context_)) {
       reject(assembly->getAsmLoc(), "bangcc does not implement this assembly");
@@ -139,7 +104,7 @@ class Reach {
   }
 
   // The vendor's library builds its 5xx kernels for 3xx too, and never launches them there.
-  void checkAvailable(const CXXOperatorCallExpr& call) {
+  void checkAvailable(const CallExpr& call) {
     const std::optional<Unavailability> why = whyUnavailable(call, chip_);
     if (!why) {
       findings_.availableCalls.insert(call.getRParenLoc());
@@ -163,7 +128,38 @@ class Reach {
     }
   }
 
-  void reach(const FunctionDecl& function, SourceLocation where) {
+  // One core would give the variable its value, and all would use that.
+  void checkStatic(const VarDecl& variable) {
+    if (!variable.isStaticLocal() || onChipSpace(variable) || isGdramVariable(variable)) return;
+    if (variable.getTLSKind() != VarDecl::TLS_None) {
+      reject(
+          variable.getLocation(),
+          "a core is not a thread; for a variable that each core has, use __nram__ or __ldram__");
+    } else if (variable.hasInit() && differsByCore(*variable.getInit())) {
+      reject(variable.getLocation(),
+             fmt::format("all cores share the static variable '{}', but its initial value is one "
+                         "core's; remove 'static'",
+                         variable.getName().str()));
+    }
+  }
+
+  bool differsByCore(const Stmt& value) const {
+    const auto isOwnToCore = [](const Stmt& part) {
+      const auto* name = dyn_cast<DeclRefExpr>(&part);
+      return name != nullptr && name->isNonOdrUse() == NOUR_None &&
+             (onChipSpace(*name->getDecl()) || isBuiltinVariable(*name->getDecl()));
+    };
+    const auto* name = dyn_cast<DeclRefExpr>(&value);
+    const auto* local = name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+    return isOwnToCore(value) ||
+           (local != nullptr && local->hasLocalStorage() && name->isNonOdrUse() == NOUR_None) ||
+           llvm::any_of(
+               calleesOf(value),
+               [&](const FunctionDecl* callee) { return calls_.reaches(*callee, isOwnToCore); }) ||
+           llvm::any_of(partsOf(value), [&](const Stmt* part) { return differsByCore(*part); });
+  }
+
+  void checkCallee(const FunctionDecl& function, SourceLocation where) {
     if (isUnimplemented(function)) {
       const std::string similar = similarIntrinsic(context_, function.getName().str());
       reject(where,
@@ -171,9 +167,6 @@ class Reach {
                          similar.empty() ? "" : fmt::format("; did you mean '{}'?", similar)));
     } else if (isKernel(function)) {
       reject(where, "a kernel cannot launch a kernel");
-    } else if (const FunctionDecl* definition = function.getDefinition()) {
-      if (!context_.getSourceManager().isInSystemHeader(definition->getLocation()))
-        functions_.insert(definition);
     }
   }
 
@@ -185,10 +178,10 @@ class Reach {
   }
 
   ASTContext& context_;
+  const CallGraph& calls_;
   const Chip& chip_;
   const FunctionDecl& kernel_;
   Findings& findings_;
-  llvm::SetVector<const FunctionDecl*> functions_;
   llvm::SetVector<const VarDecl*> variables_;
 };
 

@@ -3,6 +3,7 @@
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Pragma.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
@@ -15,6 +16,7 @@
 #include "bangcc/Frontend/header_cache.h"
 #include "bangcc/Frontend/host_view.h"
 #include "bangcc/Frontend/nesting.h"
+#include "bangcc/Frontend/overloads.h"
 #include "bangcc/Frontend/pasted_spaces.h"
 #include "bangcc/Frontend/qualifiers.h"
 #include "bangcc/Frontend/rules.h"
@@ -66,6 +68,7 @@ class HalfLiterals final : public PPCallbacks {
   Sema& sema_;
 };
 
+// The program may have errors.
 using ProgramUser = llvm::function_ref<void(Program&, const Preprocessor&)>;
 
 class Consumer final : public SemaConsumer {
@@ -79,11 +82,10 @@ class Consumer final : public SemaConsumer {
   }
 
   void HandleTranslationUnit(ASTContext& context) override {
-    if (context.getDiagnostics().hasErrorOccurred()) return;
     context.getDiagnostics().setSuppressAllDiagnostics(false);
     Program program{context, target_, unimplemented_->names()};
     collect(program);
-    if (!context.getDiagnostics().hasErrorOccurred()) use_(program, preprocessor_);
+    use_(program, preprocessor_);
   }
 
  private:
@@ -130,10 +132,12 @@ class Action final : public ASTFrontendAction {
   ProgramUser use_;
 };
 
-bool runParser(const CompilerInvocation& invocation, Action action) {
+bool runParser(const CompilerInvocation& invocation, Action action, llvm::raw_ostream& messages) {
   CompilerInstance compiler;
   compiler.setInvocation(std::make_shared<CompilerInvocation>(invocation));
-  compiler.createDiagnostics();
+  compiler.createDiagnostics(
+      std::make_unique<TextDiagnosticPrinter>(messages, &compiler.getDiagnosticOpts()).release());
+  compiler.setVerboseOutputStream(messages);
   return compiler.ExecuteAction(action);
 }
 
@@ -145,20 +149,22 @@ bool consultsArch(const Preprocessor& preprocessor) {
 
 class Parse {
  public:
-  Parse(const Source& source, CompilerInvocation& invocation,
+  Parse(const Source& source, const CompilerInvocation& invocation, Overloads overloads,
         llvm::function_ref<void(Preprocessor&)> watch,
         llvm::function_ref<void(const Program&)> consume)
       : invocation_(invocation),
         target_(source.target),
-        headers_("#define __BANGCC_PARSE__\n" + includeHeaders(source)),
+        overloads_(std::move(overloads)),
+        headers_(overloads_.around("#define __BANGCC_PARSE__\n" + includeHeaders(source))),
         afterHeaders_(defineUserMacros(source)),
         watch_(watch),
         consume_(consume) {
+    stream_.enable_colors(invocation.getDiagnosticOpts().ShowColors);
     // They must come after bang.h.
-    for (const std::string& path : std::exchange(invocation.getPreprocessorOpts().Includes, {}))
+    for (const std::string& path : std::exchange(invocation_.getPreprocessorOpts().Includes, {}))
       afterHeaders_ += fmt::format("#include \"{}\"\n", path);
-    if (std::string path = precompileAsBang(invocation, headers_); !path.empty()) {
-      invocation.getPreprocessorOpts().ImplicitPCHInclude = std::move(path);
+    if (std::string path = precompileAsBang(invocation_, headers_); !path.empty()) {
+      invocation_.getPreprocessorOpts().ImplicitPCHInclude = std::move(path);
       headers_.clear();
     }
   }
@@ -177,6 +183,11 @@ class Parse {
     return forDevice();
   }
 
+  // They are held back, since the parse may have to start over.
+  const std::string& messages() const { return messages_; }
+  // Those of the program's that may be the cause of its errors.
+  const Overloads& unexpectedOverloads() const { return unexpectedOverloads_; }
+
  private:
   bool forDevice() {
     bool suitsHost = true;
@@ -187,6 +198,11 @@ class Parse {
       watch_(preprocessor);
     };
     const auto use = [&](Program& program, const Preprocessor& preprocessor) {
+      if (program.context.getDiagnostics().hasErrorOccurred()) {
+        if (overloads_.names.empty()) unexpectedOverloads_ = findOverloads(program);
+        return;
+      }
+      program.overloadedIntrinsics = overloads_.functions;
       checkKernels(program);
       checkHostCode(program);
       if (consultsArch(preprocessor)) {
@@ -205,27 +221,33 @@ class Parse {
       }
       if (suitsHost && !program.context.getDiagnostics().hasErrorOccurred()) consume_(program);
     };
-    return runParser(invocation_, {target_, prepare, use}) && suitsHost;
+    return runParser(invocation_, {target_, prepare, use}, stream_) && suitsHost;
   }
 
-  bool checkAsHost(const HostView& view, const std::string& predefines) const {
+  bool checkAsHost(const HostView& view, const std::string& predefines) {
     CompilerInvocation invocation = invocation_;
     invocation.getDependencyOutputOpts() = {};
     const auto prepare = [&](Preprocessor& preprocessor) {
       preprocessor.setPredefines(predefines);
       preprocessor.getDiagnostics().setSuppressAllDiagnostics(true);
     };
-    const auto use = [&](const Program& program, const Preprocessor&) { view.check(program); };
-    return runParser(invocation, {target_, prepare, use});
+    const auto use = [&](const Program& program, const Preprocessor&) {
+      if (!program.context.getDiagnostics().hasErrorOccurred()) view.check(program);
+    };
+    return runParser(invocation, {target_, prepare, use}, stream_);
   }
 
-  CompilerInvocation& invocation_;
+  CompilerInvocation invocation_;
   const Target& target_;
+  Overloads overloads_;
+  Overloads unexpectedOverloads_;
   std::string headers_;  // empty if they are precompiled, with the predefined macros
   std::string afterHeaders_;
   llvm::function_ref<void(Preprocessor&)> watch_;
   llvm::function_ref<void(const Program&)> consume_;
   Overrides overrides_;
+  std::string messages_;
+  llvm::raw_string_ostream stream_{messages_};
 };
 
 }  // namespace
@@ -244,7 +266,13 @@ bool parse(const Source& source, llvm::function_ref<void(Preprocessor&)> watch,
   if (!invocation) return false;
   bool succeeded = false;
   llvm::thread(std::optional(parserStackSize), [&] {
-    succeeded = Parse(source, *invocation, watch, consume).run();
+    auto attempt = std::make_unique<Parse>(source, *invocation, Overloads(), watch, consume);
+    succeeded = attempt->run();
+    if (const Overloads& found = attempt->unexpectedOverloads(); !found.names.empty()) {
+      attempt = std::make_unique<Parse>(source, *invocation, found, watch, consume);
+      succeeded = attempt->run();
+    }
+    llvm::errs() << attempt->messages();
   }).join();
   return succeeded;
 }

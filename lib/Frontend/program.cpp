@@ -7,6 +7,7 @@
 
 #include "bangcc/Frontend/diagnostics.h"
 #include "bangcc/Frontend/nesting.h"
+#include "bangcc/Frontend/qualifiers.h"
 
 namespace bangcc {
 namespace {
@@ -22,12 +23,15 @@ class Collector : public RecursiveASTVisitor<Collector> {
 
   bool TraverseDecl(Decl* declaration) {
     if (declaration == nullptr) return true;
-    if (program_.context.getSourceManager().isInSystemHeader(declaration->getLocation()))
-      return true;
+    if (!isUserCode(*declaration)) return true;
 
     const auto* function = dyn_cast<FunctionDecl>(declaration);
     if (const auto* variable = dyn_cast<VarDecl>(declaration))
       program_.variables.push_back(variable);
+    if (const auto* record = dyn_cast<CXXRecordDecl>(declaration);
+        record != nullptr && record->isThisDeclarationADefinition())
+      program_.records.push_back(record);
+    const llvm::SaveAndRestore outerField(isInField_, isInField_ || isa<FieldDecl>(declaration));
     if (function == nullptr) return RecursiveASTVisitor::TraverseDecl(declaration);
 
     program_.functions.push_back(function);
@@ -60,7 +64,7 @@ class Collector : public RecursiveASTVisitor<Collector> {
   }
 
   bool VisitStmt(Stmt* statement) {
-    program_.statements.push_back({statement, function_, isInLambda_});
+    program_.statements.push_back({statement, function_, isInLambda_, isInField_});
     return true;
   }
 
@@ -68,19 +72,30 @@ class Collector : public RecursiveASTVisitor<Collector> {
   Program& program_;
   const FunctionDecl* function_ = nullptr;
   bool isInLambda_ = false;
+  bool isInField_ = false;
   unsigned depth_ = 0;
 };
 // NOLINTEND(readability-identifier-naming)
 
-}  // namespace
-
-const ValueDecl* namedBy(const Stmt& statement) {
-  if (const auto* name = dyn_cast<DeclRefExpr>(&statement)) return name->getDecl();
-  if (const auto* member = dyn_cast<MemberExpr>(&statement)) return member->getMemberDecl();
-  if (const auto* construction = dyn_cast<CXXConstructExpr>(&statement))
-    return construction->getConstructor();
-  return nullptr;
+void markDeviceCode(Program& program) {
+  std::vector<const FunctionDecl*> roots;
+  llvm::copy_if(program.functions, std::back_inserter(roots),
+                [](const FunctionDecl* function) { return hasDeviceQualifier(*function); });
+  program.deviceFunctions = program.calls.reachedFrom(roots, Branches::All);
+  llvm::DenseSet<const Stmt*> reached;
+  for (const FunctionDecl* function : program.deviceFunctions) {
+    for (const CallGraph::Statement& statement : program.calls.nodeOf(*function).statements)
+      reached.insert(statement.node);
+  }
+  // The graph leaves out what is never evaluated, such as the operand of a decltype.
+  const llvm::DenseSet<const FunctionDecl*> functions(program.deviceFunctions.begin(),
+                                                      program.deviceFunctions.end());
+  for (Program::Statement& statement : program.statements)
+    statement.isOnDevice =
+        functions.contains(statement.function) || reached.contains(statement.node);
 }
+
+}  // namespace
 
 // What is precompiled is never the user's, and need not be loaded.
 void collect(Program& program) {
@@ -90,6 +105,7 @@ void collect(Program& program) {
     const auto* record = dyn_cast<CXXRecordDecl>(declaration);
     if (record == nullptr || !record->isLambda()) collector.TraverseDecl(declaration);
   }
+  if (!program.context.getDiagnostics().hasErrorOccurred()) markDeviceCode(program);
 }
 
 }  // namespace bangcc

@@ -1,7 +1,7 @@
 #include "bangcc/Frontend/qualifiers.h"
 
 #include <clang/AST/Attr.h>
-#include <clang/AST/Decl.h>
+#include <clang/AST/DeclCXX.h>
 #include <clang/Basic/ParsedAttrInfo.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Sema/ParsedAttr.h>
@@ -67,6 +67,21 @@ bool placeOnChip(Sema& sema, Decl& declaration, SourceRange where) {
   return true;
 }
 
+// Lets <<<>>> call it. CUDA's own attribute is spelled with names that programs define as macros.
+bool makeKernel(Sema& sema, Decl& declaration, SourceRange where) {
+  const auto* function = dyn_cast<FunctionDecl>(&declaration);
+  const auto* method = dyn_cast<CXXMethodDecl>(&declaration);
+  if (function == nullptr || (method != nullptr && method->isInstance()) ||
+      !(function->getReturnType()->isVoidType() || function->getReturnType()->isDependentType() ||
+        function->getReturnType()->isUndeducedType())) {
+    reportError(sema.getDiagnostics(), declaration.getLocation(),
+                "a kernel must be a function that returns void, and has no 'this'");
+    return false;
+  }
+  declaration.addAttr(CUDAGlobalAttr::Create(sema.getASTContext(), where));
+  return true;
+}
+
 // On a local pointer or reference, __mlu_device__ is a remark about the target.
 bool isLocalInGdram(const VarDecl& variable) {
   return variable.isLocalVarDecl() && !variable.isLocalExternDecl() &&
@@ -103,8 +118,25 @@ class Qualifier final : public ParsedAttrInfo {
     if (auto* variable = dyn_cast<VarDecl>(declaration);
         variable != nullptr && mark == deviceMark && isLocalInGdram(*variable))
       makeStatic(*variable, attribute.getRange());
+    if (mark == kernelMark && !makeKernel(sema, *declaration, attribute.getRange()))
+      return AttributeNotApplied;
     addMark(*declaration, mark, attribute.getRange());
     return AttributeApplied;
+  }
+};
+
+// An explicit instantiation finds its kernel by the kind of its attributes, and never applies them.
+class KernelTarget final : public ParsedAttrInfo {
+ public:
+  KernelTarget() {
+    static constexpr Spelling spelling = {AttributeCommonInfo::AS_GNU, "bangcc_kernel_target"};
+    Spellings = spelling;
+    AttrKind = AttributeCommonInfo::AT_CUDAGlobal;
+  }
+
+  bool diagAppertainsToDecl(Sema& /*sema*/, const ParsedAttr& /*attribute*/,
+                            const Decl* /*declaration*/) const override {
+    return false;
   }
 };
 
@@ -112,11 +144,12 @@ class Qualifier final : public ParsedAttrInfo {
 
 void registerQualifiers() {
   static const ParsedAttrInfoRegistry::Add<Qualifier> registration("bangcc", "BANG C qualifiers");
+  static const ParsedAttrInfoRegistry::Add<KernelTarget> target("bangcc-target", "kernels");
 }
 
 bool isKernel(const FunctionDecl& function) { return functionHasMark(function, kernelMark); }
 
-bool isDeviceCode(const FunctionDecl& function) {
+bool hasDeviceQualifier(const FunctionDecl& function) {
   return isKernel(function) || functionHasMark(function, deviceMark);
 }
 
@@ -126,7 +159,7 @@ bool isDeviceOnlyFunction(const FunctionDecl& function) {
 }
 
 bool isSurelyHost(const FunctionDecl& function) {
-  return !isDeviceCode(function) && !function.isInlined() && !function.isTemplated() &&
+  return !hasDeviceQualifier(function) && !function.isInlined() && !function.isTemplated() &&
          !function.isTemplateInstantiation();
 }
 
@@ -137,6 +170,11 @@ std::optional<Space> onChipSpace(const Decl& variable) {
     if (hasMark(variable, spaceMarks[index])) return static_cast<Space>(index);
   }
   return std::nullopt;
+}
+
+bool isBuiltinVariable(const Decl& variable) {
+  const auto* label = variable.getAttr<AsmLabelAttr>();
+  return label != nullptr && label->getLabel().starts_with("bangcc");
 }
 
 bool isGdramVariable(const VarDecl& variable) {

@@ -4,11 +4,9 @@
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
-#include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/DenseMap.h>
 
 #include "bangcc/Frontend/intrinsics.h"
-#include "bangcc/Frontend/program.h"
 
 namespace bangcc {
 namespace {
@@ -18,16 +16,18 @@ using namespace clang;
 struct Content {
   bool accessesElement = false;
   bool isCounted = false;
+
+  void include(Content part) {
+    accessesElement = accessesElement || part.accessesElement;
+    isCounted = isCounted || part.isCounted;
+  }
 };
 
-// Calls that reach the runtime's checks pass their line last.
+// Calls that reach the runtime's checks pass their line.
 bool isCounted(const Stmt& statement) {
-  if (isa<GCCAsmStmt>(statement)) return true;
-  const auto* call = dyn_cast<CXXOperatorCallExpr>(&statement);
-  if (call == nullptr || !isa<CXXDefaultArgExpr>(call->getArg(call->getNumArgs() - 1)))
-    return false;
-  const ValueDecl* object = namedBy(*call->getArg(0)->IgnoreParenImpCasts());
-  return object != nullptr && isIntrinsic(*object);
+  const auto* call = dyn_cast<CallExpr>(&statement);
+  return isa<GCCAsmStmt>(statement) || (call != nullptr && intrinsicCalledBy(*call) != nullptr &&
+                                        defaultedSiteOf(*call) != nullptr);
 }
 
 class Search {
@@ -36,28 +36,22 @@ class Search {
 
   Content walk(const FunctionDecl& declared) {
     const FunctionDecl* function = declared.getDefinition();
-    if (function == nullptr ||
-        function->getASTContext().getSourceManager().isInSystemHeader(function->getLocation()))
-      return {};
+    if (function == nullptr || !isUserCode(*function)) return {};
     if (const auto [known, isNew] = walked_.try_emplace(function); !isNew) return known->second;
-    const Content content = walk(function->getBody());
+    Content content;
+    for (const Stmt* code : codeOf(*function)) content.include(walk(code));
     return walked_[function] = content;
   }
 
  private:
   Content walk(const Stmt* statement) {
-    if (statement == nullptr || isa<UnaryExprOrTypeTraitExpr>(statement)) return {};
+    if (isa<UnaryExprOrTypeTraitExpr>(statement)) return {};
     const auto* unary = dyn_cast<UnaryOperator>(statement);
     Content content = {
         isa<ArraySubscriptExpr>(statement) || (unary != nullptr && unary->getOpcode() == UO_Deref),
         isCounted(*statement)};
-    const auto include = [&](Content part) {
-      content = {content.accessesElement || part.accessesElement,
-                 content.isCounted || part.isCounted};
-    };
-    if (const auto* function = dyn_cast_or_null<FunctionDecl>(namedBy(*statement)))
-      include(walk(*function));
-    for (const Stmt* child : statement->children()) include(walk(child));
+    for (const FunctionDecl* callee : calleesOf(*statement)) content.include(walk(*callee));
+    for (const Stmt* part : partsOf(*statement)) content.include(walk(part));
 
     // A macro's "do ... while (0)" is no loop.
     const auto* tested = dyn_cast<DoStmt>(statement);

@@ -8,6 +8,7 @@
 #include <clang/Sema/Lookup.h>
 #include <clang/Sema/Sema.h>
 
+#include "bangcc/Frontend/call_graph.h"
 #include "bangcc/Frontend/qualifiers.h"
 
 namespace bangcc {
@@ -35,8 +36,10 @@ bool UnimplementedIntrinsics::LookupUnqualified(LookupResult& result, Scope* /*s
       result.getLookupKind() != Sema::LookupOrdinaryName) {
     return false;
   }
+  // The call graph is not known yet.
   const FunctionDecl* caller = sema.getCurFunctionDecl();
-  if (caller == nullptr || !isDeviceCode(*caller) || !isCalled(sema, result.getNameLoc()))
+  if (caller == nullptr || isSurelyHost(*caller) || !isUserCode(*caller) ||
+      !isCalled(sema, result.getNameLoc()))
     return false;
 
   ASTContext& context = sema.getASTContext();
@@ -48,7 +51,7 @@ bool UnimplementedIntrinsics::LookupUnqualified(LookupResult& result, Scope* /*s
     result.resolveKind();
     return true;
   }
-  if (!name->getName().starts_with("__")) return false;
+  if (!name->getName().starts_with("__") || !hasDeviceQualifier(*caller)) return false;
 
   FunctionProtoType::ExtProtoInfo anyArguments;
   anyArguments.Variadic = true;

@@ -2,10 +2,7 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ExprCXX.h>
-#include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/SetVector.h>
-
-#include "bangcc/Frontend/qualifiers.h"
 
 namespace bangcc {
 namespace {
@@ -31,9 +28,7 @@ class Search {
     if (const auto* variable = dyn_cast_or_null<VarDecl>(declaration);
         declaration == nullptr || (variable != nullptr && !variable->isFileVarDecl()))
       return;
-    const SourceManager& sources = declaration->getASTContext().getSourceManager();
-    if (!sources.isInSystemHeader(declaration->getLocation()) && isWanted_(*declaration))
-      reached_.insert(declaration);
+    if (isUserCode(*declaration) && isWanted_(*declaration)) reached_.insert(declaration);
   }
 
   void reach(QualType type) {
@@ -57,16 +52,13 @@ class Search {
     if (const auto* value = dyn_cast<Expr>(statement)) reach(value->getType());
     if (const auto* size = dyn_cast<UnaryExprOrTypeTraitExpr>(statement))
       reach(size->getTypeOfArgument());
-    if (const auto* argument = dyn_cast<CXXDefaultArgExpr>(statement)) walk(argument->getExpr());
-    for (const Stmt* child : statement->children()) walk(child);
+    for (const FunctionDecl* callee : calleesOf(*statement)) reach(callee);
+    for (const Stmt* part : partsOf(*statement)) walk(part);
   }
 
   void walk(const NamedDecl& declaration) {
-    walk(declaration.getBody());
-    if (const auto* constructor = dyn_cast<CXXConstructorDecl>(&declaration)) {
-      for (const CXXCtorInitializer* initialiser : constructor->inits())
-        walk(initialiser->getInit());
-      reach(constructor->getParent()->getDestructor());
+    if (const auto* function = dyn_cast<FunctionDecl>(&declaration)) {
+      for (const Stmt* code : codeOf(*function)) walk(code);
     }
     if (const auto* field = dyn_cast<FieldDecl>(&declaration)) reach(field->getType());
     if (const auto* variable = dyn_cast<VarDecl>(&declaration)) walk(variable->getInit());
@@ -84,19 +76,6 @@ class Search {
 std::vector<const NamedDecl*> usedBy(ArrayRef<const NamedDecl*> roots,
                                      llvm::function_ref<bool(const NamedDecl&)> isWanted) {
   return Search(isWanted).from(roots);
-}
-
-std::vector<const FunctionDecl*> functionsOnDevice(const Program& program) {
-  std::vector<const NamedDecl*> roots;
-  for (const FunctionDecl* function : program.functions) {
-    if (isDeviceCode(*function)) roots.push_back(function);
-  }
-  std::vector<const FunctionDecl*> functions;
-  for (const NamedDecl* used :
-       usedBy(roots, [](const NamedDecl& each) { return isa<FunctionDecl>(each); })) {
-    if (used->getBody() != nullptr) functions.push_back(cast<FunctionDecl>(used));
-  }
-  return functions;
 }
 
 }  // namespace bangcc

@@ -1,9 +1,12 @@
-// Device functions' linkage, and the statements that mean something else on the device.
+// The statements that mean something else on the device.
 #include <clang/AST/DeclCXX.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
+#include <fmt/format.h>
+#include <llvm/Support/xxhash.h>
 
 #include "bangcc/Frontend/assembly.h"
+#include "bangcc/Frontend/intrinsics.h"
 #include "bangcc/Frontend/qualifiers.h"
 #include "bangcc/Translate/output.h"
 #include "bangcc/Translate/rewrites.h"
@@ -13,28 +16,14 @@ namespace {
 
 using namespace clang;
 
-bool canBeMadeStatic(const FunctionDecl& first) {
-  const auto* linkage = dyn_cast<LinkageSpecDecl>(first.getLexicalDeclContext());
-  return first.getStorageClass() == SC_None && !isa<CXXMethodDecl>(first) &&
-         first.getLexicalDeclContext()->getRedeclContext()->isFileContext() &&
-         (linkage == nullptr || linkage->hasBraces()) && first.getPrimaryTemplate() == nullptr &&
-         (first.isDefined() || first.isTemplated());
-}
-
-// Each file's device code is its own. The linker must not swap in another file's copy of a
-// function, which would use that file's on-chip variables.
-void keepLocal(const FunctionDecl& function, Edits& edits) {
-  if (!isDeviceOnlyFunction(function) || function.isTemplateInstantiation() ||
-      function.isImplicit())
-    return;
-  const FunctionDecl& first = *function.getFirstDecl();
-  if (canBeMadeStatic(first)) {
-    if (&function == &first) edits.insertBefore(function.getInnerLocStart(), "static ");
-  } else if (isForcedInline(function) && function.doesThisDeclarationHaveABody()) {
-    if (!function.isInlined()) edits.insertBefore(function.getInnerLocStart(), "inline ");
-    if (isa<CXXMethodDecl>(function))
-      edits.insertBefore(function.getInnerLocStart(), "__attribute__((always_inline)) ");
-  }
+// A __sync_ built-in, or a part of std::atomic.
+bool isAtomicCall(const Stmt& statement) {
+  const auto* call = dyn_cast<CallExpr>(&statement);
+  const FunctionDecl* callee = call != nullptr ? call->getDirectCallee() : nullptr;
+  if (callee == nullptr || (isUserCode(*callee) && callee->getBuiltinID() == 0)) return false;
+  const std::string name = callee->getQualifiedNameAsString();
+  return name.starts_with("__sync_") || name.starts_with("std::atomic") ||
+         name.starts_with("std::__atomic");
 }
 
 // What the statement reads or writes that another core may be changing.
@@ -48,18 +37,31 @@ const Expr* sharedAccessIn(const Stmt& statement) {
     if (step->isIncrementDecrementOp()) accessed = step->getSubExpr();
   }
   if (accessed != nullptr && accessed->getType().isVolatileQualified()) return accessed;
-  return dyn_cast<AtomicExpr>(&statement);
+  return isa<AtomicExpr>(statement) || isAtomicCall(statement) ? cast<Expr>(&statement) : nullptr;
 }
 
-void rewriteAssembly(const GCCAsmStmt& assembly, const ASTContext& context, Edits& edits) {
+void rewriteAssembly(const Program::Statement& statement, const ASTContext& context, Edits& edits) {
+  const auto& assembly = cast<GCCAsmStmt>(*statement.node);
+  const std::optional<std::string> meaning = meaningOf(assembly, context);
+  // No kernel can reach one that is not understood, but the host may, if it is the host's own.
+  if (!meaning && (statement.function == nullptr || !hasDeviceQualifier(*statement.function)))
+    return;
+
   std::vector<SourceRange> operands;
   for (const Expr* operand : assembly.outputs()) operands.push_back(operand->getSourceRange());
   for (const Expr* operand : assembly.inputs()) operands.push_back(operand->getSourceRange());
-  // No kernel can reach one that is not understood.
-  const std::string lambda =
-      meaningOf(assembly, context).value_or("[](auto&&...) { __builtin_trap(); }");
+  std::string types;
+  std::string parameters;
+  for (std::size_t index = 0; index < operands.size(); ++index) {
+    types += fmt::format("class T{}, ", index);
+    parameters += fmt::format("__attribute__((unused)) T{0}&& bangcc{0}, ", index);
+  }
+  const std::string rest = fmt::format("({}__attribute__((unused)) BANGCC_SITE) {{ {} }}\n",
+                                       parameters, meaning.value_or("__builtin_trap();"));
+  const std::string name = fmt::format("__bangcc_asm_{:x}", llvm::xxh3_64bits(rest));
+  edits.declare(fmt::format("template <{}class = void> void {}{}", types, name, rest));
   const bool hasOperands = !operands.empty();
-  edits.replaceAround(assembly.getSourceRange(), operands, lambda + (hasOperands ? "((" : "("),
+  edits.replaceAround(assembly.getSourceRange(), operands, name + (hasOperands ? "((" : "("),
                       "), (", hasOperands ? "))" : ")");
 }
 
@@ -68,14 +70,13 @@ void rewriteExit(const DeclRefExpr& name, Edits& edits) {
   const auto* function = dyn_cast<FunctionDecl>(name.getDecl());
   if (function == nullptr || !function->isExternC()) return;
   if (function->getName() == "exit" || function->getName() == "abort")
-    edits.replace(name.getSourceRange(), "::bangcc::" + function->getName().str() + "Kernel");
+    edits.replace(name.getSourceRange(), "__bangcc_" + function->getName().str());
 }
 
 // An intrinsic is an object whose last argument defaults to the line of the call. As Clang
 // instantiates a template it loses the place of such a call in a macro, but not of a member call.
 void keepCallSite(const CXXOperatorCallExpr& call, Edits& edits) {
-  const auto* site =
-      dyn_cast<CXXDefaultArgExpr>(call.getArg(call.getNumArgs() - 1)->IgnoreImplicit());
+  const CXXDefaultArgExpr* site = defaultedSiteOf(call);
   if (call.getOperator() == OO_Call && site != nullptr && site->getUsedLocation().isInvalid())
     edits.insertAfter(call.getArg(0)->getEndLoc(), ".operator()");
 }
@@ -98,21 +99,20 @@ void importFallback(const Program::Statement& statement, Edits& edits) {
 }  // namespace
 
 void rewriteDeviceCode(const Program& program, Edits& edits) {
-  for (const FunctionDecl* function : program.functions) keepLocal(*function, edits);
   for (const auto& [call, reason] : program.lackingCalls)
-    edits.wrap(call->getSourceRange(), "(::bangcc::lack(" + quote(reason) + "), ", ")");
+    edits.wrap(call->getSourceRange(), "(__bangcc_lack(" + quote(reason) + "), ", ")");
 
   for (const Program::Statement& statement : program.statements) {
-    if (statement.function == nullptr || !isDeviceCode(*statement.function)) continue;
-    importFallback(statement, edits);
-    if (const auto* assembly = dyn_cast<GCCAsmStmt>(statement.node)) {
-      rewriteAssembly(*assembly, program.context, edits);
+    if (statement.function != nullptr) importFallback(statement, edits);
+    if (!statement.isOnDevice) continue;
+    if (isa<GCCAsmStmt>(statement.node)) {
+      rewriteAssembly(statement, program.context, edits);
     } else if (const auto* name = dyn_cast<DeclRefExpr>(statement.node)) {
       rewriteExit(*name, edits);
+    } else if (const Expr* access = sharedAccessIn(*statement.node)) {
+      edits.wrap(access->getSourceRange(), "(__bangcc_poll(), ", ")");
     } else if (const auto* call = dyn_cast<CXXOperatorCallExpr>(statement.node)) {
       keepCallSite(*call, edits);
-    } else if (const Expr* access = sharedAccessIn(*statement.node)) {
-      edits.wrap(access->getSourceRange(), "(::bangcc::poll(), ", ")");
     }
   }
 }

@@ -145,6 +145,31 @@ void Edits::wrapDeclaration(SourceRange range, const std::string& before,
   wrap(*span, before, after);
 }
 
+void Edits::detachInitialiser(SourceLocation name, SourceLocation semicolon,
+                              const std::string& text) {
+  const std::optional<Span> span = admit({name, semicolon});
+  if (!span) return;
+  const std::vector<SourceRecord::Token>& tokens = record_.tokens();
+  std::size_t start = span->first + 1;
+  for (int depth = 0; depth > 0 || tokens[start].kind == tok::l_square ||
+                      tokens[start].kind == tok::kw___attribute ||
+                      tokens[start - 1].kind == tok::kw___attribute;)
+    depth += nestingStep(tokens[start++].kind);
+  if (tokens[start].kind != tok::equal) {
+    wrap(Span{start, span->last}, text, "");
+  } else if (tokens[start + 1].kind == tok::l_brace) {
+    replace(Span{start, start}, text, name);
+  } else {
+    replace(Span{start, start}, text + "(", name);
+    insertBefore(semicolon, ")");
+  }
+}
+
+bool Edits::touches(SourceRange range) const {
+  const auto change = changes_.lower_bound(record_.indexOf(range.getBegin()));
+  return change != changes_.end() && change->first <= record_.indexOf(range.getEnd());
+}
+
 std::string Edits::spelling(SourceLocation token) const {
   const std::optional<Span> span = admit(token);
   return span ? record_.tokens()[span->first].spelling : "";
@@ -202,6 +227,10 @@ std::string Edits::writeOut(Span span) const {
            token.followsSpace);
     if (token.namesMacro) selfNamed.insert(token.spelling);
   }
+  // The macro is no longer there to count.
+  for (std::size_t uses = record_.counterUsesIn(record_.tokens()[span.first].written); uses != 0;
+       --uses)
+    append(text, "BANGCC_DISCARD(__COUNTER__)", true);
   // Compilers spare what comes from a macro some warnings, such as for extra parentheses.
   if (span.first != span.last && hasBalancedParentheses(text, context_.getLangOpts()))
     text = fmt::format("BANGCC_EXPANDED({})", text);

@@ -1,4 +1,4 @@
-// Kernels and launches: see runtime/include/bangcc/kernel.h for what they become.
+// Kernels and launches: see runtime/include/bangcc/rewrites.h for what they become.
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
@@ -57,7 +57,7 @@ void rewriteDefinition(const FunctionDecl& kernel, Edits& edits) {
 void rewriteLaunch(const CUDAKernelCallExpr& launch, Edits& edits) {
   const SourceLocation opening = launch.getConfig()->getBeginLoc();
   const std::string kernel = edits.cutUpTo({launch.getBeginLoc(), opening});
-  edits.replace(opening, "(::bangcc::Launch(");
+  edits.replace(opening, "(BangccLaunch(");
   edits.replace(launch.getConfig()->getRParenLoc(), "), " + kernel);
   edits.replace(launch.getRParenLoc(), "))");
 }
@@ -88,8 +88,8 @@ void rewriteKernels(const Program& program, Edits& edits) {
     if (exit != nullptr && !statement.isInLambda && statement.function != nullptr &&
         isKernel(*statement.function)) {
       edits.insertAfter(exit->getReturnLoc(), exit->getRetValue() == nullptr
-                                                  ? " ::bangcc::returning()"
-                                                  : " ::bangcc::returning(),");
+                                                  ? " __bangcc_returning()"
+                                                  : " __bangcc_returning(),");
     }
   }
 }

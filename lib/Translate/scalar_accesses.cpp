@@ -7,7 +7,6 @@
 
 #include "bangcc/Frontend/intrinsics.h"
 #include "bangcc/Frontend/qualifiers.h"
-#include "bangcc/Frontend/uses.h"
 #include "bangcc/Translate/escapes.h"
 #include "bangcc/Translate/loads.h"
 #include "bangcc/Translate/output.h"
@@ -30,17 +29,12 @@ class Instrumenter {
     if (isKernel(function) || !isa<CompoundStmt>(function.getBody()) || function.isImplicit() ||
         function.isDefaulted() || isLambdaCallOperator(&function))
       return;
-    // Or the linker could take the copy of a file that is not instrumented.
-    if (function.isExternallyVisible() && !isDeviceOnlyFunction(function) &&
-        (function.isInlined() || function.isTemplateInstantiation())) {
-      const FunctionDecl* pattern = function.getTemplateInstantiationPattern();
-      edits_.insertBefore((pattern != nullptr ? pattern : &function)->getInnerLocStart(),
-                          "__attribute__((always_inline)) ");
-    }
     if (function.isConstexpr()) return;
-    edits_.insertAfter(
-        function.getBody()->getBeginLoc(),
-        fmt::format(" const ::__bangcc_frame bangccFrame({});", quote(function.getNameAsString())));
+    // The name of a conversion differs between instantiations.
+    const FunctionDecl* pattern = function.getTemplateInstantiationPattern();
+    const std::string name = (pattern != nullptr ? *pattern : function).getNameAsString();
+    edits_.insertAfter(function.getBody()->getBeginLoc(),
+                       fmt::format(" const ::__bangcc_frame bangccFrame({});", quote(name)));
   }
 
   void visit(const Stmt& node, const FunctionDecl& function) {
@@ -63,13 +57,12 @@ class Instrumenter {
     }
   }
 
-  // Returns the declaration of the table that the edits refer to.
-  std::string finish() {
+  void finish() {
     escapes_.visitCallbacks();
-    if (origins_.table().empty()) return "";
-    return fmt::format(
-        "__attribute__((__unused__)) static const int __bangcc_origins[] = {{{}}};\n",
-        fmt::join(origins_.table(), ","));
+    if (origins_.table().empty()) return;
+    edits_.declare(
+        fmt::format("__attribute__((__unused__)) static const int __bangcc_origins[] = {{{}}};\n",
+                    fmt::join(origins_.table(), ",")));
   }
 
  private:
@@ -122,10 +115,7 @@ class Instrumenter {
         !method->getImplicitObjectArgument()->getType()->isPointerType())
       load(*method->getImplicitObjectArgument());
     const bool isMemberOperator = isa<CXXOperatorCallExpr>(call) && isa<CXXMethodDecl>(callee);
-    if (const ValueDecl* object =
-            isMemberOperator ? namedBy(*call.getArg(0)->IgnoreParenImpCasts()) : nullptr;
-        (object != nullptr && isIntrinsic(*object)) || onlyPassesOn(callee))
-      return;
+    if (intrinsicCalledBy(call) != nullptr || onlyPassesOn(callee)) return;
 
     for (const auto& [parameter, argument] : llvm::zip(
              callee.parameters(), llvm::drop_begin(call.arguments(), isMemberOperator ? 1 : 0))) {
@@ -140,7 +130,7 @@ class Instrumenter {
   static bool onlyPassesOn(const FunctionDecl& callee) {
     const unsigned builtin = callee.getBuiltinID();
     return (builtin != 0 && callee.getASTContext().BuiltinInfo.hasReferenceArgsOrResult(builtin)) ||
-           StringRef(callee.getQualifiedNameAsString()).starts_with("bang::");
+           StringRef(callee.getQualifiedNameAsString()).starts_with("bangcc::Fusor");
   }
 
   Edits& edits_;
@@ -152,13 +142,14 @@ class Instrumenter {
 
 }  // namespace
 
-std::string rewriteScalarAccesses(const Program& program, Edits& edits) {
-  if (!program.target.isSanitized) return "";
+void rewriteScalarAccesses(const Program& program, Edits& edits) {
+  if (!program.target.isSanitized) return;
   UnseenCode unseen;
   Instrumenter instrumenter(program, edits, unseen);
   llvm::DenseSet<const FunctionDecl*> onDevice;
-  for (const FunctionDecl* function : functionsOnDevice(program)) {
-    if (function->isTemplated()) continue;
+  for (const FunctionDecl* function : program.deviceFunctions) {
+    if (function->isTemplated() || !isUserCode(*function) || function->getBody() == nullptr)
+      continue;
     onDevice.insert(function);
     instrumenter.enter(*function);
     if (!function->isImplicit() && !function->isDefaulted() && !isLambdaCallOperator(function))
@@ -179,7 +170,7 @@ std::string rewriteScalarAccesses(const Program& program, Edits& edits) {
     if (onDevice.contains(statement.function))
       instrumenter.visit(*statement.node, *statement.function);
   }
-  return instrumenter.finish();
+  instrumenter.finish();
 }
 
 }  // namespace bangcc

@@ -6,7 +6,10 @@
 #include <clang/Lex/Preprocessor.h>
 #include <fmt/core.h>
 
+#include <cstring>
+
 #include "bangcc/Frontend/nesting.h"
+#include "bangcc/Translate/output.h"
 
 namespace bangcc {
 
@@ -52,14 +55,23 @@ class SourceRecord::Callbacks final : public PPCallbacks {
     entering_ = nullptr;
   }
 
-  // These mean nothing to GCC, or nothing once their header is inlined.
-  void PragmaDirective(SourceLocation hash, PragmaIntroducerKind introducer) override {
-    if (introducer != PIK_HashPragma || !isInUserFile(hash)) return;
-    const Directive pragma = readDirective(hash);
-    for (const char* start : {"once ", "unroll ", "nounroll ", "bang ", "clang loop ",
-                              "GCC system_header ", "clang system_header "}) {
-      if (StringRef(pragma.words).starts_with(std::string("# pragma ") + start))
-        add(hash, pragma.end);
+  void PragmaDirective(SourceLocation start, PragmaIntroducerKind introducer) override {
+    if (!isInUserFile(start)) return;
+    if (introducer == PIK_HashPragma) {
+      const Directive pragma = readDirective(start);
+      if (isDropped(StringRef(pragma.words).drop_front(std::strlen("# pragma "))))
+        add(start, pragma.end);
+    } else if (start.isMacroID()) {
+      // Clang reads the text of a _Pragma as a line of its own.
+      const char* line = static_cast<Lexer*>(preprocessor_.getCurrentLexer())->getBufferLocation();
+      const StringRef text = StringRef(line, std::strcspn(line, "\n")).trim();
+      if (isDropped(text.str() + " ")) return;
+      record_.tokens_.push_back({.spelling = fmt::format("_Pragma({})", quote(text)),
+                                 .kind = tok::unknown,
+                                 .written = sources_.getExpansionRange(start),
+                                 .isFromMacro = true,
+                                 .followsSpace = true,
+                                 .namesMacro = false});
     }
   }
 
@@ -79,6 +91,8 @@ class SourceRecord::Callbacks final : public PPCallbacks {
   void MacroExpands(const clang::Token& name, const MacroDefinition& definition,
                     SourceRange /*range*/, const MacroArgs* /*arguments*/) override {
     const MacroInfo& macro = *definition.getMacroInfo();
+    if (macro.isBuiltinMacro() && name.getIdentifierInfo()->isStr("__COUNTER__"))
+      record_.counterUses_.insert(sources_.getExpansionLoc(name.getLocation()));
     if (macro.isFunctionLike() || macro.isBuiltinMacro() || macro.tokens_empty() ||
         !isInUserFile(name.getLocation()) || !sources_.isInSystemHeader(macro.getDefinitionLoc())) {
       return;
@@ -96,6 +110,19 @@ class SourceRecord::Callbacks final : public PPCallbacks {
     std::string words;  // each followed by a space
     SourceLocation end;
   };
+
+  // These mean nothing to GCC, or nothing once their header is inlined.
+  static bool isDropped(StringRef pragma) {
+    const auto dropped = {"once ",
+                          "unroll ",
+                          "unroll(",
+                          "nounroll ",
+                          "bang ",
+                          "clang loop ",
+                          "GCC system_header ",
+                          "clang system_header "};
+    return llvm::any_of(dropped, [&](const char* start) { return pragma.starts_with(start); });
+  }
 
   bool isInUserFile(SourceLocation location) const {
     return record_.userFiles_.contains(sources_.getFileID(sources_.getExpansionLoc(location)));
@@ -177,6 +204,11 @@ void SourceRecord::record(const clang::Token& token) {
          .namesMacro = macro.isInvalid() && identifier != nullptr && token.isExpandDisabled()});
   }
   indices_[location] = tokens_.size() - 1;
+}
+
+std::size_t SourceRecord::counterUsesIn(CharSourceRange call) const {
+  return static_cast<std::size_t>(std::distance(counterUses_.lower_bound(call.getBegin()),
+                                                counterUses_.upper_bound(call.getEnd())));
 }
 
 std::size_t SourceRecord::indexOf(SourceLocation location) const {

@@ -3,7 +3,9 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/Basic/SourceManager.h>
 #include <fmt/core.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
+#include <llvm/Support/xxhash.h>
 
 #include "bangcc/Frontend/intrinsics.h"
 #include "bangcc/Frontend/parse.h"
@@ -13,9 +15,11 @@
 namespace bangcc {
 namespace {
 
-std::string heading(const Source& source, const Program& program) {
+std::string heading(const Source& source, const Program& program, const Edits& edits,
+                    const std::string& body) {
   llvm::SmallString<256> directory;
   if (llvm::sys::fs::current_path(directory)) directory.clear();
+  const std::string macros = defineUserMacros(source);
   std::string text = fmt::format(
       "// Translated by bangcc for {}, with the macros below. Build it as C++17 with\n"
       "//   -fno-strict-aliasing -ffp-contract=off -I$NEUWARE_HOME/include -L$NEUWARE_HOME/lib64 "
@@ -26,40 +30,46 @@ std::string heading(const Source& source, const Program& program) {
       "{}"
       "__attribute__((unused)) static const ::bangcc::Module bangccModule = {{{}, {}, {}, {}U, "
       "{}, {}}};\n"
+      "#define BANGCC_FILE_TAG \"f{:x}\"\n"
       "// cncc lets braces narrow a value.\n"
       "#pragma GCC diagnostic ignored \"-Wnarrowing\"\n"
       "// Compilers spare headers these warnings, but the headers are now part of this file.\n"
       "#pragma GCC diagnostic ignored \"-Wunused-function\"\n"
       "#pragma GCC diagnostic ignored \"-Wunused-variable\"\n",
       program.target.chip->name(),
-      emittedHeaders(source) + declareUsedIntrinsics(program.context) + defineUserMacros(source),
+      emittedHeaders(source) + declareUsedIntrinsics(program.context) +
+          program.overloadedIntrinsics,
       program.target.chip->arch, program.target.wramLanes, quote(directory), BANGCC_INTERFACE_HASH,
-      program.target.isSanitized, usesAsyncIntrinsics(program.context));
+      program.target.isSanitized, usesAsyncIntrinsics(program.context),
+      llvm::xxh3_64bits(emittedHeaders(source) + macros + body));
   for (const std::string& name : program.unimplemented)
     text += fmt::format("BANGCC_UNIMPLEMENTED({})\n", name);
-  return text;
+  return text + llvm::join(edits.declarations(), "") + macros;
 }
 
 std::string translateProgram(const Source& source, const Program& program,
                              const SourceRecord& record) {
   // From the innermost wraps to the outermost.
   Edits edits(record, program.context);
+  rewriteHalfChoices(program, edits);
   rewriteVariables(program, edits);
+  rewriteLinkage(program, edits);
   rewriteDeviceCode(program, edits);
-  const std::string tables = rewriteScalarAccesses(program, edits);
+  rewriteScalarAccesses(program, edits);
   rewriteHalf(program, edits);
+  rewriteHalfLayout(program, edits);
   rewriteKernels(program, edits);
   rewriteForDebugger(program, edits);
+  rewriteDeducedTypes(program, edits);
 
   auto splices = record.directives();
   edits.addSplices(splices);
   const clang::SourceManager& sources = program.context.getSourceManager();
-  std::string output = heading(source, program) + tables;
-  for (const Splice& include : record.forcedIncludes()) {
-    output +=
-        include.inlined.isValid() ? assemble(sources, include.inlined, splices) : include.text;
-  }
-  return output + assemble(sources, sources.getMainFileID(), splices) + legacySymbols(program);
+  std::string body;
+  for (const Splice& include : record.forcedIncludes())
+    body += include.inlined.isValid() ? assemble(sources, include.inlined, splices) : include.text;
+  body += assemble(sources, sources.getMainFileID(), splices) + hostSymbols(program);
+  return heading(source, program, edits, body) + body;
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
-// On-chip variables: see runtime/include/bangcc/on_chip.h for what they become.
+// On-chip variables: see runtime/include/bangcc/rewrites.h for what they become.
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
 #include <clang/AST/Expr.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
@@ -35,17 +36,78 @@ bool isConstant(const VarDecl* variable) {
 }
 
 std::string describe(const VarDecl& variable, const std::string& name, bool startsInitialised) {
-  constexpr const char* spaces[] = {"Nram", "Wram", "Sram", "Ldram"};
   return fmt::format(
-      "BANGCC_VARIABLE({}, {}, {}, {}, {});",
-      spaces[static_cast<int>(onChipSpace(variable).value_or(Space::Nram))], name,
-      quote(variable.getName()),
+      "BANGCC_VARIABLE(BANGCC_{}, {}, {}, {}, {});",
+      nameOf(onChipSpace(variable).value_or(Space::Nram)), name, quote(variable.getName()),
       variable.getASTContext().getSourceManager().getPresumedLineNumber(variable.getLocation()),
-      startsInitialised && hasInitialValue(variable) ? "&" + name : "nullptr");
+      startsInitialised && hasInitialValue(variable) ? "__builtin_addressof(" + name + ")"
+                                                     : "nullptr");
 }
 
 SourceRange rangeOf(const Group& group) {
   return {group.front()->getOuterLocStart(), group.front()->getLocation()};
+}
+
+// Its constructor must run at its place in the core's memory, since it may use that address.
+bool hasConstructor(const VarDecl& variable) {
+  const CXXRecordDecl* record =
+      variable.getType()->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  return record != nullptr && record->hasDefinition() && !variable.getType()->isDependentType() &&
+         (!record->hasTrivialDefaultConstructor() || !record->hasTrivialDestructor());
+}
+
+// Whether the declaration can become a typedef.
+bool spellsItsType(const VarDecl& variable) {
+  const QualType written = variable.getTypeSourceInfo()->getType();
+  return isImplicitlyStatic(variable) && !variable.isConstexpr() &&
+         written->getContainedDeducedType() == nullptr && !written->isIncompleteArrayType() &&
+         llvm::none_of(variable.specific_attrs<AlignedAttr>(),
+                       [](const AlignedAttr* alignment) { return alignment->isAlignas(); });
+}
+
+// &member, an array member as a pointer, or 'this' as a value.
+bool takesOwnAddress(const Stmt& statement) {
+  const auto isThis = [](const Stmt* part) {
+    const auto* value = dyn_cast<Expr>(part);
+    return value != nullptr && isa<CXXThisExpr>(value->IgnoreParenImpCasts());
+  };
+  if (isa<MemberExpr, ImplicitCastExpr, ParenExpr, ArraySubscriptExpr>(statement)) return false;
+  const auto* unary = dyn_cast<UnaryOperator>(&statement);
+  return llvm::any_of(partsOf(statement), [&](const Stmt* part) {
+    const auto* value = dyn_cast<Expr>(part);
+    const auto* member =
+        value != nullptr ? dyn_cast<MemberExpr>(value->IgnoreParenImpCasts()) : nullptr;
+    return isThis(part) || (member != nullptr && isThis(member->getBase()) &&
+                            (member->getType()->isArrayType() ||
+                             (unary != nullptr && unary->getOpcode() == UO_AddrOf)));
+  });
+}
+
+// Any other object is made elsewhere and copied, which leaves a pointer into it pointing there.
+void checkCopyable(const VarDecl& variable, const Program& program) {
+  const auto* construction = variable.hasInit()
+                                 ? dyn_cast<CXXConstructExpr>(variable.getInit()->IgnoreImplicit())
+                                 : nullptr;
+  if (construction == nullptr ||
+      !program.calls.reaches(*construction->getConstructor(), takesOwnAddress))
+    return;
+  reportUnsupported(
+      program.context.getDiagnostics(), variable.getLocation(),
+      fmt::format("the constructor of '{}' uses the object's address; declare it in a "
+                  "function, alone, with a plain type and without 'static'",
+                  variable.getName().str()));
+}
+
+// __nram__ T x(1);  ->  typedef __nram__ T x; new (its place) x(1);
+void constructInPlace(const DeclStmt& statement, const VarDecl& variable, const Program& program,
+                      Edits& edits) {
+  const std::string name = emittedName(variable, program);
+  edits.insertBefore(variable.getInnerLocStart(), "typedef ");
+  if (name != variable.getName()) edits.replace(variable.getLocation(), name);
+  edits.detachInitialiser(
+      variable.getLocation(), statement.getEndLoc(),
+      fmt::format("; static {} BANGCC_CONSTRUCT({}, {})", describe(variable, name, false), name,
+                  hasInitialValue(variable)));
 }
 
 // In an unnamed namespace, because many files of one library define the same name.
@@ -96,15 +158,37 @@ void declareInGdram(const DeclStmt& statement, const Group& group, Edits& edits)
                       fmt::format(" BANGCC_GDRAM_VARIABLE({});", variable->getName().str()));
 }
 
+// The name that a member or an element belongs to.
+const DeclRefExpr* variableUnder(const Expr* operand) {
+  operand = operand->IgnoreParenImpCasts();
+  if (const auto* member = dyn_cast<MemberExpr>(operand)) return variableUnder(member->getBase());
+  if (const auto* element = dyn_cast<ArraySubscriptExpr>(operand))
+    return variableUnder(element->getBase());
+  return dyn_cast<DeclRefExpr>(operand);
+}
+
 class Rewriter {
  public:
-  Rewriter(const Program& program, Edits& edits) : program_(program), edits_(edits) {}
+  Rewriter(const Program& program, Edits& edits) : program_(program), edits_(edits) {
+    for (const VarDecl* variable : program.variables) {
+      if (!onChipSpace(*variable) || !hasConstructor(*variable)) continue;
+      constructed_.insert(variable->getLocation());
+      if (variable->getType().isDestructedType() != QualType::DK_none)
+        destroyed_.insert(variable->getLocation());
+    }
+    for (const Program::Statement& statement : program.statements) {
+      if (const auto* call = dyn_cast<CallExpr>(statement.node)) noteConstantUses(*call);
+    }
+  }
 
   void rewriteFileScope() {
     llvm::MapVector<SourceLocation, Group> onChip;
     for (const VarDecl* variable : program_.variables) {
       if (!variable->isFileVarDecl()) continue;
-      if (onChipSpace(*variable)) onChip[variable->getOuterLocStart()].push_back(variable);
+      if (onChipSpace(*variable)) {
+        checkCopyable(*variable, program_);
+        onChip[variable->getOuterLocStart()].push_back(variable);
+      }
       if (isGdramVariable(*variable) &&
           variable->isThisDeclarationADefinition() == VarDecl::Definition) {
         if (variable->isExternallyVisible())
@@ -144,6 +228,19 @@ class Rewriter {
     }
     if (group.empty()) return;
     for (const VarDecl* variable : group) declarationEnds_[variable] = statement.getEndLoc();
+    const VarDecl& first = *group.front();
+    if (statement.isSingleDecl() && standalone_.contains(&statement) &&
+        constructed_.contains(first.getLocation()) && spellsItsType(first)) {
+      if (!inPlace_.insert(first.getLocation()).second) return;
+      constructInPlace(statement, first, program_, edits_);
+      if (destroyed_.contains(first.getLocation()))
+        edits_.insertAfter(statement.getEndLoc(),
+                           fmt::format(" BANGCC_DESTROY({});", emittedName(first, program_)));
+      return;
+    }
+    for (const VarDecl* variable : group) {
+      if (onChipSpace(*variable)) checkCopyable(*variable, program_);
+    }
     // The template as written comes first, and decides for its instantiations.
     if (!declared_.insert(statement.getEndLoc()).second) return;
 
@@ -159,13 +256,32 @@ class Rewriter {
     }
   }
 
+  // A call such as std::size(buffer) must stay a constant expression, and needs no address.
+  void noteConstantUses(const CallExpr& call) {
+    if (call.isInstantiationDependent()) return;
+    llvm::SmallVector<const Expr*> operands(call.arguments());
+    operands.push_back(call.getCallee());
+    for (const Expr* operand : operands) {
+      const DeclRefExpr* use = variableUnder(operand);
+      if (use == nullptr || !onChipSpace(*use->getDecl())) continue;
+      bool& isConstant = isConstantUse_.try_emplace(use->getLocation(), true).first->second;
+      isConstant = isConstant && call.isPRValue() && call.getType()->isArithmeticType() &&
+                   call.isCXX11ConstantExpr(program_.context);
+    }
+  }
+
   void rewriteUse(const DeclRefExpr& use) {
     if (!onChipSpace(*use.getDecl())) return;
     const auto& variable = cast<VarDecl>(*use.getDecl());
     const bool isByOwnName = !use.hasQualifier() && use.getFoundDecl() == use.getDecl();
     const std::string name = isByOwnName ? emittedName(variable, program_) : fullName(variable);
-    if (use.isNonOdrUse() == NOUR_None && hasPlace(variable, use)) {
+    const bool isInPlace = inPlace_.contains(variable.getLocation());
+    const bool isEvaluated =
+        use.isNonOdrUse() == NOUR_None && (isInPlace || !isConstantUse_.lookup(use.getLocation()));
+    if (isEvaluated && hasPlace(variable, use)) {
       edits_.replace(use.getSourceRange(), fmt::format("BANGCC_AT({})", name));
+    } else if (isInPlace) {
+      edits_.replace(use.getSourceRange(), fmt::format("BANGCC_UNEVALUATED({})", name));
     } else if (program_.target.isForDebugger) {
       edits_.replace(use.getSourceRange(), name);
     }
@@ -190,7 +306,12 @@ class Rewriter {
   Edits& edits_;
   llvm::DenseSet<const Stmt*> standalone_;
   llvm::DenseSet<const Stmt*> addressTaken_;
+  // By where each is written, since a template's instantiations share their text.
   llvm::DenseSet<SourceLocation> declared_;
+  llvm::DenseSet<SourceLocation> constructed_;
+  llvm::DenseSet<SourceLocation> destroyed_;
+  llvm::DenseSet<SourceLocation> inPlace_;
+  llvm::DenseMap<SourceLocation, bool> isConstantUse_;
   llvm::DenseMap<const VarDecl*, SourceLocation> declarationEnds_;
 };
 

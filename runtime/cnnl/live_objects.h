@@ -43,7 +43,7 @@ class LiveObjects {
     return isValid ? CNNL_STATUS_SUCCESS : CNNL_STATUS_BAD_PARAM;
   }
 
-  std::mutex mutex_;
+  ForkSafe<> mutex_;
   std::unordered_map<T*, std::unique_ptr<T>> objects_;
 };
 

@@ -1,7 +1,6 @@
 // Conversions in host memory. Where the vendor's header is silent, they follow what
 // qcrs/mlu-remote-runtime measured on CNRT 6.5.2.
 #include <algorithm>
-#include <cfenv>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -11,6 +10,7 @@
 #include "bangcc/half_bits.h"
 #include "cnrt/handles.h"
 #include "compute/scalar_meanings.h"
+#include "device/float_mode.h"
 #include "device/immortal.h"
 
 using namespace bangcc;
@@ -123,19 +123,6 @@ const TypeRow* rowOf(Type type, Type TypeRow::* column) {
   return type == 0 || row == std::end(typeRows) ? nullptr : row;
 }
 
-// The caller's rounding mode and flush-to-zero must not reach the results.
-class DefaultFloatEnvironment {
- public:
-  DefaultFloatEnvironment() {
-    std::fegetenv(&callers_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  ~DefaultFloatEnvironment() { std::fesetenv(&callers_); }
-
- private:
-  std::fenv_t callers_;
-};
-
 struct Cast {
   const TypeRow& from;
   const TypeRow& to;
@@ -186,7 +173,7 @@ cnrtRet_t run(Cast cast, const void* src, void* dst, int count, cnrtQuantizedPar
   if (quantization && from.isInteger == to.isInteger && !cast.is(cnrtFloat, cnrtHalf))
     return failWith(cnrtErrorNotSupport);
 
-  const DefaultFloatEnvironment environment;
+  const DefaultFloatMode floatMode;
   for (std::size_t index = 0; index < length; ++index) {
     Number value = from.read(static_cast<const std::byte*>(src) + (index * from.size));
     if (quantization) {
@@ -202,10 +189,12 @@ cnrtRet_t run(Cast cast, const void* src, void* dst, int count, cnrtQuantizedPar
 }  // namespace
 
 cnrtRet_t cnrtConvertFloatToHalf(uint16_t* result, float value) {
+  const DefaultFloatMode floatMode;
   return give(result, narrow<Rounding::NearestEven>(value)[0], CNRT_RET_ERR_INVALID);
 }
 
 cnrtRet_t cnrtConvertDoubleToHalf(uint16_t* result, double value) {
+  const DefaultFloatMode floatMode;
   return give(result, narrowInSoftware(value, Rounding::NearestEven)[0], CNRT_RET_ERR_INVALID);
 }
 

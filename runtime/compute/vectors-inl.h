@@ -57,7 +57,7 @@ HWY_INLINE hn::Vec<D> load(D d, const half* from) {
 
 template <class D>
 HWY_INLINE hn::Vec<D> load(D d, const bfloat16_t* from) {
-  const auto bits = hn::LoadU(hn::Rebind<std::uint16_t, D>(), &from->value);
+  const auto bits = hn::LoadU(hn::Rebind<std::uint16_t, D>(), &from->bits);
   return hn::BitCast(d, hn::ShiftLeft<16>(hn::PromoteTo(hn::RebindToUnsigned<D>(), bits)));
 }
 
@@ -71,7 +71,7 @@ HWY_INLINE void store(D /*d*/, hn::Vec<D> values, bfloat16_t* to) {
                                       hn::Or(bits, hn::Set(words, 0x400000)),
                                       hn::Add(bits, hn::Add(odd, hn::Set(words, 0x7fff))));
   const hn::Rebind<std::uint16_t, D> halves;
-  hn::StoreU(hn::TruncateTo(halves, hn::ShiftRight<16>(rounded)), halves, &to->value);
+  hn::StoreU(hn::TruncateTo(halves, hn::ShiftRight<16>(rounded)), halves, &to->bits);
 }
 
 template <class D>

@@ -6,6 +6,7 @@
 #include <mutex>
 #include <utility>
 
+#include "bangcc/site.h"
 #include "device/thread_sanitizer.h"
 
 namespace bangcc {
@@ -27,8 +28,8 @@ class TakenByFork {
 };
 
 // Fork takes it too. It is held while an immortal is made.
-std::recursive_mutex& creationMutex();
-void addToFork(TakenByFork& mutex);
+BANGCC_API std::recursive_mutex& creationMutex();
+BANGCC_API void addToFork(TakenByFork& mutex);
 
 template <class Mutex = std::mutex>
 class ForkSafe final : public Mutex, TakenByFork {

@@ -14,6 +14,7 @@
 #include <stdlib.h>
 
 #include "bangcc/assembly.h"
+#include "bangcc/fusor.h"
 #include "bangcc/half.h"
 #include "bangcc/intrinsics.h"
 #include "bangcc/kernel.h"
@@ -23,24 +24,22 @@
 #include "cnrt.h"
 #include "mlu.h"
 
-#if defined(BANGCC_SANITIZE) && defined(BANGCC_EMITTED)
+#ifdef BANGCC_EMITTED
+#include "bangcc/half_rewrites.h"
+#include "bangcc/rewrites.h"
+#ifdef BANGCC_SANITIZE
 #include "bangcc/sanitizer.h"
 #endif
-#if defined(BANGCC_FOR_DEBUGGER) && defined(BANGCC_EMITTED)
-#include "bangcc/debugger.h"
 #endif
 
-#define taskIdX (::bangcc::read(::bangcc::TaskIdX))
-#define taskIdY (::bangcc::read(::bangcc::TaskIdY))
-#define taskIdZ (::bangcc::read(::bangcc::TaskIdZ))
-#define taskId (::bangcc::read(::bangcc::TaskId))
-#define taskDimX (::bangcc::read(::bangcc::TaskDimX))
-#define taskDimY (::bangcc::read(::bangcc::TaskDimY))
-#define taskDimZ (::bangcc::read(::bangcc::TaskDimZ))
-#define taskDim (::bangcc::read(::bangcc::TaskDim))
-#define clusterId (::bangcc::read(::bangcc::ClusterId))
-#define clusterDim (::bangcc::read(::bangcc::ClusterDim))
-#define coreId (::bangcc::read(::bangcc::CoreId))
-#define coreDim (::bangcc::read(::bangcc::CoreDim))
+// libcnrt gives these names to the running core's registers.
+#if defined(BANGCC_FOR_DEBUGGER) && defined(BANGCC_EMITTED)
+#include "bangcc/debugger.h"
+#else
+#define BANGCC_BUILTIN(name, Register)                                  \
+  extern BANGCC_API __thread const int name __asm__("bangcc" #Register) \
+      __attribute__((tls_model("initial-exec")));
+#include "bangcc/builtin_variables.def"
+#endif
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef BANGCC_CNNL_H
 #define BANGCC_CNNL_H
 
+#include "cn_api.h"
 #include "cnrt.h"
 
 #define CNNL_DIM_MAX 8

@@ -12,7 +12,12 @@ typedef int8_t int8;
 typedef int16_t int16;
 
 #ifdef __BANGCC_PARSE__
-#define __mlu_global__ __attribute__((global, bangcc_kernel))
+// Editors lack the translator's attributes.
+#if __has_attribute(bangcc_kernel)
+#define __mlu_global__ __attribute__((bangcc_kernel, bangcc_kernel_target))
+#else
+#define __mlu_global__ __attribute__((global))
+#endif
 #define __mlu_device__ __attribute__((bangcc_device))
 #define __mlu_func__ __attribute__((bangcc_device, bangcc_inline))
 #define __mlu_host__ __attribute__((bangcc_host))
@@ -24,14 +29,14 @@ typedef int16_t int16;
 #else
 // Translation has spelled out what the qualifiers mean; they stay for the reader.
 #define __mlu_global__
-#define __mlu_device__ __attribute__((unused))
-#define __mlu_func__ __attribute__((unused))
+#define __mlu_device__ __attribute__((__unused__))
+#define __mlu_func__ __attribute__((__unused__))
 #define __mlu_host__
-#define __mlu_const__ __attribute__((unused))
-#define __nram__ __attribute__((unused))
-#define __wram__ __attribute__((unused))
-#define __mlu_shared__ __attribute__((unused))
-#define __ldram__ __attribute__((unused))
+#define __mlu_const__ __attribute__((__unused__))
+#define __nram__ __attribute__((__unused__))
+#define __wram__ __attribute__((__unused__))
+#define __mlu_shared__ __attribute__((__unused__))
+#define __ldram__ __attribute__((__unused__))
 #endif
 
 #define __mlu_entry__ __mlu_global__
@@ -40,5 +45,8 @@ typedef int16_t int16;
 
 // Marks where the translator wrote out a macro call, in order to edit what it expands to.
 #define BANGCC_EXPANDED(...) __VA_ARGS__
+// Expands its argument, and leaves nothing.
+#define BANGCC_DISCARD(argument) BANGCC_IGNORE(argument)
+#define BANGCC_IGNORE(argument)
 
 #endif

@@ -31,6 +31,11 @@ Core* coreWithoutAnswer(const std::byte* address, std::size_t size, unsigned acc
              : core;
 }
 
+// As when std::min takes taskId by reference.
+bool isBuiltinVariable(const std::byte* address) {
+  return address >= asBytes(registers) && address < asBytes(std::end(registers));
+}
+
 Report explainOutside(const Call& call, const Operand& operand, const Region* region) {
   const char* verb = operand.access == Access::Write ? "writes" : "reads";
   if (region != nullptr && !region->freed && region->space != Space::Wram) {
@@ -82,7 +87,7 @@ class ScalarAccess {
     } else if (const std::optional<Bytes> constants =
                    region == nullptr ? loadedSegmentAt(operand_.data) : std::nullopt) {
       watch_.noteSafe(operand_.data, *constants);
-    } else {
+    } else if (has(scalarWrites) || !isBuiltinVariable(operand_.data)) {
       throw explainOutside(call_, operand_, region);
     }
     if (value != nullptr) std::memcpy(operand_.data, value, operand_.size);

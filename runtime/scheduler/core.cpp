@@ -19,8 +19,6 @@ constexpr int pollsPerTimeSlice = 128;
 
 }  // namespace
 
-__thread int registers[RegisterCount];
-
 void Core::assign(Job& job, std::size_t cluster, int id) {
   job_ = &job;
   grid_ = &job.grid();

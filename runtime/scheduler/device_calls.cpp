@@ -25,6 +25,12 @@ void initialise(const Variable& variable, const volatile void* value) noexcept {
               scalarWrites | scalarMayHaveGaps, variable.site);
 }
 
+void* prepareToConstruct(const Variable& variable) noexcept {
+  void* address = addressOf(variable);
+  noteEscape(address, variable.size);
+  return address;
+}
+
 void poll(Site site) {
   Core* core = Core::current();
   if (core == nullptr) return;

@@ -8,7 +8,8 @@
 #include "launch.h"
 
 __mlu_entry__ void awaitFlag(volatile int* flag) {
-  while (*flag == 0) {}
+  while (*flag == 0) {
+  }
 }
 __mlu_entry__ void raiseFlag(volatile int* flag) { *flag = 1; }
 

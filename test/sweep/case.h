@@ -80,7 +80,7 @@ auto widen(T value) {
   if constexpr (std::is_same_v<T, half>) {
     return static_cast<float>(std::bit_cast<_Float16>(value.bits));
   } else if constexpr (std::is_same_v<T, bfloat16_t>) {
-    return std::bit_cast<float>(std::uint32_t{value.value} << 16);
+    return std::bit_cast<float>(std::uint32_t{value.bits} << 16);
   } else {
     return value;
   }
@@ -98,8 +98,7 @@ void put(T& element, Widened<T> value) {
     element.bits = std::bit_cast<std::uint16_t>(static_cast<_Float16>(value));
   } else if constexpr (std::is_same_v<T, bfloat16_t>) {
     const auto bits = std::bit_cast<std::uint32_t>(value);
-    element.value =
-        (std::isnan(value) ? bits | 0x400000 : bits + 0x7fff + ((bits >> 16) & 1)) >> 16;
+    element.bits = (std::isnan(value) ? bits | 0x400000 : bits + 0x7fff + ((bits >> 16) & 1)) >> 16;
   } else {
     element = value;
   }

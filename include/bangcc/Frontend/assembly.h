@@ -10,7 +10,8 @@ class GCCAsmStmt;
 
 namespace bangcc {
 
-// A lambda that does what device assembly does, if it is understood. It takes the operands.
+// Statements that do what device assembly does, if it is understood. They name the operands
+// bangcc0, bangcc1 and so on, and the line site.
 std::optional<std::string> meaningOf(const clang::GCCAsmStmt& assembly,
                                      const clang::ASTContext& context);
 

@@ -4,26 +4,38 @@
 #include <optional>
 #include <string>
 
-#include "bangcc/chips.h"
+#include "bangcc/families/family.h"
 
 namespace clang {
 class ASTContext;
-class CXXOperatorCallExpr;
-class Decl;
+class CallExpr;
+class CXXDefaultArgExpr;
+class ValueDecl;
+class VarDecl;
 }  // namespace clang
 
 namespace bangcc {
 
-bool isIntrinsic(const clang::Decl& declaration);
+// An intrinsic's object has this before its name if the program overloads that name.
+constexpr const char* overloadedPrefix = "bangccOverloaded";
+
+// Each gives an intrinsic's object, or null.
+const clang::VarDecl* findIntrinsic(const clang::ASTContext& context, const std::string& name);
+const clang::VarDecl* intrinsicNamedBy(const clang::ValueDecl& declaration);
+const clang::VarDecl* intrinsicCalledBy(const clang::CallExpr& call);
+
+Row rowOf(const clang::VarDecl& intrinsic);
+
+// The last argument, if it is left to its default, as the line of an intrinsic's call is.
+const clang::CXXDefaultArgExpr* defaultedSiteOf(const clang::CallExpr& call);
 
 struct Unavailability {
   std::string reason;
   bool isOnLaterChip;
 };
 
-// Nothing if the call is not an intrinsic's, or if the chip has it.
-std::optional<Unavailability> whyUnavailable(const clang::CXXOperatorCallExpr& call,
-                                             const Chip& chip);
+// Nothing if the chip has the intrinsic that is called.
+std::optional<Unavailability> whyUnavailable(const clang::CallExpr& call, const Chip& chip);
 
 // An intrinsic whose name is nearly this one, or nothing.
 std::string similarIntrinsic(const clang::ASTContext& context, const std::string& name);

@@ -3,14 +3,13 @@
 #include <string>
 #include <vector>
 
+#include "bangcc/Frontend/call_graph.h"
 #include "bangcc/Frontend/target.h"
 
 namespace clang {
 class ASTContext;
-class FunctionDecl;
+class CXXRecordDecl;
 class NamedDecl;
-class Stmt;
-class ValueDecl;
 class VarDecl;
 }  // namespace clang
 
@@ -23,20 +22,24 @@ struct Program {
     const clang::Stmt* node;
     const clang::FunctionDecl* function;  // the named function around it, or null
     bool isInLambda;
+    bool isInMemberInitialiser;
+    bool isOnDevice = false;
   };
 
   clang::ASTContext& context;
   Target target;
   std::vector<std::string> unimplemented;  // intrinsics that are called but do not exist here
+  std::string overloadedIntrinsics = {};   // see overloads.h
   std::vector<const clang::FunctionDecl*> functions = {};
+  std::vector<const clang::CXXRecordDecl*> records = {};
   std::vector<const clang::VarDecl*> variables = {};
   std::vector<Statement> statements = {};
+  CallGraph calls = {};
+  // What the qualified functions can reach. Some have no qualifier, and run on the host too.
+  std::vector<const clang::FunctionDecl*> deviceFunctions = {};
   // Calls that the chip lacks but that cncc compiles for it, with the reason to give if they run.
   std::vector<std::pair<const clang::Stmt*, std::string>> lackingCalls = {};
 };
-
-// What a name, a member access or a construction refers to. Null for any other node.
-const clang::ValueDecl* namedBy(const clang::Stmt& statement);
 
 // Fills the lists.
 void collect(Program& program);

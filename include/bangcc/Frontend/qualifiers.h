@@ -18,7 +18,7 @@ void registerQualifiers();
 
 bool isKernel(const clang::FunctionDecl& function);
 // A kernel, or a function qualified for the device.
-bool isDeviceCode(const clang::FunctionDecl& function);
+bool hasDeviceQualifier(const clang::FunctionDecl& function);
 // A device function that is not also a host function.
 bool isDeviceOnlyFunction(const clang::FunctionDecl& function);
 // An inline function or a template without a qualifier may be meant for either side.
@@ -28,6 +28,8 @@ bool isForcedInline(const clang::FunctionDecl& function);
 
 // NRAM, WRAM, SRAM or LDRAM.
 std::optional<Space> onChipSpace(const clang::Decl& variable);
+// taskId and the like.
+bool isBuiltinVariable(const clang::Decl& variable);
 bool isGdramVariable(const clang::VarDecl& variable);
 // On-chip locals are parsed as static, whether or not the user wrote that.
 bool isImplicitlyStatic(const clang::VarDecl& variable);

@@ -1,9 +1,6 @@
 #pragma once
 
-namespace clang {
-class FunctionDecl;
-class Stmt;
-}  // namespace clang
+#include "bangcc/Frontend/call_graph.h"
 
 namespace bangcc {
 

@@ -15,7 +15,4 @@ std::vector<const clang::NamedDecl*> usedBy(
     llvm::ArrayRef<const clang::NamedDecl*> roots,
     llvm::function_ref<bool(const clang::NamedDecl&)> isWanted);
 
-// The definitions of device code, and of the functions without a qualifier that it uses.
-std::vector<const clang::FunctionDecl*> functionsOnDevice(const Program& program);
-
 }  // namespace bangcc

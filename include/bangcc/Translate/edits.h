@@ -40,8 +40,16 @@ class Edits {
   void wrapDeclaration(clang::SourceRange range, const std::string& before,
                        const std::string& after);
 
-  std::string spelling(clang::SourceLocation token) const;
+  // Puts the text between a variable and its initialiser, which then reads as it does after a type.
+  void detachInitialiser(clang::SourceLocation name, clang::SourceLocation semicolon,
+                         const std::string& text);
+  // Adds to what comes before the program, where its macros are not yet defined.
+  void declare(const std::string& text) { declarations_.insert(text); }
 
+  std::string spelling(clang::SourceLocation token) const;
+  bool touches(clang::SourceRange range) const;
+
+  const std::set<std::string>& declarations() const { return declarations_; }
   void addSplices(llvm::DenseMap<clang::FileID, std::vector<Splice>>& splices) const;
 
  private:
@@ -68,6 +76,7 @@ class Edits {
   const SourceRecord& record_;
   clang::ASTContext& context_;
   std::map<std::size_t, Change> changes_;
+  std::set<std::string> declarations_;
   std::set<std::tuple<std::size_t, std::size_t, std::string, std::string>> wraps_;
 };
 

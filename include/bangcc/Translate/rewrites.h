@@ -1,4 +1,5 @@
-// Each of these proposes the edits for one part of the language.
+// Each of these proposes the edits for one part of the language. What they write is declared in
+// runtime/include/bangcc/rewrites.h, which says how it must be named.
 #pragma once
 
 #include <string>
@@ -8,19 +9,23 @@
 
 namespace bangcc {
 
+void rewriteHalfChoices(const Program& program, Edits& edits);
 void rewriteVariables(const Program& program, Edits& edits);
+void rewriteLinkage(const Program& program, Edits& edits);
 void rewriteDeviceCode(const Program& program, Edits& edits);
-// Returns declarations that must come before the user's text.
-std::string rewriteScalarAccesses(const Program& program, Edits& edits);
+void rewriteScalarAccesses(const Program& program, Edits& edits);
 void rewriteHalf(const Program& program, Edits& edits);
+void rewriteHalfLayout(const Program& program, Edits& edits);
 void rewriteKernels(const Program& program, Edits& edits);
 void rewriteForDebugger(const Program& program, Edits& edits);
+// Must follow the others.
+void rewriteDeducedTypes(const Program& program, Edits& edits);
 
 // How the output names the declaration of an on-chip variable.
 std::string emittedName(const clang::VarDecl& variable, const Program& program);
 
-// Definitions, for the end of the file, that export kernels as the old cncc does.
-std::string legacySymbols(const Program& program);
+// Definitions, for the end of the file, of the symbols that hosts built by g++ link to.
+std::string hostSymbols(const Program& program);
 
 // A kernel named tanh must not take over the host's, nor the reverse.
 bool isInCLibrary(const std::string& name);

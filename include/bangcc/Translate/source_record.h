@@ -6,6 +6,7 @@
 #include <llvm/ADT/DenseSet.h>
 
 #include <cstddef>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,7 @@ struct Splice {
 class SourceRecord {
  public:
   // A token as the parser saw it, except that a system macro without arguments stays one token.
+  // So is a _Pragma in a macro.
   struct Token {
     std::string spelling;
     clang::tok::TokenKind kind;
@@ -44,6 +46,8 @@ class SourceRecord {
   const std::vector<Token>& tokens() const { return tokens_; }
   // The size of tokens() for a place outside the user's files.
   std::size_t indexOf(clang::SourceLocation location) const;
+  // How often a macro call expands __COUNTER__.
+  std::size_t counterUsesIn(clang::CharSourceRange call) const;
 
   // Changes to directives, by file: includes to inline, and pragmas that only cncc knows.
   const llvm::DenseMap<clang::FileID, std::vector<Splice>>& directives() const {
@@ -64,6 +68,7 @@ class SourceRecord {
   llvm::DenseSet<clang::FileID> userFiles_;
   llvm::DenseMap<clang::SourceLocation, llvm::StringRef> systemMacroUses_;
   clang::SourceLocation lastSystemMacro_;
+  std::multiset<clang::SourceLocation> counterUses_;
   llvm::DenseMap<clang::FileID, std::vector<Splice>> directives_;
   std::vector<Splice> forcedIncludes_;
 };

@@ -1,5 +1,5 @@
-// The type half. cncc has it built in, and so does the translator's parse; in translated code it
-// is a trivial class that follows the same conversion rules.
+// The types half and bfloat16_t. The translator's parse has them built in; in translated code they
+// are trivial classes that follow the same rules.
 #ifndef BANGCC_HALF_H
 #define BANGCC_HALF_H
 
@@ -9,188 +9,227 @@
 #ifdef __BANGCC_PARSE__
 
 typedef __fp16 half;
+// Clang's own __bf16 does not convert to or from a half.
+typedef _Float16 bfloat16_t;
 
 #else
 
 #include "half_bits.h"
 
-struct half;
+// In C++11 a constexpr method is const.
+#if __cplusplus >= 201402L
+#define BANGCC_CONSTEXPR14 constexpr
+#else
+#define BANGCC_CONSTEXPR14
+#endif
 
 namespace bangcc {
 
 template <class T>
-struct IsWhole
+struct IsInteger
     : std::integral_constant<bool,
                              std::is_integral<T>::value ||
                                  (std::is_enum<T>::value && std::is_convertible<T, int>::value)> {};
 template <class T>
 struct IsNumber
-    : std::integral_constant<bool, IsWhole<T>::value || std::is_floating_point<T>::value> {};
+    : std::integral_constant<bool, IsInteger<T>::value || std::is_floating_point<T>::value> {};
 template <bool Condition, class T = int>
 using If = typename std::enable_if<Condition, T>::type;
 
-// The type that an operator works in when one operand is a half and the other a T.
-template <class T>
-using WithHalf = typename std::conditional<std::is_floating_point<T>::value, T, half>::type;
+// Argument-dependent lookup searches this namespace, so it must have no functions.
+namespace builtin {
 
-template <class T>
-constexpr BANGCC_INLINE std::uint16_t convertToHalf(T value) {
-  return __builtin_is_constant_evaluated()
-             ? static_cast<std::uint16_t>(
-                   HalfFormat::encode(static_cast<double>(value), Rounding::NearestEven))
-             : saturate(std::is_floating_point<T>::value && sizeof(T) > sizeof(float) &&
-                                value != static_cast<T>(static_cast<float>(value))
-                            ? narrowInSoftware(static_cast<double>(value), Rounding::NearestEven)
-                            : narrow<Rounding::NearestEven>(static_cast<float>(value)));
-}
+// Rounds and saturates as the running core does.
+struct Half {
+  using Format = HalfFormat;
 
-}  // namespace bangcc
+  template <class T>
+  static BANGCC_INLINE std::uint16_t encode(T value) {
+    return saturate(std::is_floating_point<T>::value && sizeof(T) > sizeof(float) &&
+                            value != static_cast<T>(static_cast<float>(value))
+                        ? narrowInSoftware(static_cast<double>(value), Rounding::NearestEven)
+                        : narrow<Rounding::NearestEven>(static_cast<float>(value)));
+  }
+  static BANGCC_INLINE float decode(std::uint16_t bits) { return widen(bits); }
+  static BANGCC_INLINE std::uint16_t result(float value) { return saturate(roundResult(value)); }
+  static BANGCC_INLINE std::uint16_t sum(float a, float b, std::uint16_t aBits,
+                                         std::uint16_t bBits) {
+    return saturate(roundSum(a, b, aBits, bBits));
+  }
+};
+
+struct Bfloat16 {
+  using Format = Bfloat16Format;
+
+  template <class T>
+  static BANGCC_INLINE std::uint16_t encode(T value) {
+    return std::is_same<T, float>::value ? result(static_cast<float>(value))
+                                         : static_cast<std::uint16_t>(Format::encode(
+                                               static_cast<double>(value), Rounding::NearestEven));
+  }
+  static BANGCC_INLINE float decode(std::uint16_t bits) {
+    return __builtin_bit_cast(float, std::uint32_t{bits} << 16);
+  }
+  static BANGCC_INLINE std::uint16_t result(float value) {
+    const auto bits = __builtin_bit_cast(std::uint32_t, value);
+    const bool isNan = (bits & ~FloatFormat::signBit) > FloatFormat::infinity;
+    return static_cast<std::uint16_t>(
+        (isNan ? bits | FloatFormat::quietNan : bits + 0x7fff + ((bits >> 16) & 1)) >> 16);
+  }
+  static BANGCC_INLINE std::uint16_t sum(float a, float b, std::uint16_t /*aBits*/,
+                                         std::uint16_t /*bBits*/) {
+    return result(a + b);
+  }
+};
 
 // Operators are friends: at file scope they would compete in every expression with an enum.
-#define BANGCC_HALF_WITH_NUMBER(op, Result)                                            \
-  template <class T, bangcc::If<bangcc::IsNumber<T>::value> = 0>                       \
-  friend constexpr BANGCC_INLINE Result operator op(half a, T b) {                     \
-    return static_cast<bangcc::WithHalf<T>>(a) op static_cast<bangcc::WithHalf<T>>(b); \
-  }                                                                                    \
-  template <class T, bangcc::If<bangcc::IsNumber<T>::value> = 0>                       \
-  friend constexpr BANGCC_INLINE Result operator op(T a, half b) {                     \
-    return static_cast<bangcc::WithHalf<T>>(a) op static_cast<bangcc::WithHalf<T>>(b); \
+#define BANGCC_WITH_OTHER(op, Result)                                 \
+  template <class T, If<IsNumber<T>::value || IsOther<T>::value> = 0> \
+  friend constexpr BANGCC_INLINE Result operator op(Float16 a, T b) { \
+    return static_cast<Common<T>>(a) op static_cast<Common<T>>(b);    \
+  }                                                                   \
+  template <class T, If<IsNumber<T>::value> = 0>                      \
+  friend constexpr BANGCC_INLINE Result operator op(T a, Float16 b) { \
+    return static_cast<Common<T>>(a) op static_cast<Common<T>>(b);    \
   }
 
-#define BANGCC_HALF_COMPARISON(op)                                  \
-  friend constexpr BANGCC_INLINE bool operator op(half a, half b) { \
-    return static_cast<float>(a) op static_cast<float>(b);          \
-  }                                                                 \
-  BANGCC_HALF_WITH_NUMBER(op, bool)
+#define BANGCC_COMPARE(op)                                                \
+  friend constexpr BANGCC_INLINE bool operator op(Float16 a, Float16 b) { \
+    return static_cast<float>(a) op static_cast<float>(b);                \
+  }                                                                       \
+  BANGCC_WITH_OTHER(op, bool)
 
-#define BANGCC_HALF_ARITHMETIC(op, rounded)                                                   \
-  friend constexpr BANGCC_INLINE half operator op(half left, half right) {                    \
-    const float a = left;                                                                     \
-    const float b = right;                                                                    \
-    return __builtin_is_constant_evaluated() ? half(a op b)                                   \
-                                             : half(Bits{bangcc::saturate(bangcc::rounded)}); \
-  }                                                                                           \
-  BANGCC_HALF_WITH_NUMBER(op, bangcc::WithHalf<T>)                                            \
-  template <class T>                                                                          \
-  friend constexpr BANGCC_INLINE half& operator op##=(half & a, T b) {                        \
-    return a = a op b;                                                                        \
-  }                                                                                           \
-  template <class T>                                                                          \
-  friend void operator op##=(volatile half& a, T b) {                                         \
-    a = half(a) op b;                                                                         \
-  }                                                                                           \
-  template <class T, bangcc::If<std::is_integral<T>::value> = 0>                              \
-  friend constexpr T& operator op##=(T & a, half b) {                                         \
-    return a = static_cast<T>(a op b);                                                        \
+// The compound forms are members, because GCC binds no reference to a packed field.
+#define BANGCC_ARITHMETIC(op, rounded)                                                         \
+  friend constexpr BANGCC_INLINE Float16 operator op(Float16 left, Float16 right) {            \
+    const float a = left;                                                                      \
+    const float b = right;                                                                     \
+    return __builtin_is_constant_evaluated() ? Float16(a op b) : Float16(Bits{Kind::rounded}); \
+  }                                                                                            \
+  BANGCC_WITH_OTHER(op, Common<T>)                                                             \
+  template <class T>                                                                           \
+  BANGCC_CONSTEXPR14 BANGCC_INLINE Float16& operator op##=(T other) {                          \
+    return *this = *this op other;                                                             \
+  }                                                                                            \
+  template <class T>                                                                           \
+  Float16 operator op##=(T other) volatile {                                                   \
+    return *this = Float16(*this) op other;                                                    \
+  }                                                                                            \
+  template <class T, class Same,                                                               \
+            If<std::is_integral<T>::value && std::is_same<Same, Float16>::value> = 0>          \
+  friend constexpr T& operator op##=(T & a, Same b) {                                          \
+    a = static_cast<typename std::remove_cv<T>::type>(a op b);                                 \
+    return a;                                                                                  \
   }
 
-struct half {
+#define BANGCC_STEP(op, compound)                                        \
+  BANGCC_CONSTEXPR14 Float16& operator op() { return *this compound 1; } \
+  Float16 operator op() volatile { return *this compound 1; }            \
+  BANGCC_CONSTEXPR14 Float16 operator op(int) {                          \
+    const Float16 before = *this;                                        \
+    *this compound 1;                                                    \
+    return before;                                                       \
+  }                                                                      \
+  Float16 operator op(int) volatile {                                    \
+    const Float16 before = *this;                                        \
+    *this = op Float16(before);                                          \
+    return before;                                                       \
+  }
+
+// NOLINTBEGIN(misc-unconventional-assign-operator): GCC warns of an unused volatile reference
+// Being packed itself lets a packed struct pack it.
+template <class Kind>
+struct __attribute__((packed, aligned(2))) Float16 {
+  using OtherKind =
+      Float16<typename std::conditional<std::is_same<Kind, Half>::value, Bfloat16, Half>::type>;
+  template <class T>
+  using IsOther = std::is_same<T, OtherKind>;
+  // The type that an operator works in when its other operand is a T.
+  template <class T>
+  using Common = typename std::conditional<
+      std::is_floating_point<T>::value, T,
+      typename std::conditional<IsOther<T>::value, float, Float16>::type>::type;
   struct Bits {
     std::uint16_t value;
   };
 
   std::uint16_t bits;
 
-  half() = default;
-  constexpr explicit half(Bits raw) : bits(raw.value) {}
-  template <class T, bangcc::If<bangcc::IsNumber<T>::value> = 0>
-  constexpr BANGCC_INLINE half(T value) : bits(bangcc::convertToHalf(value)) {}
+  Float16() = default;
+  constexpr explicit Float16(Bits raw) : bits(raw.value) {}
+  template <class T, If<IsNumber<T>::value> = 0>
+  constexpr BANGCC_INLINE Float16(T value)
+      : bits(__builtin_is_constant_evaluated()
+                 ? static_cast<std::uint16_t>(
+                       Kind::Format::encode(static_cast<double>(value), Rounding::NearestEven))
+                 : Kind::encode(value)) {}
+  template <class T, If<IsOther<T>::value> = 0>
+  constexpr Float16(T other) : Float16(static_cast<float>(other)) {}
+  template <class T, If<std::is_enum<T>::value && !IsInteger<T>::value> = 0>
+  constexpr explicit Float16(T scoped) : Float16(static_cast<double>(scoped)) {}
 
   // Templates, because a real copy constructor or assignment would make the type non-trivial.
   template <class = void>
-  half(const volatile half& other) : bits(other.bits) {}
+  Float16(const volatile Float16& other) : bits(other.bits) {}
   template <class = void>
-  void operator=(const half& other) volatile {  // NOLINT(misc-unconventional-assign-operator)
+  Float16 operator=(Float16 other) volatile {
     bits = other.bits;
+    return other;
   }
-  template <class T, bangcc::If<std::is_same<T, half>::value> = 0>
-  half& operator=(const volatile T& other) {
+  template <class T, If<std::is_same<T, Float16>::value> = 0>
+  Float16& operator=(const volatile T& other) {
     bits = other.bits;
     return *this;
   }
 
   constexpr BANGCC_INLINE operator float() const {
-    return __builtin_is_constant_evaluated() ? bangcc::HalfFormat::decode(bits)
-                                             : bangcc::widen(bits);
+    return __builtin_is_constant_evaluated() ? Kind::Format::decode(bits) : Kind::decode(bits);
   }
-  operator float() const volatile { return bangcc::widen(bits); }
+  operator float() const volatile { return Kind::decode(bits); }
 
-  friend constexpr half operator+(half a) { return a; }
-  friend constexpr half operator-(half a) {
-    return half(Bits{static_cast<std::uint16_t>(a.bits ^ bangcc::HalfFormat::signBit)});
+  friend constexpr Float16 operator+(Float16 a) { return a; }
+  friend constexpr Float16 operator-(Float16 a) {
+    return Float16(Bits{static_cast<std::uint16_t>(a.bits ^ Kind::Format::signBit)});
   }
 
-  BANGCC_HALF_COMPARISON(==)
-  BANGCC_HALF_COMPARISON(!=)
-  BANGCC_HALF_COMPARISON(<)
-  BANGCC_HALF_COMPARISON(<=)
-  BANGCC_HALF_COMPARISON(>)
-  BANGCC_HALF_COMPARISON(>=)
-  BANGCC_HALF_ARITHMETIC(+, roundSum(a, b, left.bits, right.bits))
-  BANGCC_HALF_ARITHMETIC(-, roundSum(a, -b, left.bits, right.bits))
-  BANGCC_HALF_ARITHMETIC(*, roundResult(a* b))
-  BANGCC_HALF_ARITHMETIC(/, roundResult(a / b))
-
-  friend half& operator++(half& a) { return a += 1; }
-  friend half& operator--(half& a) { return a -= 1; }
-  friend half operator++(half& a, int) {
-    const half before = a;
-    ++a;
-    return before;
-  }
-  friend half operator--(half& a, int) {
-    const half before = a;
-    --a;
-    return before;
-  }
+  BANGCC_COMPARE(==)
+  BANGCC_COMPARE(!=)
+  BANGCC_COMPARE(<)
+  BANGCC_COMPARE(<=)
+  BANGCC_COMPARE(>)
+  BANGCC_COMPARE(>=)
+  BANGCC_ARITHMETIC(+, sum(a, b, left.bits, right.bits))
+  BANGCC_ARITHMETIC(-, sum(a, -b, left.bits, right.bits))
+  BANGCC_ARITHMETIC(*, result(a* b))
+  BANGCC_ARITHMETIC(/, result(a / b))
+  BANGCC_STEP(++, +=)
+  BANGCC_STEP(--, -=)
 };
+// NOLINTEND(misc-unconventional-assign-operator)
 
-#undef BANGCC_HALF_ARITHMETIC
-#undef BANGCC_HALF_COMPARISON
-#undef BANGCC_HALF_WITH_NUMBER
+#undef BANGCC_STEP
+#undef BANGCC_ARITHMETIC
+#undef BANGCC_COMPARE
+#undef BANGCC_WITH_OTHER
 
-// What the translator wraps around the places where a class cannot act as a built-in type.
-// Each leaves other types alone, because one template serves many.
+}  // namespace builtin
+}  // namespace bangcc
+
+#undef BANGCC_CONSTEXPR14
+
+using half = bangcc::builtin::Float16<bangcc::builtin::Half>;
+using bfloat16_t = bangcc::builtin::Float16<bangcc::builtin::Bfloat16>;
+
+#endif
+
 namespace bangcc {
 
-// A half in one arm of ?:. Conversions go one way only, so the other arm decides the type.
-struct HalfArm {
-  half value;
-
-  constexpr explicit HalfArm(half arm) : value(arm) {}
-  template <class T, If<IsWhole<T>::value> = 0>
-  constexpr HalfArm(T whole) : value(whole) {}
-  template <class T, If<std::is_floating_point<T>::value || std::is_same<T, half>::value> = 0>
-  constexpr operator T() const {
-    return value;
-  }
-};
-
 template <class T>
-constexpr T arm(T value) {
-  return value;
-}
-constexpr HalfArm arm(half value) { return HalfArm(value); }
-
-template <class T>
-constexpr T chosen(T value) {
-  return value;
-}
-constexpr half chosen(HalfArm arm) { return arm.value; }
-
-template <class T>
-constexpr T vararg(T value) {
-  return value;
-}
-constexpr double vararg(half value) { return value; }
-
-// A literal such as 3.14h.
-constexpr half halfLiteral(double value) {
-  return half(
-      half::Bits{static_cast<std::uint16_t>(HalfFormat::encode(value, Rounding::NearestEven))});
-}
+struct IsFloat16
+    : std::integral_constant<
+          bool, std::is_same<typename std::remove_cv<T>::type, half>::value ||
+                    std::is_same<typename std::remove_cv<T>::type, bfloat16_t>::value> {};
 
 }  // namespace bangcc
 
-#endif
 #endif

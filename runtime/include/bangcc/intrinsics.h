@@ -19,11 +19,11 @@ namespace table {
 
 using namespace ::bangcc::table;
 
-#define BANGCC_INTRINSIC(name, op, ...)                         \
-  namespace bangcc {                                            \
-  namespace table {                                             \
-  constexpr __VA_ARGS__ name = {{#name, op, none, none, none}}; \
-  }                                                             \
+#define BANGCC_INTRINSIC(object, name, op, ...)                  \
+  namespace bangcc {                                             \
+  namespace table {                                              \
+  constexpr __VA_ARGS__ object = {{name, op, none, none, none}}; \
+  }                                                              \
   }
 
 // Declares a name that bangcc does not implement, for functions that no kernel can reach.

@@ -1,4 +1,4 @@
-// What translated code uses for kernels and launches.
+// Kernels and launches, as libcnrt sees them.
 //
 // A kernel stays one function. Called by the host, its first statement queues a launch and returns;
 // the runtime then calls it again on each core, where it runs on into the user's code.
@@ -99,13 +99,14 @@ struct KernelThunk<Source, void(Parameters...), Entry> {
 
   static const Kernel& kernel() {
     static const Parameter parameters[] = {{sizeof(Parameters), alignof(Parameters)}..., {0, 1}};
-    static const Kernel description = {Source::describe(), run, parameters, sizeof...(Parameters)};
+    static const Kernel description = {Source::bangccDescribe(), run, parameters,
+                                       sizeof...(Parameters)};
     return description;
   }
 
   static const KernelAddress registration;
 
-  __attribute__((noinline)) static void enqueue(Parameters... values) {
+  __attribute__((noinline)) static void bangccEnqueue(Parameters... values) {
     static_cast<void>(&registration);  // instantiates it
     void* const arguments[] = {__builtin_addressof(values)..., nullptr};
     Launch::enqueue(kernel(), arguments);
@@ -116,42 +117,7 @@ template <class Source, class... Parameters, void (*Entry)(Parameters...)>
 const KernelAddress KernelThunk<Source, void(Parameters...), Entry>::registration(
     reinterpret_cast<const void*>(Entry), kernel());
 
-// Only named in decltype: the type of a kernel with these parameters.
-template <class... Parameters>
-void (&signature(Parameters...))(Parameters...);
-
-template <std::size_t Index, class First, class... Rest>
-struct Nth : Nth<Index - 1, Rest...> {};
-template <class First, class... Rest>
-struct Nth<0, First, Rest...> {
-  using type = First;
-};
-template <std::size_t Index, class... Parameters>
-typename Nth<Index, Parameters...>::type parameterOf(void (*)(Parameters...));
-
 }  // namespace bangcc
-
-// The first statement of a kernel. The last argument is the kernel itself.
-#define BANGCC_KERNEL(name, loopFile, loopLine, parameters, ...)                        \
-  struct BangccSource {                                                                 \
-    static ::bangcc::KernelSource describe() {                                          \
-      return {name, {__FILE__, __LINE__}, &::bangccModule, {loopFile, loopLine}};       \
-    }                                                                                   \
-  };                                                                                    \
-  if (!::bangcc::onDevice())                                                            \
-  return ::bangcc::KernelThunk<                                                         \
-      BangccSource,                                                                     \
-      typename ::std::remove_reference<decltype(::bangcc::signature parameters)>::type, \
-      &__VA_ARGS__>::enqueue parameters
-
-#define BANGCC_PARAMETER(kernel, index) decltype(::bangcc::parameterOf<index>(kernel))
-
-// Exports a kernel under one more symbol. It is weak, so a function of the host's own wins.
-#define BANGCC_KERNEL_SYMBOL(symbol, function, kernel, parameters, arguments)                      \
-  __attribute__((weak, visibility("default"))) void function parameters __asm__(symbol);           \
-  void function parameters { kernel arguments; }                                                   \
-  static const ::bangcc::KernelAddress function##_address(reinterpret_cast<const void*>(function), \
-                                                          reinterpret_cast<const void*>(kernel))
 
 #ifdef __BANGCC_PARSE__
 // Clang checks the operands of <<<>>> against this.

@@ -1,4 +1,4 @@
-// What translated code uses for variables in NRAM, WRAM, SRAM, LDRAM and GDRAM.
+// Variables in NRAM, WRAM, SRAM, LDRAM and GDRAM, as libcnrt sees them.
 //
 // The user's declaration stays, but only to give the type and the initial value. The variable that
 // a core works on is found through a Variable declared next to it.
@@ -6,7 +6,6 @@
 #define BANGCC_ON_CHIP_H
 
 #include <cstddef>
-#include <type_traits>
 
 #include "chips.h"
 #include "site.h"
@@ -31,6 +30,10 @@ BANGCC_API __attribute__((const, returns_nonnull)) void* addressOf(
 // Runs each time that control passes a declaration with an initialiser.
 BANGCC_API void initialise(const Variable& variable, const volatile void* value) noexcept;
 
+// The same for an object that is about to be constructed there. Returns its address.
+BANGCC_API __attribute__((returns_nonnull)) void* prepareToConstruct(
+    const Variable& variable) noexcept;
+
 // Makes a __mlu_device__ or __mlu_const__ variable part of GDRAM while it lives.
 class BANGCC_API GdramVariable {
  public:
@@ -45,29 +48,5 @@ class BANGCC_API GdramVariable {
 };
 
 }  // namespace bangcc
-
-#ifdef BANGCC_SANITIZE
-#define BANGCC_IS_SANITIZED true
-#else
-#define BANGCC_IS_SANITIZED false
-#endif
-
-#define BANGCC_VARIABLE(space, name, text, line, initialValue)          \
-  __attribute__((unused)) const ::bangcc::Variable name##_bangcc = {    \
-      ::bangcc::Space::space,                                           \
-      text,                                                             \
-      {__FILE__, line},                                                 \
-      sizeof(name),                                                     \
-      __alignof__(name),                                                \
-      initialValue,                                                     \
-      sizeof(typename ::std::remove_all_extents<decltype(name)>::type), \
-      BANGCC_IS_SANITIZED}
-#define BANGCC_FORWARD(name) extern const ::bangcc::Variable name##_bangcc
-#define BANGCC_INITIALISE(name) ::bangcc::initialise(name##_bangcc, __builtin_addressof(name))
-#define BANGCC_AT(name) (*static_cast<decltype(name)*>(::bangcc::addressOf(name##_bangcc)))
-#define BANGCC_GDRAM_VARIABLE(name)                                                             \
-  static const ::bangcc::GdramVariable name##_bangcc(__builtin_addressof(name), sizeof(name),   \
-                                                     #name, ::bangcc::Site{__FILE__, __LINE__}, \
-                                                     ::std::is_const<decltype(name)>::value)
 
 #endif

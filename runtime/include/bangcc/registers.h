@@ -17,18 +17,8 @@
 namespace bangcc {
 
 enum Register : std::uint8_t {
-  TaskIdX,
-  TaskIdY,
-  TaskIdZ,
-  TaskId,
-  TaskDimX,
-  TaskDimY,
-  TaskDimZ,
-  TaskDim,
-  ClusterId,
-  ClusterDim,
-  CoreId,
-  CoreDim,
+#define BANGCC_BUILTIN(name, Register) Register,
+#include "builtin_variables.def"
   Saturates,
   TruncatesHalf,
   RegisterCount

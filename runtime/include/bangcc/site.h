@@ -5,7 +5,7 @@
 #define BANGCC_API __attribute__((visibility("default")))
 
 // Without this, a name such as step would mean the C library's in a shared object.
-#define BANGCC_OWN_SYMBOL __attribute__((visibility("protected")))
+#define BANGCC_OWN_SYMBOL __attribute__((__visibility__("protected")))
 
 namespace bangcc {
 
