@@ -102,7 +102,7 @@ void ValueOrigins::addParts(unsigned node, const Stmt* part) {
   if (const auto own = indices_.find(part); own != indices_.end() && own->second != node) {
     link(node, own->second);
   } else if (const auto* place = dyn_cast<Expr>(part);
-             place != nullptr && !place->getType()->isArrayType() &&
+             place != nullptr && place->isGLValue() && !place->getType()->isArrayType() &&
              !place->getType()->isFunctionType() &&
              !isa<CallExpr, ConditionalOperator>(place->IgnoreParenImpCasts()) &&
              mayBeDeviceMemory(*place)) {

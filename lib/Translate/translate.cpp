@@ -33,6 +33,9 @@ std::string heading(const Source& source, const Program& program, const Edits& e
       "#define BANGCC_FILE_TAG \"f{:x}\"\n"
       "// cncc lets braces narrow a value.\n"
       "#pragma GCC diagnostic ignored \"-Wnarrowing\"\n"
+      "#ifndef __clang__  // a packed struct may hold a half\n"
+      "#pragma GCC diagnostic ignored \"-Wpacked-not-aligned\"\n"
+      "#endif\n"
       "// Compilers spare headers these warnings, but the headers are now part of this file.\n"
       "#pragma GCC diagnostic ignored \"-Wunused-function\"\n"
       "#pragma GCC diagnostic ignored \"-Wunused-variable\"\n",

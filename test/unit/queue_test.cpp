@@ -78,7 +78,7 @@ TEST(Queue, AFaultSpoilsOnlyItsQueue) {
   EXPECT_EQ(cnrtSyncDevice(), cnrtErrorQueue);
   EXPECT_EQ(cnrtQueueSync(healthy.get()), cnrtSuccess);
   EXPECT_EQ(runs, 1);
-  cnrtDeviceReset();
+  cnrtDestroy();
   EXPECT_EQ(cnrtSyncDevice(), cnrtSuccess);
 }
 

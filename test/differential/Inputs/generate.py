@@ -1,4 +1,4 @@
-"""Prints a program of random kernels for a seed. See prelude.h for what they build on."""
+"""Prints a program of random kernels for a seed. See prelude.mluh for what they build on."""
 
 import random
 import sys
@@ -198,7 +198,7 @@ class Kernel:
 def main(seed: int, count: int) -> None:
     rng = random.Random(seed)
     kernels = [Kernel(f"kernel{index}", rng) for index in range(count)]
-    print('#include "prelude.h"')
+    print('#include "prelude.mluh"')
     for macro in MACROS:
         print(f"#define {macro} {rng.randint(1, 9)}")
     for kernel in kernels:
