@@ -33,9 +33,9 @@ bool bindsBitFieldOrLane(const Decl* declaration) {
 }
 
 // The x of x->, whatever operators the arrow calls.
-const Expr& beforeArrow(const Expr& base) {
-  const auto* arrow = dyn_cast<CXXOperatorCallExpr>(base.IgnoreImplicit());
-  return arrow != nullptr && arrow->getOperator() == OO_Arrow ? beforeArrow(*arrow->getArg(0))
+const Expr* beforeArrow(const Expr* base) {
+  const auto* arrow = dyn_cast<CXXOperatorCallExpr>(base->IgnoreImplicit());
+  return arrow != nullptr && arrow->getOperator() == OO_Arrow ? beforeArrow(arrow->getArg(0))
                                                               : base;
 }
 
@@ -74,7 +74,7 @@ void Escapes::exposeBase(const Expr& use, const Expr& base, const std::string& b
   if (base.isImplicitCXXThis()) {
     edits_.wrap(use.getSourceRange(), "(::__bangcc_expose_pointee(this" + bytes + "), ", ")");
   } else if (base.getType()->isPointerType()) {
-    wrap(beforeArrow(base), "expose_pointee", bytes);
+    wrap(*beforeArrow(&base), "expose_pointee", bytes);
   } else if (bytes.empty()) {
     exposeObject(base);
   } else if (mayBeDeviceMemory(base)) {
@@ -165,7 +165,7 @@ void Escapes::handOverObject(const Expr& call, const Expr& object, const Writes&
       edits_.wrap(call.getSourceRange(), fmt::format("(::__bangcc_escape(this, {}), ", depth + 1),
                   ")");
     } else {
-      wrap(beforeArrow(object), "escape", fmt::format(", {}", depth + (isPointer ? 1 : 0)));
+      wrap(*beforeArrow(&object), "escape", fmt::format(", {}", depth + (isPointer ? 1 : 0)));
     }
   }
   if (!type.isConstQualified() && (writes.toOwnObject || writes.throughPointers))

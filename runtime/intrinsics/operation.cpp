@@ -25,7 +25,7 @@ bool padInPlace(const Operand& source, const Region& region) {
   constexpr std::size_t leastBytes = std::size_t{1} << 20;
   if (region.name != nullptr || source.segments() != 1 || source.size < leastBytes) return false;
   const std::size_t excess = region.offsetOf(source.data) + source.size - region.size;
-  if (excess > region.gapAfter) return false;
+  if (excess >= region.gapAfter) return false;
   std::memset(region.begin + region.size, undefinedByte, excess);
   return true;
 }
@@ -139,7 +139,10 @@ void Operation::raiseUndefinedUse(std::size_t elementSize) {
 void Operation::handleMisplaced(Operand& operand, const Region* region) {
   Report report{};
   if (!isInPlace(operand, region)) {
+    const bool isOfGather = operand.access == Access::Read && gatherBase_ != nullptr;
+    if (isOfGather) region = core_.memory().find(gatherBase_);
     report = explainMisplaced(call_, operand, region);
+    report.isWarning = report.isWarning || isOfGather;
     if (hint_ != nullptr && report.check == Check::OutOfBounds)
       report.notes.push_back(hint_(operand));
     // No padding explains a read that is longer than the whole memory.

@@ -219,6 +219,8 @@ class Operation {
 
   // Added to an out-of-bounds report.
   void setHint(std::string (*hint)(const Operand&)) { hint_ = hint; }
+  // It is inside a buffer, so the pieces that are read from now on count as starting there.
+  void setGatherBase(const void* base) { gatherBase_ = base; }
 
   [[noreturn]] BANGCC_INLINE void reject(Check check, std::string message) const {
     reject(call_, check, std::move(message));
@@ -292,6 +294,7 @@ class Operation {
   bool isAsync_ = false;
   bool returnsValue_ = false;
   std::string (*hint_)(const Operand&) = nullptr;
+  const void* gatherBase_ = nullptr;
 };
 
 // Runs body(operation) on the calling core, and stops the kernel if a check fails.

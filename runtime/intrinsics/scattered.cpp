@@ -47,6 +47,9 @@ std::optional<Bytes> safeDestination(Operation& operation, const Direction& dire
 void copyEachPiece(Operation& operation, const Direction& direction, void* dstData,
                    const void* srcData, unsigned size, const Scattered& pieces, Offsets& offsets) {
   offsets.keepFromAll(operation);
+  if (const Operand base = direction.source(srcData, 1);
+      pieces.isGather && isInPlace(base, operation.core().memory().find(srcData)))
+    operation.setGatherBase(srcData);
   const std::size_t scratchUsed = operation.core().memory().scratchUsed;
   for (std::size_t index = 0; index < pieces.count; ++index) {
     if (!offsets.isChosen(index)) continue;

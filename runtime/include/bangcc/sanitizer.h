@@ -143,7 +143,7 @@ const void* pointerIn(const volatile T& /*other*/, long /*fallback*/) {
 
 template <class T>
 void notePartEscapes(T* object, std::size_t offset, std::size_t size) {
-  noteEscape(static_cast<const volatile char*>(static_cast<const volatile void*>(object)) + offset,
+  noteEscape(reinterpret_cast<const volatile char*>(object) + offset,
              size == 0 ? sizeAt(object) : size);
 }
 
