@@ -207,6 +207,8 @@ std::optional<CommandLine> parseCommandLine(const Arguments& arguments) {
       ->allow_extra_args(false);
   app.add_flag("--bang-device-only", result.target.isDeviceOnly,
                "Export kernels under the old cncc's symbol names");
+  app.add_flag("--export-kernels", result.target.exportsKernels,
+               "Export a table of the kernels and their signatures, for bangcc.load");
   app.add_flag("--bang-wram-align64", has64Lanes, "Lay WRAM out in 64 lanes");
   app.add_flag_callback(
       "--emit-cpp", [&] { stopAt(Goal::EmitCpp, result); }, "Only translate to C++");

@@ -10,6 +10,7 @@
 #include "bangcc/Driver/output_file.h"
 #include "bangcc/Frontend/header_cache.h"
 #include "bangcc/Frontend/parse.h"
+#include "bangcc/Frontend/preamble.h"
 #include "bangcc/Translate/translate.h"
 
 namespace bangcc {
@@ -151,9 +152,14 @@ class Build {
     return headers;
   }
 
-  Arguments hostCommand(const Input& input) const {
+  Arguments hostCompiler(const Input& input) const {
     Arguments command = compilerWith(line_.flags) + line_.sourceFlags;
     if (input.language == "c++") command.push_back("-std=" + line_.standard);
+    return command;
+  }
+
+  Arguments hostCommand(const Input& input) const {
+    Arguments command = hostCompiler(input);
     for (const MacroSetting& macro : line_.macros)
       command.push_back((macro.isDefinition ? "-D" : "-U") + macro.text);
     return command + Arguments{"-x", input.language, asOperand(input.text)};
@@ -167,6 +173,27 @@ class Build {
 
   Source sourceOf(const Input& input) const {
     return {asOperand(input.text), line_.target, line_.macros, bangCompiler() + line_.sourceFlags};
+  }
+
+  // Only a library's headers can be large enough to cache, so other builds are spared the search.
+  Preamble preambleOf(const Input& input, const Arguments& compiler,
+                      std::vector<MacroSetting> macros) const {
+    const auto namesLibrary = [](const std::string& flag) { return flag.starts_with("-isystem"); };
+    // A pipe can be read only once.
+    if (llvm::none_of(line_.flags, namesLibrary) || !fs::is_regular_file(input.text)) return {};
+    Preamble preamble = findPreamble(compiler + Arguments{"-x", "c++", asOperand(input.text)});
+    preamble.macros = std::move(macros);
+    return preamble;
+  }
+
+  // A launcher may not cope with a precompiled header, and -E cannot print one.
+  Arguments cachedHeaders(const Arguments& compiler, const std::string& lines,
+                          const Preamble& preamble, bool isLaunched) const {
+    if (isLaunched || line_.goal == Goal::Preprocess || line_.goal == Goal::Dependencies ||
+        (lines.empty() && preamble.includes.empty()))
+      return {};
+    const std::string path = precompileAsCpp(compiler, lines, preamble);
+    return path.empty() ? Arguments{} : Arguments{"-include-pch", asOperand(path)};
   }
 
   // When not linking.
@@ -212,7 +239,11 @@ class Build {
     if (input.kind == Input::Kind::Bang) {
       compileBang(input, output, dependencyFlags(input, rules));
     } else {
+      const Arguments compiler = hostCompiler(input);
+      const Preamble preamble =
+          input.language == "c++" ? preambleOf(input, compiler, line_.macros) : Preamble();
       runTool(line_.launcher + hostCommand(input) + dependencyFlags(input, rules) +
+                  cachedHeaders(compiler, "", preamble, !line_.launcher.empty()) +
                   stepFlags(output.pathForTool()),
               line_.isVerbose);
     }
@@ -229,6 +260,7 @@ class Build {
       writeFile(output, editorFlags(source));
       return;
     }
+    source.preamble = preambleOf(input, source.clangCommand, userMacros(source));
     llvm::append_range(source.clangCommand, forDependencies);
     const std::optional<std::string> translated = translate(source);
     if (!translated) throw DriverError("");
@@ -251,11 +283,7 @@ class Build {
     Arguments command =
         bangCompiler() + Arguments{"-w", "-fno-strict-aliasing", "-ffp-contract=off",
                                    "-fno-finite-loops", "-fstack-clash-protection"};
-    // A launcher may not cope with a precompiled header, and -E cannot print one.
-    const std::string headers = isLaunched || line_.goal == Goal::Preprocess
-                                    ? ""
-                                    : precompileAsCpp(command, emittedHeaders(source));
-    if (!headers.empty()) command = command + Arguments{"-include-pch", asOperand(headers)};
+    command = command + cachedHeaders(command, emittedHeaders(source), source.preamble, isLaunched);
     runTool((isLaunched ? line_.launcher : Arguments{}) + command + stepFlags(output) +
                 Arguments{"-Xclang", "-main-file-name", "-Xclang",
                           asOperand(fs::path(input.text).filename()), "-x", "c++",

@@ -1,9 +1,8 @@
 #include "bangcc/Frontend/header_cache.h"
 
 #include <clang/Frontend/CompilerInstance.h>
-#include <clang/Frontend/FrontendActions.h>
-#include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/CachePruning.h>
 #include <llvm/Support/FileUtilities.h>
@@ -15,9 +14,12 @@
 #include <cstdlib>
 #include <fstream>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "bangcc/Frontend/clang_setup.h"
+#include "bangcc/Frontend/preamble.h"
+#include "bangcc/Frontend/precompiled_header.h"
 
 namespace bangcc {
 namespace {
@@ -25,8 +27,8 @@ namespace {
 using namespace clang;
 namespace fs = llvm::sys::fs;
 
-constexpr StringRef emptyFile = "/bangcc/empty.h";
-constexpr std::uint64_t mostCacheBytes = std::uint64_t{256} << 20;
+// An entry with PyTorch's headers takes a tenth of this.
+constexpr std::uint64_t mostCacheBytes = std::uint64_t{2} << 30;
 
 // An entry becomes part of the user's programs, so no one else may be able to change it.
 bool isTrusted(const fs::file_status& status) {
@@ -54,9 +56,9 @@ CompilerInvocation forEmptyFile(CompilerInvocation invocation) {
   auto& inputs = invocation.getFrontendOpts().Inputs;
   inputs = {FrontendInputFile(emptyFile, inputs.front().getKind())};
   invocation.getDependencyOutputOpts() = {};
-  invocation.getDiagnosticOpts().ShowCarets = false;  // or the count of warnings is printed
   CodeGenOptions& code = invocation.getCodeGenOpts();
   code.MainFileName = code.DebugCompilationDir = code.CoverageCompilationDir = "";
+  code.OptimizationLevel = std::min(unsigned{code.OptimizationLevel}, 2U);
   for (HeaderSearchOptions::Entry& entry : invocation.getHeaderSearchOpts().UserEntries) {
     llvm::SmallString<128> path(entry.Path);
     if (!fs::make_absolute(path)) entry.Path = path.str();
@@ -84,56 +86,15 @@ std::string rivalsIn(const std::vector<std::string>& folders, int depth = 2) {
   return rivals;
 }
 
-// pruneCache looks only at names that begin like this.
-std::string nameFor(const CompilerInvocation& invocation, const std::string& lines) {
+std::string keyFor(const CompilerInvocation& invocation) {
   std::vector<std::string> folders;
   for (const HeaderSearchOptions::Entry& entry : invocation.getHeaderSearchOpts().UserEntries) {
     llvm::SmallString<128> path;
     if (!fs::real_path(entry.Path, path) && !llvm::is_contained(folders, path))
       folders.emplace_back(path);
   }
-  const std::string key = rivalsIn(folders) + llvm::join(invocation.getCC1CommandLine(), "\n") +
-                          lines + std::to_string(BANGCC_INTERFACE_HASH) + BANGCC_VERSION;
-  return "llvmcache-" + llvm::toHex(llvm::SHA1::hash(llvm::arrayRefFromStringRef(key)), true);
-}
-
-class Writer final : public GeneratePCHAction {
- public:
-  Writer(const std::string& lines, bool isBang) : lines_(lines), isBang_(isBang) {}
-
- private:
-  bool BeginSourceFileAction(CompilerInstance& compiler) override {
-    if (isBang_) acceptBangSyntax(compiler.getLangOpts());
-    compiler.getLangOpts().PCHInstantiateTemplates = true;
-    Preprocessor& preprocessor = compiler.getPreprocessor();
-    preprocessor.setPredefines(preprocessor.getPredefines() + lines_);
-    return GeneratePCHAction::BeginSourceFileAction(compiler);
-  }
-
-  // Warnings must be given each time, and a header of the user's must be translated.
-  bool shouldEraseOutputFiles() override {
-    const SourceManager& sources = getCompilerInstance().getSourceManager();
-    const auto isUsers = [&](const auto& file) {
-      const FileID id = sources.translateFile(file.first);
-      return id.isValid() && id != sources.getMainFileID() &&
-             !sources.isInSystemHeader(sources.getLocForStartOfFile(id));
-    };
-    return GeneratePCHAction::shouldEraseOutputFiles() ||
-           getCompilerInstance().getDiagnostics().getNumWarnings() != 0 ||
-           std::any_of(sources.fileinfo_begin(), sources.fileinfo_end(), isUsers);
-  }
-
-  const std::string& lines_;
-  bool isBang_;
-};
-
-bool runQuietly(const CompilerInvocation& invocation, FrontendAction&& action) {
-  CompilerInstance compiler;
-  compiler.setInvocation(std::make_shared<CompilerInvocation>(invocation));
-  compiler.getPreprocessorOpts().addRemappedFile(emptyFile,
-                                                 llvm::MemoryBuffer::getMemBuffer("").release());
-  compiler.createDiagnostics(std::make_unique<DiagnosticConsumer>().release());
-  return compiler.ExecuteAction(action);
+  return rivalsIn(folders) + llvm::join(invocation.getCC1CommandLine(), "\n") +
+         std::to_string(BANGCC_INTERFACE_HASH) + BANGCC_VERSION;
 }
 
 // Clang does not check what it reads, and crashes on a damaged entry. So each ends in a checksum of
@@ -173,44 +134,159 @@ std::string pinned(const std::string& entry) {
   return (process + "/fd/" + std::to_string(descriptor)).str();
 }
 
-// Clang refuses an entry if a file that went into it has changed. Then the path is empty.
-std::string usablePath(CompilerInvocation invocation, const std::string& entry, bool isBang) {
-  const std::string path = invocation.getPreprocessorOpts().ImplicitPCHInclude = pinned(entry);
-  return !path.empty() && runQuietly(invocation, LoadingAction(isBang)) ? path : "";
-}
+// The entries for one set of flags, and the lines that all of them start with.
+class Entries {
+ public:
+  Entries(std::string folder, const CompilerInvocation& invocation, const std::string& lines,
+          bool isBang)
+      : folder_(std::move(folder)),
+        invocation_(forEmptyFile(invocation)),
+        lines_(lines),
+        key_(keyFor(invocation_) + lines),
+        isBang_(isBang) {}
+
+  std::string withoutPreamble() const {
+    const std::string path = find("");
+    return path.empty() ? make("") : path;
+  }
+
+  std::string with(const Preamble& preamble) const {
+    if (const std::optional<std::string> path = findWith(preamble)) return *path;
+    // Files that are compiled side by side wait for one of them to do the work.
+    int lock = -1;
+    if (!fs::openFileForWrite(pathOf("lock"), lock)) std::ignore = fs::lockFile(lock);
+    const auto unlock = llvm::make_scope_exit([&] { std::ignore = fs::closeFile(lock); });
+    if (const std::optional<std::string> path = findWith(preamble)) return *path;
+
+    const std::string text = textFor(preamble, &Entries::newScan).value_or("");
+    const std::string path = text.empty() ? "" : find(text);
+    return text.empty() || !path.empty() ? path : make(text);
+  }
+
+ private:
+  using Scanner = std::optional<PreambleScan> (Entries::*)(const Preamble&) const;
+
+  // pruneCache looks only at names that begin like this.
+  std::string pathOf(const std::string& text) const {
+    return folder_ + "/llvmcache-" +
+           llvm::toHex(llvm::SHA1::hash(llvm::arrayRefFromStringRef(key_ + text)), true);
+  }
+
+  // Clang refuses an entry if a file that went into it has changed. Then the path is empty.
+  std::string find(const std::string& text) const {
+    CompilerInvocation invocation = invocation_;
+    const std::string path = invocation.getPreprocessorOpts().ImplicitPCHInclude =
+        pinned(pathOf(text));
+    return !path.empty() && runQuietly(invocation, LoadingAction(isBang_)) ? path : "";
+  }
+
+  // The last scan on the way is as new as the header. Without that header, all are made again.
+  std::optional<std::string> findWith(const Preamble& preamble) const {
+    std::optional<std::string> text = textFor(preamble, &Entries::storedScan);
+    if (!text || text->empty()) return text;
+    const std::string path = find(*text);
+    return path.empty() ? std::nullopt : std::optional(path);
+  }
+
+  bool store(const std::string& entry, llvm::function_ref<bool(const std::string&)> write) const {
+    llvm::pruneCache(folder_,
+                     {.Interval = std::chrono::seconds(0), .MaxSizeBytes = mostCacheBytes});
+    llvm::SmallString<128> suffix;
+    fs::createUniquePath("%%%%%%%%.tmp", suffix, false);
+    const std::string draft = (entry + "-" + suffix).str();
+    const llvm::FileRemover remover(draft);
+    return write(draft) && appendChecksum(draft) &&
+           !fs::setPermissions(draft, fs::owner_read | fs::owner_write) &&
+           !fs::rename(draft, entry);
+  }
+
+  std::string make(const std::string& text) const {
+    const auto write = [&](const std::string& draft) {
+      return writePrecompiledHeader(invocation_, lines_ + text, isBang_, draft);
+    };
+    return store(pathOf(text), write) ? find(text) : "";
+  }
+
+  std::optional<PreambleScan> storedScan(const Preamble& preamble) const {
+    const auto contents = llvm::MemoryBuffer::getFile(pinned(pathOf("scan " + preamble.text())));
+    if (!contents) return std::nullopt;
+    PreambleScan scan;
+    StringRef text = (*contents)->getBuffer().drop_back(checksumSize);
+    while (text.starts_with("#")) {
+      const auto [line, rest] = text.split('\n');
+      scan.includesToCache.push_back(line.str() + "\n");
+      text = rest;
+    }
+    scan.identifiers = text;
+    return scan;
+  }
+
+  std::optional<PreambleScan> newScan(const Preamble& preamble) const {
+    PreambleScan scan = scanPreamble(invocation_, lines_, preamble);
+    store(pathOf("scan " + preamble.text()), [&](const std::string& draft) {
+      return (std::ofstream(draft)
+              << llvm::join(scan.includesToCache, "") << scan.identifiers << std::flush)
+          .good();
+    });
+    return scan;
+  }
+
+  // The preamble with only the includes that count, and the macros that those headers mention,
+  // so that more builds share an entry. Empty if it is not to be cached, and nothing if a scan is
+  // missing.
+  std::optional<std::string> textFor(const Preamble& preamble, Scanner scanner) const {
+    Preamble narrowed = {preamble.includes};
+    std::set<std::string> mentioned;
+    while (const std::optional<PreambleScan> scan = (this->*scanner)(narrowed)) {
+      const auto isMentioned = [&](const std::string& name) { return scan->mentions(name); };
+      if (scan->includesToCache.empty()) return "";
+      if (scan->includesToCache.size() < narrowed.includes.size()) {
+        narrowed.includes = scan->includesToCache;
+        continue;
+      }
+      if (llvm::any_of(preamble.guards, isMentioned)) return "";
+      std::vector<MacroSetting> macros;
+      for (const MacroSetting& macro : preamble.macros) {
+        if (isMentioned(macro.name())) mentioned.insert(macro.name());
+        if (mentioned.contains(macro.name())) macros.push_back(macro);
+      }
+      if (macros.size() == narrowed.macros.size()) return narrowed.text();
+      narrowed.macros = std::move(macros);
+    }
+    return std::nullopt;
+  }
+
+  std::string folder_;
+  CompilerInvocation invocation_;
+  const std::string& lines_;
+  std::string key_;
+  bool isBang_;
+};
 
 std::string precompile(const CompilerInvocation& invocation, const std::string& lines,
-                       bool isBang) {
+                       const Preamble& preamble, bool isBang) {
   // With modules, Clang 19 confuses the va_list and operator new of a precompiled header with its
   // own.
   if (invocation.getLangOpts().Modules) return "";
   const std::string folder = cacheFolder();
   if (folder.empty() || !invocation.getPreprocessorOpts().ImplicitPCHInclude.empty()) return "";
-  CompilerInvocation general = forEmptyFile(invocation);
-  const std::string entry = folder + "/" + nameFor(general, lines);
-  if (std::string path = usablePath(general, entry, isBang); !path.empty()) return path;
-
-  llvm::pruneCache(folder, {.Interval = std::chrono::seconds(0), .MaxSizeBytes = mostCacheBytes});
-  llvm::SmallString<128> draft;
-  fs::createUniquePath("%%%%%%%%.tmp", draft, false);
-  const std::string& path = general.getFrontendOpts().OutputFile = (entry + "-" + draft).str();
-  const llvm::FileRemover remover(path);
-  const bool isWritten = runQuietly(general, Writer(lines, isBang)) && appendChecksum(path) &&
-                         !fs::setPermissions(path, fs::owner_read | fs::owner_write) &&
-                         !fs::rename(path, entry);
-  return isWritten ? usablePath(general, entry, isBang) : "";
+  const Entries entries(folder, invocation, lines, isBang);
+  const std::string path = preamble.includes.empty() ? "" : entries.with(preamble);
+  return path.empty() && !lines.empty() ? entries.withoutPreamble() : path;
 }
 
 }  // namespace
 
-std::string precompileAsBang(const CompilerInvocation& invocation, const std::string& lines) {
-  return precompile(invocation, lines, true);
+std::string precompileAsBang(const CompilerInvocation& invocation, const std::string& lines,
+                             const Preamble& preamble) {
+  return precompile(invocation, lines, preamble, true);
 }
 
-std::string precompileAsCpp(std::vector<std::string> command, const std::string& lines) {
+std::string precompileAsCpp(std::vector<std::string> command, const std::string& lines,
+                            const Preamble& preamble) {
   command.insert(command.end(), {"-c", "-o", "/dev/null", "-x", "c++", "-"});
   const std::shared_ptr<CompilerInvocation> invocation = invocationOf(command, true);
-  return invocation ? precompile(*invocation, lines, false) : "";
+  return invocation ? precompile(*invocation, lines, preamble, false) : "";
 }
 
 }  // namespace bangcc

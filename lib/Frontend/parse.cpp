@@ -163,7 +163,8 @@ class Parse {
     // They must come after bang.h.
     for (const std::string& path : std::exchange(invocation_.getPreprocessorOpts().Includes, {}))
       afterHeaders_ += fmt::format("#include \"{}\"\n", path);
-    if (std::string path = precompileAsBang(invocation_, headers_); !path.empty()) {
+    if (std::string path = precompileAsBang(invocation_, headers_, source.preamble);
+        !path.empty()) {
       invocation_.getPreprocessorOpts().ImplicitPCHInclude = std::move(path);
       headers_.clear();
     }

@@ -8,17 +8,6 @@
 namespace bangcc {
 namespace {
 
-std::string directiveFor(const MacroSetting& setting) {
-  // Like a compiler, ignore what follows a line break.
-  const llvm::StringRef text =
-      llvm::StringRef(setting.text).take_until([](char c) { return c == '\n' || c == '\r'; });
-  if (!setting.isDefinition) return fmt::format("#undef {}\n", text.str());
-  const auto [name, value] = text.split('=');
-  // The empty line is for a value that ends in a backslash.
-  return fmt::format("#define {} {}\n{}", name.str(), text.contains('=') ? value.str() : "1",
-                     text.rtrim().ends_with("\\") ? "\n" : "");
-}
-
 // Only these are meant for headers. A -DN=4 or -DT=float would break ours.
 bool configuresHeaders(const MacroSetting& setting) {
   const llvm::StringRef text = setting.text;
@@ -45,12 +34,23 @@ std::vector<MacroSetting> macrosOf(const Source& source) {
 std::string directivesOf(const Source& source, bool forHeaders) {
   std::string text;
   for (const MacroSetting& setting : macrosOf(source)) {
-    if (configuresHeaders(setting) == forHeaders) text += directiveFor(setting);
+    if (configuresHeaders(setting) == forHeaders) text += setting.directive();
   }
   return text;
 }
 
 }  // namespace
+
+std::string MacroSetting::directive() const {
+  // Like a compiler, ignore what follows a line break.
+  const llvm::StringRef line =
+      llvm::StringRef(text).take_until([](char c) { return c == '\n' || c == '\r'; });
+  if (!isDefinition) return fmt::format("#undef {}\n", line.str());
+  const auto [head, value] = line.split('=');
+  // The empty line is for a value that ends in a backslash.
+  return fmt::format("#define {} {}\n{}", head.str(), line.contains('=') ? value.str() : "1",
+                     line.rtrim().ends_with("\\") ? "\n" : "");
+}
 
 std::string editorFlags(const Source& source) {
   std::vector<std::string> flags = flagsForHalf();
@@ -73,6 +73,12 @@ std::string editorFlags(const Source& source) {
 
 std::string includeHeaders(const Source& source) {
   return directivesOf(source, true) + "#include <bang.h>\n";
+}
+
+std::vector<MacroSetting> userMacros(const Source& source) {
+  std::vector<MacroSetting> macros = source.macros;
+  std::erase_if(macros, configuresHeaders);
+  return macros;
 }
 
 std::string defineUserMacros(const Source& source) { return directivesOf(source, false); }

@@ -71,7 +71,8 @@ std::string translateProgram(const Source& source, const Program& program,
   std::string body;
   for (const Splice& include : record.forcedIncludes())
     body += include.inlined.isValid() ? assemble(sources, include.inlined, splices) : include.text;
-  body += assemble(sources, sources.getMainFileID(), splices) + hostSymbols(program);
+  body += assemble(sources, sources.getMainFileID(), splices) + hostSymbols(program) +
+          kernelTable(program);
   return heading(source, program, edits, body) + body;
 }
 

@@ -31,6 +31,13 @@ inline std::shared_ptr<clang::CompilerInvocation> invocationOf(
   return invocation;
 }
 
+// A file with nothing in it, which runQuietly provides.
+constexpr llvm::StringRef emptyFile = "/bangcc/empty.h";
+bool runQuietly(const clang::CompilerInvocation& invocation, clang::FrontendAction&& action);
+
+// Whether anything but a system header has been included.
+bool hasUsersHeader(const clang::SourceManager& sources);
+
 // Loads the precompiled header, if there is one, and parses nothing.
 class LoadingAction : public clang::SyntaxOnlyAction {
  public:

@@ -18,6 +18,7 @@ namespace bangcc {
 
 // The lines that come before the user's first: the target's macros and bang.h, then the -D values.
 std::string includeHeaders(const Source& source);
+std::vector<MacroSetting> userMacros(const Source& source);
 std::string defineUserMacros(const Source& source);
 
 // A response file with which plain Clang, and so clangd, reads the file much as the parse does.

@@ -11,6 +11,7 @@ struct Target {
   const Chip* chip = findChip(defaultArch);
   unsigned wramLanes = chip->generation.wramLanes;
   bool isDeviceOnly = false;
+  bool exportsKernels = false;
   bool isSanitized = false;
   bool isForDebugger = false;
 };
@@ -19,6 +20,23 @@ struct Target {
 struct MacroSetting {
   std::string text;  // NAME or NAME=VALUE
   bool isDefinition;
+
+  std::string name() const { return text.substr(0, text.find_first_of("=( ")); }
+  std::string directive() const;
+};
+
+// See preamble.h.
+struct Preamble {
+  std::vector<std::string> includes = {};  // the directives
+  std::vector<std::string> guards = {};    // of the user's headers that it runs through
+  std::vector<MacroSetting> macros = {};   // in force before it
+
+  std::string text() const {
+    std::string lines;
+    for (const MacroSetting& macro : macros) lines += macro.directive();
+    for (const std::string& include : includes) lines += include;
+    return lines;
+  }
 };
 
 // One .mlu file, and everything that decides what it means.
@@ -27,6 +45,7 @@ struct Source {
   Target target;
   std::vector<MacroSetting> macros;
   std::vector<std::string> clangCommand;  // the compiler and its flags, without the file
+  Preamble preamble = {};
 };
 
 }  // namespace bangcc

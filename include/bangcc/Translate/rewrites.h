@@ -27,6 +27,9 @@ std::string emittedName(const clang::VarDecl& variable, const Program& program);
 // Definitions, for the end of the file, of the symbols that hosts built by g++ link to.
 std::string hostSymbols(const Program& program);
 
+// The same for what --export-kernels adds.
+std::string kernelTable(const Program& program);
+
 // A kernel named tanh must not take over the host's, nor the reverse.
 bool isInCLibrary(const std::string& name);
 

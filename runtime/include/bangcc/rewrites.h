@@ -49,6 +49,12 @@ using BangccType = T;
   static const BangccKernelAddress alias##_address(reinterpret_cast<void*>(alias), \
                                                    reinterpret_cast<void*>(__VA_ARGS__))
 
+#define BANGCC_KERNEL_TABLE(signatures, ...)                                            \
+  extern "C" __attribute__((__visibility__("default"))) const char bangccSignatures[] = \
+      signatures;                                                                       \
+  extern "C" __attribute__((__visibility__("default")))                                 \
+  const void* const bangccKernels[] = {__VA_ARGS__};
+
 // Linkage. The tag is a hash of the file, which becomes part of the symbol.
 
 #define BANGCC_FILE_LOCAL __attribute__((__abi_tag__(BANGCC_FILE_TAG)))
