@@ -1,7 +1,7 @@
 # The tests make further copies, with the compiler's sanitizers.
 function(bangcc_add_runtime target directory highway_targets)
   set(root "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
-  set(patterns checks cnrt compute device intrinsics profile sanitizer scheduler)
+  set(patterns bindings checks cnrt compute device intrinsics profile sanitizer scheduler)
   list(TRANSFORM patterns REPLACE ".+" "${root}/\\0/*.cpp")
   file(GLOB sources CONFIGURE_DEPENDS ${patterns})
   add_library(${target} SHARED ${sources})
@@ -87,6 +87,8 @@ foreach(part IN ITEMS device_functions device_functions_decls device_functions_m
   file(CONFIGURE OUTPUT "${header}" CONTENT "#include \"bang.h\"\n")
   install(FILES "${header}" DESTINATION include)
 endforeach()
+
+add_subdirectory(python)
 
 install(TARGETS cnrt cndrv cndev cnnl LIBRARY DESTINATION lib64)
 install(DIRECTORY include DESTINATION .)

@@ -1,5 +1,6 @@
 add_subdirectory(bench)
 add_subdirectory(docs)
+add_subdirectory(python)
 add_subdirectory(unit)
 add_subdirectory(sweep)
 

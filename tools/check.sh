@@ -6,7 +6,8 @@ source "$(dirname "$0")/setup.sh"
 install_packages "${build_packages[@]}" clang-format-19 clang-tidy-22 libclang-rt-19-dev \
   ccache gdb git libdnnl-dev libgtest-dev libopenblas-dev llvm-19-tools make opencl-c-headers \
   pkgconf python3 shellcheck
-build -DBANGCC_BUILD_TESTS=ON -DBANGCC_WERROR=ON
+find_python
+build -DBANGCC_BUILD_TESTS=ON -DBANGCC_WERROR=ON -DBANGCC_TEST_PYTHON="$python"
 
 echo "== format"
 # The lit tests are laid out for their line numbers.
@@ -18,21 +19,15 @@ echo "== format"
 echo "== shellcheck"
 shellcheck .ci/run tools/*.sh test/bench/run.sh
 
-# Debian 12 does not package ruff. Only the tests have Python.
-echo "== ruff"
-PATH=$PATH:$PWD/build/ruff/bin
-if ! command -v ruff >/dev/null && command -v micromamba >/dev/null; then
-  micromamba create --quiet -y -p "$PWD/build/ruff" -c conda-forge ruff
-fi
-if command -v ruff >/dev/null || [[ -n ${CI:-} ]]; then
-  ruff check --no-cache test
-  ruff format --no-cache --check test
-else
-  echo "skipped: install ruff or micromamba to check the tests' Python"
+if [[ -n $python ]]; then
+  echo "== ruff and mypy"
+  "$python" -m ruff check --no-cache runtime samples test
+  "$python" -m ruff format --no-cache --check runtime samples test
+  "$python" -m mypy --cache-dir build/mypy
 fi
 
 echo "== tests"
-ctest --test-dir build --output-on-failure
+ctest --test-dir build --output-on-failure --parallel "$(nproc)"
 
 # Version 22 skips system headers, which took version 19 two thirds of its time.
 echo "== clang-tidy"
@@ -43,7 +38,8 @@ run-clang-tidy-22 -p build -quiet -j "$(nproc)" '\.cpp$' >build/tidy.log 2>&1 ||
 # It cannot parse BANG C, so it gets the samples and the benchmarks as translated.
 mkdir -p build/translated
 for sample in samples/*/*.mlu; do
-  build/bin/bangcc --emit-cpp "$sample" -o "build/translated/$(basename "$sample").cpp"
+  build/bin/bangcc --emit-cpp --bang-mlu-arch=mtp_372 "$sample" \
+    -o "build/translated/$(basename "$sample").cpp"
 done
 for bench in test/bench/*.mlu; do
   build/bin/bangcc --emit-cpp --bang-mlu-arch=mtp_592 -Isamples/gemm "$bench" \
@@ -51,4 +47,16 @@ for bench in test/bench/*.mlu; do
 done
 find build/translated -name '*.cpp' -print0 | xargs -0 -P "$(nproc)" -I '{}' \
   clang-tidy-22 --quiet --config-file=.clang-tidy '{}' -- -std=c++17 -isystem build/include
+if [[ -z $python ]]; then
+  echo "All checks passed, but those that need PyTorch were skipped."
+  exit
+fi
+# Users' machines build these, against their own PyTorch. One file of them all reads its headers once.
+printf '#include "%s"\n' "$PWD"/runtime/python/torch_mlu/backend/*.cpp >build/backend.cpp
+mapfile -t torch_flags < <("$python" -c 'import sysconfig, torch.utils.cpp_extension as torch
+for folder in [*torch.include_paths(), sysconfig.get_path("include")]: print("-isystem" + folder)')
+printf '%s\0' build/backend.cpp samples/layer-norm/extension.cpp | xargs -0 -P 2 -I '{}' \
+  clang-tidy-22 --quiet --config-file=.clang-tidy --checks='clang-diagnostic-*' '{}' -- -std=c++20 \
+  -Wall -Wextra -DTORCH_EXTENSION_NAME=extension -Iruntime/python/torch_mlu/csrc \
+  -isystem build/python/torch_mlu/csrc -isystem build/include "${torch_flags[@]}"
 echo "All checks passed."

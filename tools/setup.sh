@@ -31,6 +31,25 @@ build() {
   cmake --build build --parallel "$(nproc)"
 }
 
+# Sets python to an interpreter with PyTorch and the tools that check Python code. Debian 12 has
+# neither PyTorch 2 nor ruff, so they may come from conda-forge. It is empty if they cannot.
+find_python() {
+  local has_all='import importlib.util as util, sys
+sys.exit(not all(map(util.find_spec, "mypy numpy pytest ruff setuptools torch".split())))'
+  for python in "$(command -v python3)" "$PWD/build/conda/bin/python"; do
+    [[ -x $python ]] && "$python" -c "$has_all" && return
+  done
+  if command -v micromamba >/dev/null; then
+    micromamba create --quiet -y -p "$PWD/build/conda" -c conda-forge \
+      mypy numpy pytest pytorch-cpu ruff setuptools
+  else
+    python=
+    echo "The Python tests need micromamba, or python3 with mypy, pytest, ruff, setuptools and" \
+      "PyTorch." >&2
+    [[ -z ${CI:-} ]]
+  fi
+}
+
 # shellcheck disable=SC2034
 build_packages=(cmake ninja-build g++ clang-19 libclang-19-dev libclang-cpp19-dev llvm-19-dev
   libboost-context-dev libcli11-dev libfmt-dev libhwy-dev nlohmann-json3-dev)

@@ -49,6 +49,7 @@ Report explainWrongSpace(const Call& call, const Operand& operand, const Region*
 }  // namespace
 
 std::string nameOf(const Region& region) {
+  if (region.label) return *region.label;
   return region.name != nullptr ? fmt::format("'{}'", region.name) : "an allocation";
 }
 
@@ -138,6 +139,7 @@ std::string describe(const Region& region) {
   if (region.laneStride != 0) {
     text += fmt::format(" ({} lanes of {})", region.lanes, region.laneSize());
   }
+  if (region.label) text += ": " + *region.label;
   if (region.site.file != nullptr) {
     text += fmt::format(", {} at {}", region.name != nullptr ? "declared" : "made",
                         describe(region.site));

@@ -12,6 +12,7 @@
 #include <sstream>
 #include <string_view>
 #include <tuple>
+#include <utility>
 
 #include "device/immortal.h"
 #include "device/settings.h"
@@ -23,11 +24,21 @@ struct Log {
   // A child process answers only for its own reports.
   ForkSafe<> mutex{[this] {
     repeats.clear();
+    collected.clear();
     hasErrors = false;
   }};
   std::map<std::tuple<std::string, Check, bool>, std::size_t> repeats;  // by place, check, severity
   bool hasErrors = false;
+  bool isCollecting = false;
+  ReportList collected;
+
+  ReportList* collector() {
+    if (ReportScope::current() != nullptr) return ReportScope::current();
+    return isCollecting ? &collected : nullptr;
+  }
 };
+
+__thread ReportList* threadsList __attribute__((tls_model("initial-exec"))) = nullptr;
 
 // The user's text must not steer the terminal.
 std::string printable(std::string text) {
@@ -41,9 +52,36 @@ std::string quoteSource(Site site, const char* directory) {
   return line ? fmt::format("{:5} | {}\n", site.line, *line) : "";
 }
 
+std::string textOf(const Report& report) {
+  std::string text = fmt::format("{}: {}: {} [{}]\n{}", describe(report.site),
+                                 report.isWarning ? "warning" : "error", report.message,
+                                 nameOf(report.check), quoteSource(report.site, report.directory));
+  for (const std::string& note : report.notes) text += fmt::format("note: {}\n", note);
+  if (const std::optional<Report::Other>& other = report.other) {
+    text += fmt::format("{}: note: {}\n{}", describe(other->site), other->message,
+                        quoteSource(other->site, other->directory));
+    for (const std::string& note : other->notes) text += fmt::format("note: {}\n", note);
+  }
+  return text;
+}
+
+void collect(const Report& report, ReportList& list) {
+  const char* file = report.site.file != nullptr ? report.site.file : "";
+  const bool isRepeat = std::ranges::any_of(list, [&](const CollectedReport& other) {
+    return other.line == report.site.line && other.check == report.check &&
+           other.isWarning == report.isWarning && other.file == file;
+  });
+  if (!isRepeat)
+    list.push_back({report.check, file, report.site.line, report.isWarning, textOf(report)});
+}
+
 void summarise(int status, void* /*unused*/) {
   auto& log = immortal<Log>();
   std::unique_lock lock(log.mutex);
+  for (const CollectedReport& report : std::exchange(log.collected, {})) {
+    std::fputs(report.text.c_str(), stderr);
+    log.hasErrors = log.hasErrors || !report.isWarning;
+  }
   for (const auto& [key, count] : log.repeats) {
     const auto& [place, check, isWarning] = key;
     if (count == 0) continue;
@@ -112,28 +150,44 @@ std::string describe(Site site) {
 void emit(const Report& report) {
   auto& log = immortal<Log>();
   const std::lock_guard lock(log.mutex);
+  if (ReportList* list = log.collector()) return collect(report, *list);
   log.hasErrors = log.hasErrors || !report.isWarning;
-  const std::string place = describe(report.site);
-  const auto [entry, isFirst] = log.repeats.try_emplace({place, report.check, report.isWarning}, 0);
-  if (!isFirst) {
+  const auto [entry, isFirst] =
+      log.repeats.try_emplace({describe(report.site), report.check, report.isWarning}, 0);
+  if (isFirst || report.failsLaunch) {
+    std::fputs(textOf(report).c_str(), stderr);
+  } else {
     ++entry->second;
-    return;
   }
-  std::string text =
-      fmt::format("{}: {}: {} [{}]\n{}", place, report.isWarning ? "warning" : "error",
-                  report.message, nameOf(report.check), quoteSource(report.site, report.directory));
-  for (const std::string& note : report.notes) text += fmt::format("note: {}\n", note);
-  if (const std::optional<Report::Other>& other = report.other) {
-    text += fmt::format("{}: note: {}\n{}", describe(other->site), other->message,
-                        quoteSource(other->site, other->directory));
-    for (const std::string& note : other->notes) text += fmt::format("note: {}\n", note);
-  }
-  std::fputs(text.c_str(), stderr);
+}
+
+ReportScope::ReportScope(ReportList* list) : outer_(std::exchange(threadsList, list)) {}
+ReportScope::~ReportScope() { threadsList = outer_; }
+ReportList* ReportScope::current() { return threadsList; }
+
+void collectReports() {
+  auto& log = immortal<Log>();
+  const std::lock_guard lock(log.mutex);
+  log.isCollecting = true;
+}
+
+ReportList takeReports() {
+  auto& log = immortal<Log>();
+  const std::lock_guard lock(log.mutex);
+  return std::exchange(log.collected, {});
 }
 
 void emitOutOfMemory(const char* purpose, Site site) noexcept {
   auto& log = immortal<Log>();
   const std::lock_guard lock(log.mutex);
+  if (ReportList* list = log.collector()) {
+    try {
+      return collect(
+          {Check::Capacity, site, fmt::format("the host has no memory left for {}", purpose)},
+          *list);
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it is printed instead
+    }
+  }
   log.hasErrors = true;
   if (site.file != nullptr) {
     std::fprintf(stderr, "%s:%d: ", site.file, site.line);
@@ -148,7 +202,7 @@ void emitOutOfMemory(const char* purpose, Site site) noexcept {
 }
 
 void emitAndExit(const Report& report) {
-  emit(report);
+  std::fputs(textOf(report).c_str(), stderr);
   std::exit(EXIT_FAILURE);
 }
 

@@ -1,4 +1,4 @@
-// Telling the author about a mistake: in compiler form, once per place.
+// Telling the author about a mistake: in compiler form, once per place or failed launch.
 #pragma once
 
 #include <cstdint>
@@ -49,10 +49,40 @@ struct Report {
   };
   std::optional<Other> other = {};
   std::vector<std::string> scopes = {};  // the kernels and functions that a suppression can name
+  bool failsLaunch = false;              // so it is printed each time
 };
 
 // Prints the report, or counts it if its place has had one. An error also makes the process fail.
+// While reports are collected, it does neither.
 void emit(const Report& report);
+
+struct CollectedReport {
+  Check check;
+  std::string file;
+  int line;
+  bool isWarning;
+  std::string text;  // as it would be printed
+};
+using ReportList = std::vector<CollectedReport>;
+
+// While it lives, the list gets the reports of this thread and of the work that it submits. Null
+// stands for the process's.
+class ReportScope {
+ public:
+  explicit ReportScope(ReportList* list);
+  ReportScope(const ReportScope&) = delete;
+  ReportScope& operator=(const ReportScope&) = delete;
+  ~ReportScope();
+
+  static ReportList* current();
+
+ private:
+  ReportList* outer_;
+};
+
+// The same for the rest of the process. What is never taken is printed at exit.
+void collectReports();
+ReportList takeReports();
 
 // An error, which needs no memory itself. It completes "the host has no memory left for".
 void emitOutOfMemory(const char* purpose, Site site = {}) noexcept;

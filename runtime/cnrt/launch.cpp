@@ -49,7 +49,10 @@ std::string faultIn(const LaunchRequest& request, const Chip& chip) {
 }  // namespace
 
 cnrtRet_t LaunchRequest::reject(std::string message) const {
-  return failWith(ifInvalid, {Check::BadLaunch, site, std::move(message)});
+  return failWith(ifInvalid, {.check = Check::BadLaunch,
+                              .site = site,
+                              .message = std::move(message),
+                              .failsLaunch = true});
 }
 
 const Kernel* LaunchRequest::resolve(const void* address) const {

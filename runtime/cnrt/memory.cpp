@@ -14,8 +14,6 @@ using namespace bangcc;
 
 namespace {
 
-std::size_t gdramCapacity() { return deviceChip().gdramGib << 30; }
-
 Report explainBadFree(const std::optional<Region>& region, Site site) {
   if (!region)
     return {Check::WrongSpace, site, "cnrtFree is given memory that is not from cnrtMalloc"};

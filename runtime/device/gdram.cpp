@@ -26,6 +26,7 @@ constexpr std::size_t mostFilled = std::size_t{256} << 20;
 // Freed addresses are not handed out again at once, so that a later use is known for what it is.
 constexpr std::size_t quarantineLength = 256;
 constexpr std::size_t large = std::size_t{256} << 10;
+constexpr std::size_t mostCached = std::size_t{128} << 20;
 
 void adviseWholePages(const Region& region, int advice) {
   if (region.size < large) return;
@@ -50,67 +51,155 @@ Site kept(Site site) {
 
 }  // namespace
 
-void* Gdram::allocate(std::size_t size, std::size_t capacity, Site site) {
-  if (size > capacity) return nullptr;
+bool Gdram::reserve(std::size_t size, std::size_t capacity) {
+  if (size > capacity) return false;
+  if (bytesInUse_.fetch_add(size) + size <= capacity) return true;
+  bytesInUse_ -= size;
+  return false;
+}
+
+std::optional<Region> Gdram::newBlock(std::size_t size) {
   std::size_t gapAfter = std::clamp(size, leastGap, mostGap);
-  const auto newBlock = [&] {
+  const auto ask = [&] {
     return static_cast<std::byte*>(
         std::aligned_alloc(alignment, roundUp(leastGap + size + gapAfter, alignment)));
   };
-  const bool fits = bytesInUse_.fetch_add(size) + size <= capacity;
-  std::byte* block = fits ? newBlock() : nullptr;
-  if (fits && block == nullptr) {
-    // The host is short of addresses, and these two only make reports better.
+  std::byte* block = ask();
+  if (block == nullptr) {
+    // The host is short of addresses, and these only give better reports and speed.
     const std::unique_lock lock(mutex_);
+    shrinkCache(0);
     shortenQuarantine(0);
     gapAfter = leastGap;
-    block = newBlock();
+    block = ask();
   }
-  if (block == nullptr) {
+  if (block == nullptr) return std::nullopt;
+  Region region{
+      .begin = block + leastGap, .size = size, .gapBefore = leastGap, .gapAfter = gapAfter};
+  adviseWholePages(region, MADV_HUGEPAGE);
+  return region;
+}
+
+// The block that was freed last is spared: that is the one that a stale pointer most often has.
+std::optional<Region> Gdram::takeCached(std::size_t size) {
+  if (size < large) return std::nullopt;
+  const std::unique_lock lock(mutex_);
+  if (cache_.empty()) return std::nullopt;
+  const auto found = std::ranges::find(cache_.rbegin() + 1, cache_.rend(), size, &Region::size);
+  if (found == cache_.rend()) return std::nullopt;
+  Region region{.begin = (*found)->begin,
+                .size = size,
+                .gapBefore = leastGap,
+                .gapAfter = (*found)->gapAfter};
+  cache_.erase(std::prev(found.base()));
+  cachedBytes_ -= size;
+  regions_.erase(region.begin - leastGap);
+  ++version_;
+  return region;
+}
+
+void* Gdram::open(std::optional<Region> block, std::size_t size, bool isOverwritten) {
+  if (!block) {
     bytesInUse_ -= size;
     return nullptr;
   }
-  const Region region{.begin = block + leastGap,
-                      .size = size,
-                      .site = kept(site),
-                      .gapBefore = leastGap,
-                      .gapAfter = gapAfter};
-  adviseWholePages(region, MADV_HUGEPAGE);
-  std::memset(region.begin, undefinedByte, std::min(size, mostFilled));
-  add(region, isSanitizing);
-  return region.begin;
+  if (!isOverwritten) std::memset(block->begin, undefinedByte, std::min(size, mostFilled));
+  add(*block, isSanitizing && !isOverwritten);
+  return block->begin;
+}
+
+void* Gdram::allocate(std::size_t size, std::size_t capacity, Site site) {
+  if (!reserve(size, capacity)) return nullptr;
+  std::optional<Region> block = newBlock(size);
+  if (block) block->site = kept(site);
+  return open(std::move(block), size, false);
+}
+
+void* Gdram::allocateTensor(std::size_t size, std::size_t capacity, bool isOverwritten) {
+  if (!reserve(size, capacity)) return nullptr;
+  std::optional<Region> block = takeCached(size);
+  if (!block) block = newBlock(size);
+  if (block) block->isTensor = true;
+  return open(std::move(block), size, isOverwritten);
+}
+
+bool Gdram::adoptTensor(void* begin, std::size_t size, std::size_t capacity) {
+  if (!reserve(size, capacity)) return false;
+  add({.begin = static_cast<std::byte*>(begin), .size = size, .gapAfter = 1, .isTensor = true},
+      false);
+  return true;
+}
+
+Region* Gdram::liveAt(const void* address) {
+  const auto after = regions_.upper_bound(static_cast<const std::byte*>(address));
+  Region* region = after == regions_.begin() ? nullptr : &std::prev(after)->second;
+  return region != nullptr && region->begin == address && !region->freed && region->name == nullptr
+             ? region
+             : nullptr;
+}
+
+void Gdram::setLabel(const void* address, std::string label) {
+  const std::unique_lock lock(mutex_);
+  if (Region* region = liveAt(address))
+    region->label = std::make_shared<const std::string>(std::move(label));
 }
 
 bool Gdram::free(const void* address, Site site) {
   const std::unique_lock lock(mutex_);
-  const auto found = regions_.find(static_cast<const std::byte*>(address) - leastGap);
-  if (found == regions_.end() || found->second.begin != address || found->second.freed)
-    return false;
-
-  found->second.freedAt = kept(site);
-  quarantine(found->second);
+  Region* region = liveAt(address);
+  if (region == nullptr || region->isTensor) return false;
+  region->freedAt = kept(site);
+  markFreed(*region);
+  quarantine(*region);
   // After a reset it is longer, and shrinks slowly.
   shortenQuarantine(std::max(quarantineLength + 2, quarantine_.size()) - 2);
   return true;
+}
+
+void Gdram::freeTensor(const void* address) {
+  const std::unique_lock lock(mutex_);
+  Region& region = *liveAt(address);
+  markFreed(region);
+  if (region.gapBefore == 0) {
+    regions_.erase(static_cast<const std::byte*>(address));
+  } else if (region.size < large) {
+    quarantine(region);
+  } else {
+    cache_.push_back(&region);
+    cachedBytes_ += region.size;
+    shrinkCache(mostCached);
+  }
+  shortenQuarantine(quarantineLength);
 }
 
 void Gdram::reset() {
   const std::unique_lock lock(mutex_);
   shortenQuarantine(quarantineLength);
   for (auto& [block, region] : regions_) {
-    if (region.name != nullptr || region.freed) continue;
+    if (region.name != nullptr || region.freed || region.isTensor) continue;
+    markFreed(region);
     quarantine(region);
     region.wasReset = true;
   }
 }
 
-void Gdram::quarantine(Region& region) {
-  quarantine_.push_back(region.begin - region.gapBefore);
+void Gdram::markFreed(Region& region) {
   region.freed = true;
   region.history = nullptr;
   bytesInUse_ -= region.size;
   ++version_;
+}
+
+void Gdram::quarantine(const Region& region) {
+  quarantine_.push_back(region.begin - region.gapBefore);
   adviseWholePages(region, MADV_DONTNEED);
+}
+
+void Gdram::shrinkCache(std::size_t bytes) {
+  for (; cachedBytes_ > bytes; cache_.pop_front()) {
+    cachedBytes_ -= cache_.front()->size;
+    quarantine(*cache_.front());
+  }
 }
 
 void Gdram::shortenQuarantine(std::size_t length) {

@@ -18,8 +18,15 @@ class Gdram {
   void* allocate(std::size_t size, std::size_t capacity, Site site);
   // False unless a live allocation begins at the address.
   bool free(const void* address, Site site);
-  // Frees every allocation.
+  // Frees every allocation but the tensors.
   void reset();
+
+  // Tensors come and go all the time, so like PyTorch's allocator these use large blocks again.
+  void* allocateTensor(std::size_t size, std::size_t capacity, bool isOverwritten);
+  // The memory stays the caller's, and has no gaps around it. False if there is no room.
+  bool adoptTensor(void* begin, std::size_t size, std::size_t capacity);
+  void freeTensor(const void* address);
+  void setLabel(const void* address, std::string label);
 
   void add(Region region, bool isUndefined);
   void remove(const void* variable);
@@ -31,12 +38,21 @@ class Gdram {
   std::uint64_t version() const { return version_.load(std::memory_order_acquire); }
 
  private:
-  void quarantine(Region& region);
+  bool reserve(std::size_t size, std::size_t capacity);
+  std::optional<Region> newBlock(std::size_t size);
+  std::optional<Region> takeCached(std::size_t size);
+  void* open(std::optional<Region> block, std::size_t size, bool isOverwritten);
+  Region* liveAt(const void* address);
+  void markFreed(Region& region);
+  void quarantine(const Region& region);
+  void shrinkCache(std::size_t bytes);
   void shortenQuarantine(std::size_t length);
 
   mutable ForkSafe<std::shared_mutex> mutex_;
   std::map<const std::byte*, Region> regions_;  // by the start of the gap before each
   std::deque<const std::byte*> quarantine_;
+  std::deque<const Region*> cache_;  // freed tensors that still have their pages, the oldest first
+  std::size_t cachedBytes_ = 0;
   std::atomic<std::size_t> bytesInUse_ = 0;
   std::atomic<std::uint64_t> version_ = 0;
 };

@@ -76,4 +76,10 @@ const Kernel* findKernel(const void* address) {
 
 const Chip& deviceChip() { return *findChip(immortal<Registry>().arch); }
 
+void setDefaultChip(const Chip& chip) {
+  auto& registry = immortal<Registry>();
+  const std::lock_guard lock(registry.mutex);
+  if (registry.kernelCount == 0) registry.arch = chip.arch;
+}
+
 }  // namespace bangcc

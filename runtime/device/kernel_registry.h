@@ -10,5 +10,9 @@ const Kernel* findKernel(const void* address);
 
 // The chip that the first loaded kernel was built for, or the default one.
 BANGCC_API const Chip& deviceChip();
+// It holds until a kernel is loaded.
+void setDefaultChip(const Chip& chip);
+
+inline std::size_t gdramCapacity() { return deviceChip().gdramGib << 30; }
 
 }  // namespace bangcc

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string>
 
 #include "bangcc/chips.h"
 #include "bangcc/site.h"
@@ -46,7 +47,9 @@ struct Region {
   bool isConstant = false;
   bool freed = false;
   Site freedAt{};
-  bool wasReset = false;  // freed by cnrtDeviceReset
+  bool wasReset = false;                               // freed by cnrtDeviceReset
+  bool isTensor = false;                               // Python's, which CNRT may not free
+  std::shared_ptr<const std::string> label = nullptr;  // of a tensor
 
   std::size_t laneSize() const { return roundUp(size, lanes) / lanes; }
   std::size_t span() const { return laneStride == 0 ? size : lanes * laneStride; }

@@ -258,7 +258,10 @@ void KernelRun::conclude() {
         Check::Timeout, kernel.site,
         fmt::format("{} runs for longer than BANGCC_TIMEOUT allows", kernel.name));
   }
-  if (fault_ && !fault_->message.empty()) emit(*fault_);
+  if (fault_ && !fault_->message.empty()) {
+    fault_->failsLaunch = true;
+    emit(*fault_);
+  }
   if (!profile_) return;
   const DefaultFloatMode floatMode;
   profile_->finish(fault_.has_value());

@@ -185,6 +185,14 @@ Scheduler::Status Scheduler::wait(const Mark& mark) {
   return observe(mark);
 }
 
+void Scheduler::recover(Queue& queue) {
+  const Lock lock(mutex_);
+  if (!queue.failedAt_) return;
+  // They are behind another queue's mark, and stay skipped.
+  for (Queue::Entry& entry : queue.entries_) entry.work = nullptr;
+  queue.failedAt_.reset();
+}
+
 bool Scheduler::waitForAll() {
   if (isLost_ || hasStoppedWaiting) return true;
   if (!mayWait()) return false;
@@ -296,6 +304,7 @@ bool Scheduler::startThread() {
 
 void Scheduler::join(Queue& queue, Lock& lock, std::optional<SignalMask>& signals) {
   Work& work = *queue.entries_.front().work;
+  const ReportScope reports(work.reports);
   // A host function takes no worker, because it may wait for a kernel and cannot give way.
   Worker* worker = work.isHostFunction() ? nullptr : idle_.back();
   worker != nullptr ? idle_.pop_back() : void(++hostFunctions_);

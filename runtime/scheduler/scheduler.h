@@ -78,6 +78,8 @@ class Scheduler {
   Mark end(const std::shared_ptr<Queue>& queue);
   Status status(const Mark& mark);
   Status wait(const Mark& mark);
+  // Ends a failure, for the work that comes after.
+  void recover(Queue& queue);
   // Waits for what every queue holds now. False if it refuses. Work that can never end is not
   // waited for: the parent's after fork, or what exit has given up on.
   bool waitForAll();

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "checks/report.h"
 #include "device/core_memory.h"
 #include "profile/task_profile.h"
 #include "sanitizer/undefined_flow.h"
@@ -89,6 +90,7 @@ class Work {
   virtual bool finish() = 0;
 
   Order order;  // set as it is submitted
+  ReportList* const reports = ReportScope::current();
 };
 
 }  // namespace bangcc

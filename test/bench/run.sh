@@ -15,8 +15,9 @@ declare -A commands=(
   [compile]=bench/compile_bench
   [intrinsics]=sweep/intrinsics_sweep
   [sanitizer]=bench/sanitizer_bench
+  [python]=bangcc
 )
-all=(gemm matmul conv tiled scheduler scalar compile intrinsics sanitizer)
+all=(gemm matmul conv tiled scheduler scalar compile intrinsics sanitizer python)
 (($#)) || set -- "${all[@]}"
 targets=()
 for suite; do
@@ -48,6 +49,11 @@ cmake --build build --parallel "$(nproc)" --target "${targets[@]}"
 echo "$(nproc) cores of$(grep -m1 'model name' /proc/cpuinfo | cut -d: -f2), ${BANGCC_ISA:-any} ISA"
 for suite; do
   echo "== $suite"
-  read -ra command <<<"${commands[$suite]}"
-  "build/test/${command[0]}" "${command[@]:1}"
+  if [[ $suite == python ]]; then
+    find_python
+    PYTHONPATH=build/python "${python:?}" test/bench/python_bench.py
+  else
+    read -ra command <<<"${commands[$suite]}"
+    "build/test/${command[0]}" "${command[@]:1}"
+  fi
 done

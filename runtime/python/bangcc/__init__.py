@@ -1,0 +1,15 @@
+"""Compiles BANG C kernels and runs them on NumPy arrays and CPU tensors."""
+
+from ._build import CompileError, CompileWarning
+from ._kernels import Kernel, Kernels, load
+from ._reports import KernelError, KernelWarning
+
+__all__ = [
+    "CompileError",
+    "CompileWarning",
+    "Kernel",
+    "KernelError",
+    "KernelWarning",
+    "Kernels",
+    "load",
+]
