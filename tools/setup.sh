@@ -18,6 +18,10 @@ install_packages() {
   fi
   ((EUID == 0)) || as_root=(sudo)
   "${as_root[@]}" apt-get update
+  if ! apt-get install --simulate "${missing[@]}" >/dev/null; then
+    echo "These packages are in Debian 12. clang-tidy-22 needs its suite bookworm-security." >&2
+    return 1
+  fi
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y --no-install-recommends "${missing[@]}"
 }

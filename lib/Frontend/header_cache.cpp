@@ -239,19 +239,20 @@ class Entries {
     std::set<std::string> mentioned;
     while (const std::optional<PreambleScan> scan = (this->*scanner)(narrowed)) {
       const auto isMentioned = [&](const std::string& name) { return scan->mentions(name); };
-      if (scan->includesToCache.empty()) return "";
-      if (scan->includesToCache.size() < narrowed.includes.size()) {
-        narrowed.includes = scan->includesToCache;
-        continue;
-      }
-      if (llvm::any_of(preamble.guards, isMentioned)) return "";
+      if (scan->includesToCache.empty() || llvm::any_of(preamble.guards, isMentioned)) return "";
       std::vector<MacroSetting> macros;
       for (const MacroSetting& macro : preamble.macros) {
         if (isMentioned(macro.name())) mentioned.insert(macro.name());
         if (mentioned.contains(macro.name())) macros.push_back(macro);
       }
-      if (macros.size() == narrowed.macros.size()) return narrowed.text();
-      narrowed.macros = std::move(macros);
+      // Macros first, because they decide which headers the others bring in.
+      if (macros.size() != narrowed.macros.size()) {
+        narrowed.macros = std::move(macros);
+      } else if (scan->includesToCache.size() != narrowed.includes.size()) {
+        narrowed.includes = scan->includesToCache;
+      } else {
+        return narrowed.text();
+      }
     }
     return std::nullopt;
   }

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import pytest
 import torch
+from conftest import Script
 from torch import nn
 from torch.nn import functional
 
@@ -116,6 +117,16 @@ def test_the_device_and_its_memory() -> None:
     del x
     assert torch.mlu.memory_allocated() == before
     assert torch.mlu.max_memory_allocated() == before + 2**21
+
+
+def test_the_vendors_variable_chooses_the_chip(
+    script: Script, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    code = "import torch, torch_mlu; print(torch.mlu.get_device_capability())"
+    monkeypatch.setenv("TORCH_BANG_ARCH_LIST", "6.0;5.0")
+    assert script(code).stdout == "(5, 0)\n"
+    monkeypatch.setenv("TORCH_BANG_ARCH_LIST", "8.6")
+    assert "TORCH_BANG_ARCH_LIST has '8.6'; choose from 3.0" in script(code).stderr
 
 
 def test_a_data_loader_with_workers() -> None:

@@ -93,9 +93,11 @@ class Kernel:
     def _launch(self, dim: tuple[int, int, int], task_type: int, *values: object) -> None:
         overload, arguments = self._choose(values)
         reports = arguments.run(overload.address, dim, task_type)
-        if reports is not None:
-            deliver(reports, stacklevel=2)
-        arguments.copy_back()
+        try:
+            arguments.copy_back()
+        finally:
+            if reports is not None:
+                deliver(reports, stacklevel=2)
 
     def _choose(self, values: Sequence[object]) -> tuple[_Overload, Arguments]:
         if len(self._overloads) == 1:

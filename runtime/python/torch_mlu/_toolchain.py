@@ -20,6 +20,9 @@ _VERSION: tuple[int, ...] = tuple(map(int, re.findall(r"\d+", torch.__version__)
 if _VERSION < (2, 3):
     raise ImportError(f"bangcc's torch_mlu needs PyTorch 2.3 or later, not {torch.__version__}")
 _LEAST_STANDARD: int = 20 if _VERSION >= (2, 13) else 17
+_OLDER_STANDARDS: tuple[str, ...] = ("98", "03", "0x", "11", "1y", "14") + (
+    ("1z", "17") if _LEAST_STANDARD == 20 else ()
+)
 _CAPABILITIES: dict[str, str] = {"3.0": "compute_30", "5.0": "compute_50", "6.0": "mtp_613"}
 
 
@@ -41,8 +44,7 @@ def include_paths() -> list[str]:
 def _standard_among(flags: Sequence[str]) -> list[str]:
     """The flag that raises the standard to PyTorch's. Old scripts ask for less."""
     asked = [flag for flag in flags if re.fullmatch(r"-std=(c|gnu)\+\+\w+", flag)]
-    year = {"03": 3, "98": 0, "0x": 11, "1y": 14, "1z": 17, "2a": 20, "2b": 23, "2c": 26}
-    if asked and (year.get(asked[-1][-2:]) or int(asked[-1][-2:])) % 98 >= _LEAST_STANDARD:
+    if asked and not asked[-1].endswith(_OLDER_STANDARDS):
         return []
     return [f"-std=c++{_LEAST_STANDARD}"]
 
