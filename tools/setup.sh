@@ -44,7 +44,8 @@ sys.exit(not all(map(util.find_spec, "mypy numpy pytest ruff setuptools torch".s
     [[ -x $python ]] && "$python" -c "$has_all" && return
   done
   if command -v micromamba >/dev/null; then
-    micromamba create --quiet -y -p "$PWD/build/conda" -c conda-forge \
+    install_packages ca-certificates
+    micromamba create -y -p "$PWD/build/conda" -c conda-forge \
       mypy numpy pytest pytorch-cpu ruff setuptools
   else
     python=
