@@ -1,43 +1,60 @@
-# The tests make further copies, with the compiler's sanitizers.
+# Each layer is a folder and a target, and can include only itself and those before it.
+set(bangcc_layers support compute memory report exec ops observers cnrt bindings)
+set(bangcc_layers ${bangcc_layers} PARENT_SCOPE)
+foreach(layer IN LISTS bangcc_layers)
+  file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/layers/${layer}")
+  file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/${layer}"
+    "${CMAKE_CURRENT_BINARY_DIR}/layers/${layer}/${layer}" SYMBOLIC)
+endforeach()
+
+# The tests make further copies, with the compiler's sanitizers. They add to ${target}_options.
 function(bangcc_add_runtime target directory highway_targets)
   set(root "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
-  set(patterns bindings checks cnrt compute device intrinsics profile sanitizer scheduler)
-  list(TRANSFORM patterns REPLACE ".+" "${root}/\\0/*.cpp")
-  file(GLOB sources CONFIGURE_DEPENDS ${patterns})
-  add_library(${target} SHARED ${sources})
-  set_target_properties(${target} PROPERTIES
-    CXX_VISIBILITY_PRESET hidden OUTPUT_NAME cnrt LIBRARY_OUTPUT_DIRECTORY "${directory}")
-  target_include_directories(${target}
-    PRIVATE "${root}" "${root}/include" "${bangcc_BINARY_DIR}/runtime"
-    INTERFACE "$<BUILD_INTERFACE:${bangcc_BINARY_DIR}/include>" "$<INSTALL_INTERFACE:include>")
-  target_compile_definitions(${target} PRIVATE BANGCC_BUILDING_RUNTIME BANGCC_NO_CALL_SITES)
-  set_property(SOURCE "${root}/device/kernel_registry.cpp" PROPERTY COMPILE_DEFINITIONS ${bangcc_interface})
-  target_compile_options(${target} PRIVATE -fno-strict-aliasing -ffp-contract=off -fno-math-errno
-    "--include=${root}/device/thread_sanitizer.h" -fno-trapping-math $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
-
-  # Callers store arguments member by member, and a wider load of those has to wait.
-  file(GLOB intrinsics "${root}/intrinsics/*.cpp")
-  set_property(SOURCE ${intrinsics} PROPERTY COMPILE_OPTIONS -fno-tree-slp-vectorize)
-
   find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS context)
   find_package(hwy 1.0.3 REQUIRED)
   find_package(nlohmann_json 3.11 REQUIRED)
   find_package(Threads REQUIRED)
-  target_link_libraries(${target} PRIVATE Boost::context fmt::fmt hwy::hwy
+
+  set(below ${target}_options)
+  add_library(${below} INTERFACE)
+  target_include_directories(${below} INTERFACE "${root}/include")
+  target_compile_definitions(${below} INTERFACE BANGCC_BUILDING_RUNTIME BANGCC_NO_CALL_SITES)
+  target_compile_options(${below} INTERFACE -fno-strict-aliasing -ffp-contract=off -fno-math-errno
+    "--include=${root}/support/thread_sanitizer.h" -fno-trapping-math $<$<CXX_COMPILER_ID:Clang>:-Wno-pass-failed>)
+  target_link_libraries(${below} INTERFACE Boost::context fmt::fmt hwy::hwy
     nlohmann_json::nlohmann_json Threads::Threads)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
+    target_compile_options(${below} INTERFACE -mssse3)
+    target_compile_definitions(${below} INTERFACE
+      "HWY_DISABLED_TARGETS=(~(${highway_targets}|HWY_EMU128|HWY_SCALAR))")
+  else()
+    target_compile_definitions(${below} INTERFACE HWY_COMPILE_ONLY_STATIC)
+  endif()
+
+  add_library(${target} SHARED)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME cnrt LIBRARY_OUTPUT_DIRECTORY "${directory}")
+  target_include_directories(${target} INTERFACE
+    "$<BUILD_INTERFACE:${bangcc_BINARY_DIR}/include>" "$<INSTALL_INTERFACE:include>")
   # Worker threads and exit handlers outlive a dlclose.
   target_link_options(${target} PRIVATE LINKER:-z,nodelete LINKER:-Bsymbolic-functions)
 
-  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
-    target_compile_options(${target} PRIVATE -mssse3)
-    target_compile_definitions(${target} PRIVATE
-      "HWY_DISABLED_TARGETS=(~(${highway_targets}|HWY_EMU128|HWY_SCALAR))")
-  else()
-    target_compile_definitions(${target} PRIVATE HWY_COMPILE_ONLY_STATIC)
-  endif()
+  foreach(layer IN LISTS bangcc_layers)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${root}/${layer}/*.cpp")
+    add_library(${target}_${layer} OBJECT ${sources})
+    set_target_properties(${target}_${layer} PROPERTIES
+      CXX_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+    target_include_directories(${target}_${layer} PUBLIC "${bangcc_BINARY_DIR}/runtime/layers/${layer}")
+    target_link_libraries(${target}_${layer} PUBLIC ${below})
+    set(below ${target}_${layer})
+    target_link_libraries(${target} PRIVATE ${below})
+  endforeach()
+
+  target_include_directories(${target}_observers PRIVATE "${bangcc_BINARY_DIR}/runtime")
+  set_property(SOURCE "${root}/cnrt/kernel_registry.cpp" PROPERTY COMPILE_DEFINITIONS ${bangcc_interface})
+  # Callers store arguments member by member, and a wider load of those has to wait.
+  target_compile_options(${target}_ops PRIVATE -fno-tree-slp-vectorize)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
-    list(FILTER sources INCLUDE REGEX "/compute/[^/]*$")
-    set_property(SOURCE ${sources} PROPERTY COMPILE_OPTIONS "--include=${root}/compute/arm_vectors.h")
+    target_compile_options(${target}_compute PRIVATE "--include=${root}/compute/arm_vectors.h")
   endif()
 endfunction()
 
@@ -53,9 +70,9 @@ string(SUBSTRING "${hash}" 0 8 hash)
 set(bangcc_interface "BANGCC_INTERFACE_HASH=0x${hash}U")
 set(bangcc_interface "${bangcc_interface}" PARENT_SCOPE)
 
-file(READ profile/page.html page)
+file(READ observers/profile/page.html page)
 file(CONFIGURE OUTPUT profile_page.inc CONTENT "R\"page(@page@)page\"" @ONLY)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS profile/page.html)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS observers/profile/page.html)
 
 # Each instruction set is compiled separately, so only those that differ in speed are kept.
 bangcc_add_runtime(cnrt "${PROJECT_BINARY_DIR}/lib64" "HWY_SSSE3|HWY_AVX2|HWY_AVX3")

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringRef.h>
 
 #include <cstdlib>
 
@@ -14,15 +13,11 @@ constexpr const char* unmodelled[] = {"mtp_322", "mtp_613", "mtp_617", "tp_220",
                                       "tp_270",  "tp_322",  "tp_520"};
 
 // The chips that a name stands for, the preferred one first.
-std::vector<const Chip*> chipsNamed(llvm::StringRef name) {
+std::vector<const Chip*> chipsNamed(const std::string& name) {
   std::vector<const Chip*> found;
   for (const Chip& chip : chips) {
-    const bool isOfFamily =
-        name == chip.generation.computeName || (name == "MLU200" && chip.arch / 100 == 2);
-    if (isOfFamily || name.equals_insensitive(chip.product) ||
-        name.equals_insensitive(chip.archName)) {
+    if (chip.isNamed(name.c_str()))
       found.insert(chip.arch == defaultArch ? found.begin() : found.end(), &chip);
-    }
   }
   return found;
 }

@@ -15,11 +15,11 @@ namespace fs = std::filesystem;
 
 // The end need not exist. A link in /proc stands for an open file, so it is not followed.
 fs::path endOfLinks(const std::string& name) {
-  constexpr int mostLinks = 40;
+  constexpr int maxLinks = 40;
   fs::path path = name;
   std::error_code ignored;
   for (int links = 0; fs::is_symlink(path, ignored); ++links) {
-    if (links == mostLinks)
+    if (links == maxLinks)
       throw DriverError(fmt::format("cannot write '{}': its links form a loop", name));
     const fs::path folder = fs::canonical(fs::absolute(path).parent_path());
     if (folder.string().starts_with("/proc/")) break;

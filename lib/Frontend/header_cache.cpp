@@ -28,7 +28,7 @@ using namespace clang;
 namespace fs = llvm::sys::fs;
 
 // An entry with PyTorch's headers takes a tenth of this.
-constexpr std::uint64_t mostCacheBytes = std::uint64_t{2} << 30;
+constexpr std::uint64_t maxCacheBytes = std::uint64_t{2} << 30;
 
 // An entry becomes part of the user's programs, so no one else may be able to change it.
 bool isTrusted(const fs::file_status& status) {
@@ -189,8 +189,7 @@ class Entries {
   }
 
   bool store(const std::string& entry, llvm::function_ref<bool(const std::string&)> write) const {
-    llvm::pruneCache(folder_,
-                     {.Interval = std::chrono::seconds(0), .MaxSizeBytes = mostCacheBytes});
+    llvm::pruneCache(folder_, {.Interval = std::chrono::seconds(0), .MaxSizeBytes = maxCacheBytes});
     llvm::SmallString<128> suffix;
     fs::createUniquePath("%%%%%%%%.tmp", suffix, false);
     const std::string draft = (entry + "-" + suffix).str();

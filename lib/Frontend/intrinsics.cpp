@@ -23,10 +23,10 @@ const NamespaceDecl* tableOf(const ASTContext& context) {
 }
 
 std::vector<const VarDecl*> allIntrinsics(const ASTContext& context) {
-  std::vector<const VarDecl*> rows;
+  std::vector<const VarDecl*> all;
   for (const Decl* declaration : tableOf(context)->decls())
-    rows.push_back(cast<VarDecl>(declaration));
-  return rows;
+    all.push_back(cast<VarDecl>(declaration));
+  return all;
 }
 
 struct Need {
@@ -51,8 +51,8 @@ void findNeeds(const Stmt* statement, std::vector<Need>& needs) {
 }
 
 // "'__bang_add' on half"
-std::string describeCall(const Row& row, const FunctionDecl& overload) {
-  std::string text = fmt::format("'{}'", row.name);
+std::string describeCall(const char* name, const FunctionDecl& overload) {
+  std::string text = fmt::format("'{}'", name);
   const TemplateArgumentList* arguments = overload.getTemplateSpecializationArgs();
   if (arguments == nullptr) return text;
   const char* separator = " on ";
@@ -94,16 +94,19 @@ const VarDecl* intrinsicCalledBy(const CallExpr& call) {
   return named != nullptr ? intrinsicNamedBy(*named) : nullptr;
 }
 
-Row rowOf(const VarDecl& intrinsic) {
-  const APValue& row = intrinsic.evaluateValue()->getStructField(0);
-  const auto member = [&](unsigned index) {
-    return row.getStructField(index).getInt().getExtValue();
+Descriptor<int> descriptorOf(const VarDecl& intrinsic) {
+  const APValue& descriptor = intrinsic.evaluateValue()->getStructField(0);
+  const APValue& types = descriptor.getStructField(3);
+  const auto member = [](const APValue& object, unsigned index) {
+    return static_cast<unsigned>(object.getStructField(index).getInt().getExtValue());
   };
   StringRef name = intrinsic.getName();
   name.consume_front(overloadedPrefix);
   // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the end of a terminated string
-  return {name.data(), static_cast<int>(member(1)), static_cast<TypeSet>(member(2)),
-          static_cast<TypeSet>(member(3)), static_cast<TypeSet>(member(4))};
+  return {name.data(),
+          member(descriptor, 1) != 0,
+          static_cast<int>(member(descriptor, 2)),
+          {member(types, 0), member(types, 1), member(types, 2)}};
 }
 
 const CXXDefaultArgExpr* defaultedSiteOf(const CallExpr& call) {
@@ -113,13 +116,14 @@ const CXXDefaultArgExpr* defaultedSiteOf(const CallExpr& call) {
 
 std::optional<Unavailability> whyUnavailable(const CallExpr& call, const Chip& chip) {
   const FunctionDecl& overload = *call.getDirectCallee();
-  const Row row = rowOf(*intrinsicCalledBy(call));
+  const Descriptor<int> descriptor = descriptorOf(*intrinsicCalledBy(call));
   std::vector<Need> needs;
   findNeeds(overload.getBody(), needs);
 
   const auto hasTypes = [&](const Chip& candidate) {
-    return llvm::all_of(
-        needs, [&](Need need) { return (row.typesOn(candidate.arch) & only(need.type)) != 0; });
+    return llvm::all_of(needs, [&](Need need) {
+      return (descriptor.types.on(candidate.arch) & only(need.type)) != 0;
+    });
   };
   const auto hasCall = [&](const Chip& candidate) {
     return hasTypes(candidate) &&
@@ -127,7 +131,7 @@ std::optional<Unavailability> whyUnavailable(const CallExpr& call, const Chip& c
   };
   if (hasCall(chip)) return std::nullopt;
   const std::string what =
-      describeCall(row, overload) + (hasTypes(chip) ? " with these arguments" : "");
+      describeCall(descriptor.name, overload) + (hasTypes(chip) ? " with these arguments" : "");
   for (const Chip& later : chips) {
     if (later.arch > chip.arch && hasCall(later)) {
       return Unavailability{
@@ -146,20 +150,14 @@ std::string similarIntrinsic(const ASTContext& context, const std::string& name)
   return "";
 }
 
-bool usesAsyncIntrinsics(const ASTContext& context) {
-  return llvm::any_of(allIntrinsics(context), [](const VarDecl* intrinsic) {
-    return intrinsic->isReferenced() && intrinsic->getName().ends_with("_async");
-  });
-}
-
 std::string declareUsedIntrinsics(const ASTContext& context) {
   std::string text;
   for (const VarDecl* intrinsic : allIntrinsics(context)) {
     if (!intrinsic->isReferenced()) continue;
-    const Row row = rowOf(*intrinsic);
-    text +=
-        fmt::format("BANGCC_INTRINSIC({}, \"{}\", {}, {})\n", intrinsic->getName().str(), row.name,
-                    row.op, spellingOf(intrinsic->getType().getUnqualifiedType(), context));
+    const Descriptor<int> descriptor = descriptorOf(*intrinsic);
+    text += fmt::format("BANGCC_DECLARE({}, \"{}\", {}, {}, {})\n", intrinsic->getName().str(),
+                        descriptor.name, descriptor.isAsync, descriptor.semantics,
+                        spellingOf(intrinsic->getType().getUnqualifiedType(), context));
   }
   return text;
 }

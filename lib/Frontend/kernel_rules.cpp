@@ -20,7 +20,7 @@ namespace {
 
 using namespace clang;
 
-constexpr std::size_t mostBuffersListed = 8;
+constexpr std::size_t maxBuffersListed = 8;
 
 // What the kernels of a file have in common.
 struct Findings {
@@ -61,7 +61,7 @@ class Reach {
         diagnostics, kernel_.getLocation(),
         fmt::format("'{}' needs {} bytes of {}, but {} has {} [bang-capacity]", kernelName(), total,
                     nameOf(space), chip_.name(), chip_.capacity(space)));
-    for (const auto& [size, buffer] : buffers | std::views::take(mostBuffersListed)) {
+    for (const auto& [size, buffer] : buffers | std::views::take(maxBuffersListed)) {
       reportNote(diagnostics, buffer->getLocation(),
                  fmt::format("'{}' is {} bytes", buffer->getName().str(), size));
     }

@@ -75,7 +75,7 @@ Overloads findOverloads(const Program& program) {
     const VarDecl* intrinsic = findIntrinsic(program.context, name);
     if (intrinsic == nullptr || !overloads.names.insert(name).second) continue;
     // On a chip that lacks the intrinsic, the program's function stands in for it.
-    if (rowOf(*intrinsic).typesOn(program.target.chip->arch) != none)
+    if (descriptorOf(*intrinsic).types.on(program.target.chip->arch) != none)
       overloads.functions += functionsFor(name, *intrinsic->getType()->getAsCXXRecordDecl());
   }
   return overloads;

@@ -13,8 +13,8 @@ namespace {
 using namespace clang;
 
 // Several times the standard library's usual headers. Less is parsed in about a second.
-constexpr std::size_t leastTokensCached = 1'000'000;
-constexpr std::size_t mostTokensLeftOut = 50'000;
+constexpr std::size_t minTokensCached = 1'000'000;
+constexpr std::size_t maxTokensLeftOut = 50'000;
 
 // Follows the user's headers, and takes each system header for empty.
 class IncludeWatcher final : public PPCallbacks {
@@ -139,11 +139,11 @@ PreambleScan scanPreamble(const CompilerInvocation& invocation, const std::strin
       return last != nullptr &&
              sources.getFileID(last->getLocation()) != preprocessor.getPredefinesFileID();
     };
-    if (tokens < leastTokensCached || nextToken(preprocessor).isNot(tok::eof) ||
+    if (tokens < minTokensCached || nextToken(preprocessor).isNot(tok::eof) ||
         hasUsersHeader(sources) || llvm::any_of(preamble.macros, isChanged))
       return;
     for (const auto& [include, start] : starts) {
-      if (tokens - start > mostTokensLeftOut) scan.includesToCache.push_back(include);
+      if (tokens - start > maxTokensLeftOut) scan.includesToCache.push_back(include);
     }
     for (const auto& entry : preprocessor.getIdentifierTable())
       scan.identifiers.append(entry.getKey()).append("\n");

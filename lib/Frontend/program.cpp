@@ -50,11 +50,11 @@ class Collector : public RecursiveASTVisitor<Collector> {
   }
 
   bool dataTraverseStmtPre(Stmt* statement) {
-    if (depth_ == mostNesting && !program_.context.getDiagnostics().hasErrorOccurred()) {
+    if (depth_ == maxNesting && !program_.context.getDiagnostics().hasErrorOccurred()) {
       reportError(program_.context.getDiagnostics(), statement->getEndLoc(),
-                  fmt::format("this is nested more than {} levels deep", mostNesting));
+                  fmt::format("this is nested more than {} levels deep", maxNesting));
     }
-    if (depth_ == mostNesting) return false;
+    if (depth_ == maxNesting) return false;
     ++depth_;
     return true;
   }

@@ -29,7 +29,7 @@ std::string heading(const Source& source, const Program& program, const Edits& e
       "#endif\n"
       "{}"
       "__attribute__((unused)) static const ::bangcc::Module bangccModule = {{{}, {}, {}, {}U, "
-      "{}, {}}};\n"
+      "{}}};\n"
       "#define BANGCC_FILE_TAG \"f{:x}\"\n"
       "// cncc lets braces narrow a value.\n"
       "#pragma GCC diagnostic ignored \"-Wnarrowing\"\n"
@@ -43,8 +43,7 @@ std::string heading(const Source& source, const Program& program, const Edits& e
       emittedHeaders(source) + declareUsedIntrinsics(program.context) +
           program.overloadedIntrinsics,
       program.target.chip->arch, program.target.wramLanes, quote(directory), BANGCC_INTERFACE_HASH,
-      program.target.isSanitized, usesAsyncIntrinsics(program.context),
-      llvm::xxh3_64bits(emittedHeaders(source) + macros + body));
+      program.target.isSanitized, llvm::xxh3_64bits(emittedHeaders(source) + macros + body));
   for (const std::string& name : program.unimplemented)
     text += fmt::format("BANGCC_UNIMPLEMENTED({})\n", name);
   return text + llvm::join(edits.declarations(), "") + macros;

@@ -13,7 +13,7 @@ using namespace clang;
 
 constexpr Writes anyWrites = {true, true, true};
 // Ends the search in types that point to themselves.
-constexpr unsigned mostPointers = 3;
+constexpr unsigned maxPointers = 3;
 
 unsigned depthWithin(QualType type, unsigned pointersLeft) {
   if (type.isNull() || pointersLeft == 0) return 0;
@@ -64,7 +64,7 @@ void addIndirect(const Writes& callee, Writes& writes) {
 
 }  // namespace
 
-unsigned pointerDepth(QualType type) { return depthWithin(type, mostPointers); }
+unsigned pointerDepth(QualType type) { return depthWithin(type, maxPointers); }
 
 bool UnseenCode::contains(const FunctionDecl* function) const {
   return function == nullptr || !seen_.contains(function->getDefinition());

@@ -7,11 +7,11 @@
 
 #include "bangcc/bindings.h"
 #include "bindings/reports.h"
+#include "cnrt/kernel_registry.h"
 #include "cnrt/launch.h"
 #include "cnrt/status.h"
-#include "device/gdram.h"
-#include "device/immortal.h"
-#include "device/kernel_registry.h"
+#include "memory/gdram.h"
+#include "support/immortal.h"
 
 using namespace bangcc;
 

@@ -1,6 +1,7 @@
+// bindings/ is what the Python packages call in libcnrt, as bangcc/bindings.h declares it.
 #pragma once
 
-#include "checks/report.h"
+#include "report/report.h"
 
 namespace bangcc {
 

@@ -1,52 +1,35 @@
 // The device, and the memory of tensors, for torch_mlu.
-#include <strings.h>
-
 #include <algorithm>
-#include <deque>
 #include <functional>
 
 #include "bangcc/bindings.h"
-#include "device/gdram.h"
-#include "device/immortal.h"
-#include "device/kernel_registry.h"
-#include "device/unloading.h"
-#include "sanitizer/host_transfer.h"
-#include "scheduler/scheduler.h"
+#include "cnrt/kernel_registry.h"
+#include "exec/scheduler.h"
+#include "memory/gdram.h"
+#include "observers/races/host_access.h"
+#include "support/deferred_frees.h"
+#include "support/immortal.h"
+#include "support/process_state.h"
 
 using namespace bangcc;
 
 namespace {
 
 // A host that runs ahead of the device is held back at this much, or at 4,096 small tensors.
-constexpr std::size_t mostWaitingBytes = std::size_t{256} << 20;
-constexpr std::size_t leastCountedBytes = mostWaitingBytes / 4096;
-
-struct Free {
-  void* data;
-  void (*release)(void*);
-  void* owner;
-  std::size_t countedBytes = 0;
-  std::function<bool()> isDue = nullptr;
-
-  void carryOut() const {
-    immortal<Gdram>().freeTensor(data);
-    if (release != nullptr) release(owner);
-  }
-};
+constexpr std::size_t maxWaitingBytes = std::size_t{256} << 20;
+constexpr std::size_t minCountedBytes = maxWaitingBytes / 4096;
 
 struct WaitingFrees {
   ForkSafe<> mutex;
-  std::deque<Free> frees;
+  DeferredFrees frees;
   std::size_t bytes = 0;
 };
 
 }  // namespace
 
 bool bangccSetDefaultChip(const char* name) {
-  const Chip* chip = std::ranges::find_if(chips, [&](const Chip& each) {
-    return std::ranges::any_of(std::array{each.product, each.archName, each.generation.computeName},
-                               [&](const char* own) { return strcasecmp(own, name) == 0; });
-  });
+  const Chip* chip =
+      std::ranges::find_if(chips, [&](const Chip& each) { return each.isNamed(name); });
   if (chip != std::end(chips)) setDefaultChip(*chip);
   return chip != std::end(chips);
 }
@@ -65,31 +48,34 @@ void bangccLabelTensor(const void* data, const char* label) {
 
 void bangccFreeTensor(void* data, void (*release)(void*), void* owner) {
   if (isWorkLeftRunning) return;
-  Free request = {data, release, owner};
+  const auto free = [=] {
+    immortal<Gdram>().freeTensor(data);
+    if (release != nullptr) release(owner);
+  };
   auto& scheduler = immortal<Scheduler>();
-  if (scheduler.busyQueues() == 0) return request.carryOut();
+  if (scheduler.busyQueues() == 0) return free();
 
   const std::optional<Region> region = immortal<Gdram>().find(data);
-  request.countedBytes = std::max(leastCountedBytes, region ? region->size : 0);
-  request.isDue = scheduler.watchAll();
+  const std::size_t counted = std::max(minCountedBytes, region ? region->size : 0);
+  std::function<bool()> isDue = scheduler.watchAll();
   auto& waiting = immortal<WaitingFrees>();
   const std::lock_guard lock(waiting.mutex);
-  waiting.bytes += request.countedBytes;
-  waiting.frees.push_back(std::move(request));
+  waiting.bytes += counted;
+  waiting.frees.add(std::move(isDue), [=, &waiting] {
+    free();
+    waiting.bytes -= counted;
+  });
 }
 
 bool bangccReclaimTensors() {
   auto& waiting = immortal<WaitingFrees>();
   const std::lock_guard lock(waiting.mutex);
-  for (; !waiting.frees.empty() && waiting.frees.front().isDue(); waiting.frees.pop_front()) {
-    waiting.frees.front().carryOut();
-    waiting.bytes -= waiting.frees.front().countedBytes;
-  }
-  return waiting.bytes > mostWaitingBytes;
+  waiting.frees.carryOutDue();
+  return waiting.bytes > maxWaitingBytes;
 }
 
 void bangccNoteHostAccess(const void* data, size_t bytes, bool isWrite) {
   if (!isSanitizing || bytes == 0) return;
-  watchTransfer({"a PyTorch operator", {}, 0}, issueOnHost(),
-                isWrite ? Access::Write : Access::Read, data, bytes);
+  checkHostAccess({"a PyTorch operator", {}, false}, issueOnHost(),
+                  isWrite ? Access::Write : Access::Read, data, bytes);
 }

@@ -1,7 +1,7 @@
 // The published peak figures, which programs divide their own by.
 #include <cndev.h>
 
-#include "device/kernel_registry.h"
+#include "cnrt/kernel_registry.h"
 
 namespace {
 

@@ -5,7 +5,7 @@
 #include <cstdio>
 
 #include "cnrt/attributes.h"
-#include "device/kernel_registry.h"
+#include "cnrt/kernel_registry.h"
 
 struct CNcontext_st {};
 

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "device/immortal.h"
+#include "support/immortal.h"
 
 namespace bangcc {
 

@@ -1,6 +1,7 @@
 // Conversions in host memory. Where the vendor's header is silent, they follow what
 // qcrs/mlu-remote-runtime measured on CNRT 6.5.2.
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -9,9 +10,9 @@
 
 #include "bangcc/half_bits.h"
 #include "cnrt/handles.h"
-#include "compute/scalar_meanings.h"
-#include "device/float_mode.h"
-#include "device/immortal.h"
+#include "compute/scalar_semantics.h"
+#include "support/float_mode.h"
+#include "support/immortal.h"
 
 using namespace bangcc;
 
@@ -62,7 +63,7 @@ constexpr Codec plainCodec = {
       using Limits = std::numeric_limits<T>;
       if (std::is_integral_v<T>) {
         value = std::isnan(value) ? 0
-                                  : std::clamp<Number>(compute::roundWhole(mode, value),
+                                  : std::clamp<Number>(compute::roundToInteger(mode, value),
                                                        Limits::lowest(), Limits::max());
       }
       const auto stored = static_cast<T>(value);
@@ -188,14 +189,19 @@ cnrtRet_t run(Cast cast, const void* src, void* dst, int count, cnrtQuantizedPar
 
 }  // namespace
 
+// Both work on the bits, which neither the host's rounding mode nor its traps can affect.
 cnrtRet_t cnrtConvertFloatToHalf(uint16_t* result, float value) {
-  const DefaultFloatMode floatMode;
-  return give(result, narrow<Rounding::NearestEven>(value)[0], CNRT_RET_ERR_INVALID);
+  // A cast could trap. This gets zero and subnormals wrong, but they still round to zero.
+  const auto bits = std::bit_cast<std::uint32_t>(value);
+  const std::uint64_t exponent = (bits >> 23) & 0xff;
+  const std::uint64_t widened = (std::uint64_t{bits >> 31} << 63) |
+                                (std::uint64_t{bits & 0x7fffff} << 29) |
+                                ((exponent == 0xff ? 0x7ff : exponent + 1023 - 127) << 52);
+  return cnrtConvertDoubleToHalf(result, std::bit_cast<double>(widened));
 }
 
 cnrtRet_t cnrtConvertDoubleToHalf(uint16_t* result, double value) {
-  const DefaultFloatMode floatMode;
-  return give(result, narrowInSoftware(value, Rounding::NearestEven)[0], CNRT_RET_ERR_INVALID);
+  return give(result, HalfFormat::encode(value, Rounding::NearestEven), CNRT_RET_ERR_INVALID);
 }
 
 cnrtRet_t cnrtConvertHalfToFloat(float* result, uint16_t value) {

@@ -5,8 +5,8 @@
 #include <tuple>
 
 #include "cnrt/attributes.h"
+#include "cnrt/kernel_registry.h"
 #include "cnrt/status.h"
-#include "device/kernel_registry.h"
 
 using namespace bangcc;
 

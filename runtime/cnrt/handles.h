@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cnrt/status.h"
-#include "device/fork_safe.h"
+#include "support/fork_safe.h"
 
 namespace bangcc {
 

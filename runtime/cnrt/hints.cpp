@@ -5,7 +5,7 @@
 
 #include "cnrt/queue.h"
 #include "cnrt/status.h"
-#include "device/immortal.h"
+#include "support/immortal.h"
 
 using namespace bangcc;
 

@@ -6,13 +6,13 @@
 #include <bit>
 #include <utility>
 
+#include "cnrt/kernel_registry.h"
 #include "cnrt/launch_limits.h"
 #include "cnrt/queue.h"
 #include "cnrt/status.h"
-#include "device/immortal.h"
-#include "device/kernel_registry.h"
-#include "device/settings.h"
-#include "scheduler/kernel_run.h"
+#include "exec/kernel_run.h"
+#include "observers/tools.h"
+#include "support/immortal.h"
 
 namespace bangcc {
 namespace {
@@ -23,10 +23,10 @@ thread_local Launch* innermostLaunch = nullptr;
 std::string faultIn(const LaunchRequest& request, const Chip& chip) {
   const cnrtDim3_t dim = request.dim;
   const double tasks = static_cast<double>(dim.x) * dim.y * dim.z;
-  if (tasks == 0 || tasks > mostTasks) {
+  if (tasks == 0 || tasks > maxTasks) {
     return fmt::format(
         "with dimensions {{{}, {}, {}}}, but each must be at least 1 and their product at most {}",
-        dim.x, dim.y, dim.z, mostTasks);
+        dim.x, dim.y, dim.z, maxTasks);
   }
   const auto cores = std::bit_cast<unsigned>(request.type);
   if (cores == CNRT_FUNC_TYPE_BLOCK || cores == CNRT_FUNC_TYPE_BLOCK1) return "";
@@ -75,8 +75,8 @@ cnrtRet_t LaunchRequest::submit(const Kernel& kernel, void* const* arguments) co
     }
   }
   return askScheduler([&](Scheduler& scheduler) {
-    return scheduler.submit(target, std::make_unique<KernelRun>(
-                                        Grid(kernel, dim, type, settings().workers), arguments));
+    return scheduler.submit(target,
+                            std::make_unique<KernelRun>(kernel, dim, type, arguments, allTools()));
   });
 }
 

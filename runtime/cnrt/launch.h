@@ -1,7 +1,7 @@
 #pragma once
 
 #include "bangcc/kernel.h"
-#include "checks/report.h"
+#include "report/report.h"
 
 namespace bangcc {
 

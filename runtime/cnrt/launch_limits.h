@@ -8,7 +8,7 @@
 namespace bangcc {
 
 // taskDim is an int.
-constexpr int mostTasks = std::numeric_limits<int>::max();
+constexpr int maxTasks = std::numeric_limits<int>::max();
 
 // In clusters.
 inline int widestUnion(const Chip& chip) {

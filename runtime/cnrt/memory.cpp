@@ -1,14 +1,14 @@
 // Allocation.
 
-#include "checks/operand.h"
+#include "cnrt/kernel_registry.h"
 #include "cnrt/queue.h"
 #include "cnrt/status.h"
-#include "device/gdram.h"
-#include "device/immortal.h"
-#include "device/kernel_registry.h"
-#include "device/pinned_memory.h"
-#include "device/unloading.h"
-#include "sanitizer/host_transfer.h"
+#include "memory/gdram.h"
+#include "memory/pinned_memory.h"
+#include "observers/races/host_access.h"
+#include "report/regions.h"
+#include "support/immortal.h"
+#include "support/process_state.h"
 
 using namespace bangcc;
 
@@ -69,9 +69,9 @@ cnrtRet_t cnrtMallocHost(void** pointer, size_t bytes, cnrtMemType_t type) {
 cnrtRet_t cnrtFreeHost(void* pointer) {
   if (pointer == nullptr) return cnrtSuccess;
   return orNoMemory([&] {
-    const auto uses = immortal<PinnedMemory>().free(pointer, immortal<Scheduler>().watchAll());
-    if (!uses) return failWith(cnrtErrorArgsInvalid);
-    watchHostFree(*uses);
+    const auto freed = immortal<PinnedMemory>().free(pointer, immortal<Scheduler>().watchAll());
+    if (!freed) return failWith(cnrtErrorArgsInvalid);
+    checkHostFree(*freed);
     return cnrtSuccess;
   });
 }
@@ -82,8 +82,8 @@ cnrtRet_t cnrtPointerGetAttributes(cnrtPointerAttributes_t* attributes, const vo
   if (region && !region->freed &&
       static_cast<std::size_t>(region->offsetOf(pointer)) < region->size)
     result = {cnrtMemTypeDevice, 0, region->size, asBytes(pointer), nullptr};
-  if (const std::optional<std::size_t> size = immortal<PinnedMemory>().sizeAround(pointer))
-    result = {cnrtMemTypeHost, 0, *size, nullptr, asBytes(pointer)};
+  if (const auto pinned = immortal<PinnedMemory>().find(pointer); pinned && !pinned->isFreed)
+    result = {cnrtMemTypeHost, 0, pinned->size, nullptr, asBytes(pointer)};
   return give(attributes, result, cnrtErrorArgsInvalid);
 }
 

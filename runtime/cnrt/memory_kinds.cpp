@@ -1,7 +1,7 @@
 // Constant and queue-ordered memory, both of which are plain device memory here.
 #include "cnrt/queue.h"
 #include "cnrt/status.h"
-#include "device/immortal.h"
+#include "support/immortal.h"
 
 using namespace bangcc;
 

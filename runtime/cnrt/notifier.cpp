@@ -5,7 +5,7 @@
 
 #include "cnrt/handles.h"
 #include "cnrt/queue.h"
-#include "device/immortal.h"
+#include "support/immortal.h"
 
 using namespace bangcc;
 

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "cnrt/handles.h"
+#include "cnrt/kernel_registry.h"
 #include "cnrt/launch.h"
-#include "device/immortal.h"
-#include "device/kernel_registry.h"
+#include "support/immortal.h"
 
 using namespace bangcc;
 

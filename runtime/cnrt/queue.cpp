@@ -4,7 +4,7 @@
 #include <tuple>
 
 #include "cnrt/handles.h"
-#include "device/immortal.h"
+#include "support/immortal.h"
 
 namespace bangcc {
 namespace {

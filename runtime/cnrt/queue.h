@@ -4,8 +4,8 @@
 
 #include "cnrt.h"
 #include "cnrt/status.h"
-#include "device/immortal.h"
-#include "scheduler/scheduler.h"
+#include "exec/scheduler.h"
+#include "support/immortal.h"
 
 namespace bangcc {
 

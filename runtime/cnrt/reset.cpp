@@ -1,9 +1,9 @@
 #include "cnrt/notifier.h"
 #include "cnrt/queue.h"
 #include "cnrt/status.h"
-#include "device/gdram.h"
-#include "device/immortal.h"
-#include "device/unloading.h"
+#include "memory/gdram.h"
+#include "support/immortal.h"
+#include "support/process_state.h"
 
 using namespace bangcc;
 

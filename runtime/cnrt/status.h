@@ -1,9 +1,10 @@
+// cnrt/ is the host's API. This is how its calls fail.
 #pragma once
 
 #include <new>
 
-#include "checks/report.h"
 #include "cnrt.h"
+#include "report/report.h"
 
 namespace bangcc {
 

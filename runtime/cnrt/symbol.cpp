@@ -1,7 +1,7 @@
 // The host's way to __mlu_device__ and __mlu_const__ variables.
 #include "cnrt/status.h"
-#include "device/gdram.h"
-#include "device/immortal.h"
+#include "memory/gdram.h"
+#include "support/immortal.h"
 
 using namespace bangcc;
 

@@ -6,20 +6,21 @@
 #include <functional>
 #include <limits>
 
-#include "checks/operand.h"
-#include "checks/suppressions.h"
 #include "cnrt/queue.h"
 #include "cnrt/status.h"
 #include "compute/move.h"
-#include "device/gdram.h"
-#include "device/immortal.h"
-#include "sanitizer/host_transfer.h"
+#include "memory/gdram.h"
+#include "observers/races/host_access.h"
+#include "report/regions.h"
+#include "report/suppressions.h"
+#include "support/immortal.h"
+#include "support/process_state.h"
 
 using namespace bangcc;
 
 namespace {
 
-using Transfer = std::function<void(const Order&)>;
+using Transfer = std::function<void(const Submission&)>;
 
 enum class Side : std::uint8_t { Host, Device, Either };
 
@@ -68,9 +69,9 @@ Transfer planCopy(const Call& call, void* dst, const void* src, std::size_t byte
   checkSide(call, sideOf(cnrtMemcpyDevToHost), Access::Write, dst, bytes);
   const std::size_t readable =
       checkSide(call, sideOf(cnrtMemcpyHostToDev), Access::Read, src, bytes);
-  return [=](const Order& order) {
-    watchTransfer(call, order, Access::Read, src, readable);
-    watchTransfer(call, order, Access::Write, dst, bytes);
+  return [=](const Submission& submission) {
+    checkHostAccess(call, submission, Access::Read, src, readable);
+    checkHostAccess(call, submission, Access::Write, dst, bytes);
     std::memmove(dst, src, readable);
     std::memset(static_cast<std::byte*>(dst) + readable, undefinedByte, bytes - readable);
   };
@@ -78,8 +79,8 @@ Transfer planCopy(const Call& call, void* dst, const void* src, std::size_t byte
 
 Transfer planFill(const Call& call, void* dst, int value, std::size_t bytes) {
   checkSide(call, Side::Device, Access::Write, dst, bytes);
-  return [=](const Order& order) {
-    watchTransfer(call, order, Access::Write, dst, bytes);
+  return [=](const Submission& submission) {
+    checkHostAccess(call, submission, Access::Write, dst, bytes);
     std::memset(dst, value, bytes);
   };
 }
@@ -87,8 +88,8 @@ Transfer planFill(const Call& call, void* dst, int value, std::size_t bytes) {
 Transfer planWordFill(const Call& call, void* dst, std::uint32_t value, std::size_t count) {
   checkSide(call, Side::Device, Access::Write, dst,
             count > SIZE_MAX / sizeof value ? SIZE_MAX : count * sizeof value);
-  return [=](const Order& order) {
-    watchTransfer(call, order, Access::Write, dst, count * sizeof value);
+  return [=](const Submission& submission) {
+    checkHostAccess(call, submission, Access::Write, dst, count * sizeof value);
     compute::fill(sizeof value, asBytes(dst), value, count);
   };
 }
@@ -100,11 +101,9 @@ cnrtRet_t transfer(std::size_t bytes, std::optional<cnrtQueue_t> handle, Plan pl
   if (handle && !queue) return failWith(cnrtErrorArgsInvalid);
   if (bytes == 0) return cnrtSuccess;
   try {
-    if (queue) {
-      immortal<Scheduler>().submit(queue, plan());
-    } else {
-      plan()(issueOnHost());
-    }
+    if (queue)
+      return askScheduler([&](Scheduler& scheduler) { return scheduler.submit(queue, plan()); });
+    plan()(issueOnHost());
     return cnrtSuccess;
   } catch (const Report& report) {
     return failWith(cnrtErrorArgsInvalid, report);
@@ -144,7 +143,7 @@ cnrtRet_t copyBox(const char* name, const Box& dst, const Box& src, const cnrtEx
   if (std::min({extent.width, extent.height, extent.depth}) == 0 || !dst.holds(extent) ||
       !src.holds(extent))
     return failWith(cnrtErrorArgsInvalid);
-  const Call call = {name, {}, 0};
+  const Call call = {name, {}, false};
   return copy(call, direction, extent.width, handle, [&]() -> Transfer {
     // Every row is checked before the first is copied.
     std::vector<Transfer> rows;
@@ -152,8 +151,8 @@ cnrtRet_t copyBox(const char* name, const Box& dst, const Box& src, const cnrtEx
       for (std::size_t y = 0; y < extent.height; ++y)
         rows.push_back(planCopy(call, dst.row(y, z), src.row(y, z), extent.width, direction));
     }
-    return [rows = std::move(rows)](const Order& order) {
-      for (const Transfer& row : rows) row(order);
+    return [rows = std::move(rows)](const Submission& submission) {
+      for (const Transfer& row : rows) row(submission);
     };
   });
 }
@@ -176,14 +175,14 @@ bool staysOnHost(const void* dst, const void* src, cnrtMemTransDir_t direction) 
 
 cnrtRet_t bangccMemcpy(const char* file, int line, void* dst, const void* src, size_t bytes,
                        cnrtMemTransDir_t direction) {
-  const Call call = {"cnrtMemcpy", {file, line}, 0};
+  const Call call = {"cnrtMemcpy", {file, line}, false};
   return copy(call, direction, bytes, std::nullopt,
               [&] { return planCopy(call, dst, src, bytes, direction); });
 }
 
 cnrtRet_t bangccMemcpyAsync(const char* file, int line, void* dst, const void* src, size_t bytes,
                             cnrtQueue_t queue, cnrtMemTransDir_t direction) {
-  const Call call = {"cnrtMemcpyAsync", {file, line}, 0};
+  const Call call = {"cnrtMemcpyAsync", {file, line}, false};
   if (bytes != 0 && staysOnHost(dst, src, direction)) {
     return failWith(cnrtErrorMemcpyDirectionInvalid,
                     {Check::WrongSpace, call.site,
@@ -194,14 +193,15 @@ cnrtRet_t bangccMemcpyAsync(const char* file, int line, void* dst, const void* s
 }
 
 cnrtRet_t bangccMemset(const char* file, int line, void* pointer, int value, size_t bytes) {
-  return transfer(bytes, std::nullopt,
-                  [&] { return planFill({"cnrtMemset", {file, line}, 0}, pointer, value, bytes); });
+  return transfer(bytes, std::nullopt, [&] {
+    return planFill({"cnrtMemset", {file, line}, false}, pointer, value, bytes);
+  });
 }
 
 cnrtRet_t bangccMemsetAsync(const char* file, int line, void* pointer, int value, size_t bytes,
                             cnrtQueue_t queue) {
   return transfer(bytes, queue, [&] {
-    return planFill({"cnrtMemsetAsync", {file, line}, 0}, pointer, value, bytes);
+    return planFill({"cnrtMemsetAsync", {file, line}, false}, pointer, value, bytes);
   });
 }
 
@@ -273,12 +273,13 @@ cnrtRet_t cnrtMemsetD8Async(void* pointer, uint8_t value, size_t count, cnrtQueu
 }
 
 cnrtRet_t cnrtMemsetD32(void* pointer, uint32_t value, size_t count) {
-  return transfer(count, std::nullopt,
-                  [&] { return planWordFill({"cnrtMemsetD32", {}, 0}, pointer, value, count); });
+  return transfer(count, std::nullopt, [&] {
+    return planWordFill({"cnrtMemsetD32", {}, false}, pointer, value, count);
+  });
 }
 
 cnrtRet_t cnrtMemsetD32Async(void* pointer, uint32_t value, size_t count, cnrtQueue_t queue) {
   return transfer(count, queue, [&] {
-    return planWordFill({"cnrtMemsetD32Async", {}, 0}, pointer, value, count);
+    return planWordFill({"cnrtMemsetD32Async", {}, false}, pointer, value, count);
   });
 }

@@ -7,8 +7,8 @@
 #define HWY_TARGET_INCLUDE "compute/activate.cpp"
 #include <hwy/foreach_target.h>
 
-#include "compute/flags-inl.h"
-#include "compute/meanings-inl.h"
+#include "compute/bit_masks-inl.h"
+#include "compute/semantics-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bangcc::compute::HWY_NAMESPACE {
@@ -26,14 +26,14 @@ HWY_INLINE FloatVector all(float value) { return hn::Set(Floats(), value); }
 
 HWY_NOINLINE void markOutside(Task& task, hn::Mask<Floats> mask, std::size_t first) {
   if (!std::exchange(task.hasOutside, true)) std::memset(task.outside, 0, task.count);
-  for (std::uint64_t bits = flagsOf(Floats(), mask); bits != 0; bits &= bits - 1)
+  for (std::uint64_t bits = bitsOfMask(Floats(), mask); bits != 0; bits &= bits - 1)
     task.outside[first + std::countr_zero(bits)] = 1;
 }
 
 HWY_NOINLINE FloatVector applyRule(Task& task, FloatVector x, FloatVector y, std::size_t first) {
   const ActivationRule& rule = task.rule;
-  auto isOutside = hn::Or(hn::Lt(x, all(rule.valid.least)), hn::Gt(x, all(rule.valid.most)));
-  if (rule.wantsWholeNumbers) isOutside = hn::Or(isOutside, hn::Lt(hn::Floor(x), x));
+  auto isOutside = hn::Or(hn::Lt(x, all(rule.valid.min)), hn::Gt(x, all(rule.valid.max)));
+  if (rule.wantsIntegers) isOutside = hn::Or(isOutside, hn::Lt(hn::Floor(x), x));
   if (!hn::AllFalse(Floats(), isOutside)) markOutside(task, isOutside, first);
 
   // To the 2xx tables, a NaN is the infinity of its sign.
@@ -50,9 +50,9 @@ void loop(Task& task, T* dst, const T* src) {
   const Floats d;
   // Between these the rule has nothing to say.
   const ActivationRule& rule = task.rule;
-  const FloatVector least = all(
-      rule.wantsWholeNumbers ? INFINITY : std::max({rule.valid.least, rule.below.limit, -FLT_MAX}));
-  const FloatVector most = all(std::min({rule.valid.most, rule.above.limit, FLT_MAX}));
+  const FloatVector least =
+      all(rule.wantsIntegers ? INFINITY : std::max({rule.valid.min, rule.below.limit, -FLT_MAX}));
+  const FloatVector most = all(std::min({rule.valid.max, rule.above.limit, FLT_MAX}));
   const bool saturates = task.saturates;
   forEachVector(d, task.count, [&](std::size_t at, std::size_t lanes) BANGCC_LAMBDA {
     const FloatVector x = load(d, src + at, lanes);

@@ -15,8 +15,8 @@ constexpr Op activationFunctions[] = {Op::Exp,  Op::Exp2,    Op::Log,      Op::R
 // A function with the cut-offs of the card's table.
 struct ActivationRule {
   struct Range {
-    float least;
-    float most;
+    float min;
+    float max;
   };
   // The result for an input beyond a limit.
   struct Cutoff {
@@ -29,7 +29,7 @@ struct ActivationRule {
   Range valid;
   Cutoff below = {-__builtin_inff(), 0};
   Cutoff above = {__builtin_inff(), 0};
-  bool wantsWholeNumbers = false;
+  bool wantsIntegers = false;
   bool rejectsInfinity = false;  // gives NaN for it, unless the chip saturates
 };
 

@@ -9,9 +9,9 @@
 
 #include "compute/convert.h"
 #include "compute/move.h"
-#include "compute/scalar_meanings.h"
+#include "compute/scalar_semantics.h"
 #include "compute/window.h"
-#include "device/region.h"
+#include "support/bytes.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "compute/conv.cpp"
@@ -147,17 +147,19 @@ class Product {
         columns_(outputWidth(window_)),
         pixels_(outputHeight(window_) * columns_),
         taps_(std::size_t{window_.kernelHeight} * window_.kernelWidth),
-        planes_(!isReal && bitsOf(shape_.srcType) == 16 && bitsOf(shape_.weightType) == 16 ? 2 : 1),
-        hasPanels_(isReal || pixels_ * planes_ > 2),
+        planes_(!isFloatValue && bitsOf(shape_.srcType) == 16 && bitsOf(shape_.weightType) == 16
+                    ? 2
+                    : 1),
+        hasPanels_(isFloatValue || pixels_ * planes_ > 2),
         tapSteps_((hasPanels_ ? roundUp(window_.channels, group) : task.weights.channels) / group),
         steps_(taps_ * tapSteps_),
-        mostSteps_(isReal || task.isOfBytes() ? steps_ : mostWideTerms / group),
+        maxSteps_(isFloatValue || task.isOfBytes() ? steps_ : maxWideTerms / group),
         planeSteps_((std::size_t{window_.height} * window_.width * tapSteps_) + floatLanes),
         suitsFloats_(output_.suitsFloats(taps_ * window_.channels)) {
     // The last square of a panel, and the last vector of a plane, may run over.
     const std::size_t panelSize = hasPanels_ ? (steps_ + floatLanes) * panelWidth : 0;
-    const std::size_t mostRuns = taps_ + (steps_ / (mostWideTerms / group));
-    panel_ = workspace(panelSize + (planes_ * planeSteps_) + (2 * mostRuns));
+    const std::size_t maxRuns = taps_ + (steps_ / (maxWideTerms / group));
+    panel_ = workspace(panelSize + (planes_ * planeSteps_) + (2 * maxRuns));
     layOutImage(panel_ + panelSize);
     listRuns(reinterpret_cast<Run*>(panel_ + panelSize + (planes_ * planeSteps_)));
     for (std::size_t i = 0; i < floatLanes; ++i)
@@ -176,11 +178,11 @@ class Product {
  private:
   using Element = Dot::Element;
   using Rows = std::span<const std::byte* const>;
-  static constexpr bool isReal = std::is_same_v<Element, float>;
+  static constexpr bool isFloatValue = std::is_same_v<Element, float>;
   static constexpr std::size_t group = groupSize<Dot>;
   // To keep 32-bit sums exact, sums with a 16-bit side are moved to doubles after this many terms,
   // and 16-bit inputs for 16-bit weights are split into planes of their low and high bytes.
-  static constexpr std::size_t mostWideTerms = 256;
+  static constexpr std::size_t maxWideTerms = 256;
 
   void layOutImage(std::int32_t* room) {
     const bool isPadded = tapSteps_ * group != window_.channels;
@@ -231,11 +233,11 @@ class Product {
     }
   }
 
-  // No run crosses a multiple of mostSteps_.
+  // No run crosses a multiple of maxSteps_.
   void listRuns(Run* first) {
     const std::size_t tapsTogether = window_.dilationWidth == 1 ? window_.kernelWidth : 1;
     Run* next = first;
-    std::size_t room = mostSteps_;
+    std::size_t room = maxSteps_;
     for (std::size_t y = 0; y < window_.kernelHeight; ++y) {
       for (std::size_t x = 0; x < window_.kernelWidth; x += tapsTogether) {
         std::size_t offset = inputPixel(window_, 0, 0, y, x) * tapSteps_;
@@ -243,7 +245,7 @@ class Product {
           const std::size_t steps = std::min(room, end - offset);
           *next++ = {static_cast<std::uint32_t>(offset), static_cast<std::uint32_t>(steps)};
           offset += steps;
-          room = room == steps ? mostSteps_ : room - steps;
+          room = room == steps ? maxSteps_ : room - steps;
         }
       }
     }
@@ -308,10 +310,10 @@ class Product {
         column = 0;
         rowStart += down;
       }
-      if (isReal || suitsFloats_) {
+      if (isFloatValue || suitsFloats_) {
         HWY_ALIGN std::int32_t tile[tileRows * panelWidth];
         multiply(tile, place, {corners.data(), place.rows}, runs_, 0);
-        output_.writeFromFloats<isReal>(tile, place);
+        output_.writeFromFloats<isFloatValue>(tile, place);
       } else {
         produceInDoubles(place, corners);
       }
@@ -327,9 +329,9 @@ class Product {
     for (std::size_t plane = 0; plane < planes_; ++plane) {
       const double scale = plane == 0 ? 1 : 256;
       auto next = runs_.begin();
-      for (std::size_t step = 0; step < steps_; step += mostSteps_) {
+      for (std::size_t step = 0; step < steps_; step += maxSteps_) {
         const auto first = next;
-        for (std::size_t done = 0; done < mostSteps_ && next != runs_.end(); ++next)
+        for (std::size_t done = 0; done < maxSteps_ && next != runs_.end(); ++next)
           done += next->steps;
         multiply(tile, place, {corners.data(), place.rows}, {first, next}, step);
         BANGCC_INDEPENDENT for (std::size_t i = 0; i < count; ++i) sums[i] += scale * tile[i];
@@ -345,7 +347,7 @@ class Product {
     if (hasPanels_) {
       multiplyPanel<Dot>(tile, starts_.data(), rows, runs, panel_ + (firstStep * place.width),
                          place.width);
-    } else if constexpr (!isReal) {
+    } else if constexpr (!isFloatValue) {
       multiplyWithoutPanel(tile, place, rows, runs, firstStep);
     }
   }
@@ -376,7 +378,7 @@ class Product {
   const bool hasPanels_;
   const std::size_t tapSteps_;
   const std::size_t steps_;
-  const std::size_t mostSteps_;
+  const std::size_t maxSteps_;
   const std::size_t planeSteps_;
   const bool suitsFloats_;
   std::int32_t* panel_;

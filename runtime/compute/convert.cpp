@@ -145,7 +145,7 @@ HWY_INLINE auto* elementAt(Void* data, std::size_t index) {
 }
 
 // It may touch both vectors up to the next multiple of floatLanes elements.
-using Kernel = void (*)(const ConvertTask& task, void* dst, const void* src, std::size_t count);
+using Loop = void (*)(const ConvertTask& task, void* dst, const void* src, std::size_t count);
 
 template <ElementType From, ElementType To, Rounding Mode>
 void throughFloats(const ConvertTask& task, void* dst, const void* src, std::size_t count) {
@@ -212,7 +212,7 @@ constexpr bool hasVectorCall(ElementType from, ElementType to) {
 }
 
 template <ElementType From, ElementType To, Rounding Mode>
-constexpr Kernel kernelOf() {
+constexpr Loop loopOf() {
   if constexpr (!hasVectorCall(From, To)) {
     return nullptr;
   } else if constexpr (!isFloat(From) && !isFloat(To)) {
@@ -224,22 +224,22 @@ constexpr Kernel kernelOf() {
 }
 
 // Null for a pair that no vector call has. Between integers it ignores the shift.
-HWY_INLINE Kernel kernelFor(ElementType from, ElementType to, Rounding mode) {
+HWY_INLINE Loop loopFor(ElementType from, ElementType to, Rounding mode) {
   static constexpr auto all = []<std::size_t... Index>(std::index_sequence<Index...>) {
-    return std::array<Kernel, sizeof...(Index)>{
-        kernelOf<ElementType{Index / modeCount / typeCount},
-                 ElementType{Index / modeCount % typeCount}, Rounding{Index % modeCount}>()...};
+    return std::array<Loop, sizeof...(Index)>{
+        loopOf<ElementType{Index / modeCount / typeCount},
+               ElementType{Index / modeCount % typeCount}, Rounding{Index % modeCount}>()...};
   }(std::make_index_sequence<typeCount * typeCount * modeCount>());
   return all[(((static_cast<std::size_t>(from) * typeCount) + static_cast<std::size_t>(to)) *
               modeCount) +
              static_cast<std::size_t>(mode)];
 }
 
-HWY_NOINLINE void runWithEnd(Kernel kernel, const ConvertTask& task, void* dst, const void* src,
+HWY_NOINLINE void runWithEnd(Loop loop, const ConvertTask& task, void* dst, const void* src,
                              std::size_t count, ElementType source) {
   const std::size_t rest = count % floatLanes;
   const std::size_t whole = count - rest;
-  if (whole != 0) kernel(task, dst, src, whole);
+  if (whole != 0) loop(task, dst, src, whole);
   Padded sources[2];
   Padded results;
   for (std::size_t at = 0; at < bytesOf(rest, source); at += sizeof(Padded)) {
@@ -247,26 +247,26 @@ HWY_NOINLINE void runWithEnd(Kernel kernel, const ConvertTask& task, void* dst, 
         static_cast<const std::byte*>(src) + bytesOf(whole, source) + at,
         std::min(sizeof(Padded), bytesOf(rest, source) - at));
   }
-  kernel(task, &results, sources, rest);
+  loop(task, &results, sources, rest);
   results.write(static_cast<std::byte*>(dst) + bytesOf(whole, task.to), bytesOf(rest, task.to));
 }
 
 // The source's type gives only its size.
-HWY_INLINE void run(Kernel kernel, const ConvertTask& task, void* dst, const void* src,
+HWY_INLINE void run(Loop loop, const ConvertTask& task, void* dst, const void* src,
                     std::size_t count, ElementType source) {
-  count % floatLanes == 0 ? kernel(task, dst, src, count)
-                          : runWithEnd(kernel, task, dst, src, count, source);
+  count % floatLanes == 0 ? loop(task, dst, src, count)
+                          : runWithEnd(loop, task, dst, src, count, source);
 }
 
 void roundDoubles(const ConvertTask& task, void* dst, const double* values, std::size_t count) {
-  const auto kernelOfMode = [&](auto to) BANGCC_LAMBDA {
+  const auto loopOfMode = [&](auto to) BANGCC_LAMBDA {
     static constexpr auto all = []<std::size_t... Mode>(std::index_sequence<Mode...>) {
-      return std::array<Kernel, modeCount>{fromDoubles<decltype(to)::value, Rounding{Mode}>...};
+      return std::array<Loop, modeCount>{fromDoubles<decltype(to)::value, Rounding{Mode}>...};
     }(std::make_index_sequence<modeCount>());
     return all[static_cast<std::size_t>(task.mode)];
   };
-  run(task.to == Int4 ? kernelOfMode(std::integral_constant<ElementType, Int4>())
-                      : withType(task.to, kernelOfMode),
+  run(task.to == Int4 ? loopOfMode(std::integral_constant<ElementType, Int4>())
+                      : withType(task.to, loopOfMode),
       task, dst, values, count, Int64);
 }
 
@@ -285,7 +285,8 @@ HWY_INLINE bool scalesInFloat(const ConvertTask& task) {
   if (std::abs(task.shift) > 64) return false;
   if (!isFloat(task.from) || task.from == Half) return true;
   // A float that leaves its range still gives the right integer, unless being nonzero decides.
-  const bool roundsUpAnything = task.mode >= Rounding::Down && task.mode <= Rounding::AwayFromZero;
+  const bool roundsUpAnything = task.mode == Rounding::Down || task.mode == Rounding::Up ||
+                                task.mode == Rounding::AwayFromZero;
   return !isFloat(task.to) && (task.shift > 0 || !roundsUpAnything);
 }
 
@@ -295,11 +296,11 @@ HWY_INLINE void convertBlock(const ConvertTask& task, void* dst, const void* src
   HWY_ALIGN float floats[blockLength];
   if (scalesInFloat(task) && (!isWhole || areSmall(task.from, src, count))) {
     if (task.to == Float) {
-      run(kernelFor(task.from, Float, task.mode), task, dst, src, count, task.from);
+      run(loopFor(task.from, Float, task.mode), task, dst, src, count, task.from);
       return;
     }
     convertAny({Float, task.from}, floats, src, count);
-    run(kernelFor(Float, task.to, task.mode), task, dst, floats, count, Float);
+    run(loopFor(Float, task.to, task.mode), task, dst, floats, count, Float);
     return;
   }
   HWY_ALIGN double doubles[blockLength];
@@ -330,14 +331,14 @@ void convertAny(const ConvertTask& task, void* dst, const void* src, std::size_t
   // A half holds any byte at these positions.
   const bool fitsHalf =
       task.to == Half && bitsOf(task.from) <= 8 && task.shift >= -24 && task.shift <= 8;
-  const Kernel kernel = kernelFor(task.from, task.to, fitsHalf ? Rounding::NearestEven : task.mode);
+  const Loop loop = loopFor(task.from, task.to, fitsHalf ? Rounding::NearestEven : task.mode);
   const bool isOnePass = isFloat(task.from) ? scalesInFloat(task)
                          : !isFloat(task.to)
                              ? task.shift == 0
                              : scalesInFloat(task) && (bitsOf(task.from) < 32 || task.to != Float ||
                                                        task.mode == Rounding::NearestEven);
-  if (kernel != nullptr && isOnePass) {
-    run(kernel, task, dst, src, count, task.from);
+  if (loop != nullptr && isOnePass) {
+    run(loop, task, dst, src, count, task.from);
   } else {
     convertInBlocks(task, dst, src, count);
   }

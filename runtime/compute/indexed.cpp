@@ -6,8 +6,8 @@
 #define HWY_TARGET_INCLUDE "compute/indexed.cpp"
 #include <hwy/foreach_target.h>
 
-#include "compute/flags-inl.h"
-#include "compute/meanings-inl.h"
+#include "compute/bit_masks-inl.h"
+#include "compute/semantics-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bangcc::compute::HWY_NAMESPACE {
@@ -26,11 +26,11 @@ OffsetRange rangeOf(const Offsets& offsets) {
   const auto onVector = [&](std::size_t at, auto mask)
                             BANGCC_LAMBDA { include(hn::LoadU(d, offsets.bytes + at), mask); };
   const auto every = hn::Eq(most, most);
-  const auto onElement = [&](std::size_t at, bool flag) BANGCC_LAMBDA {
-    if (flag) include(hn::Set(d, offsets.bytes[at]), every);
+  const auto onElement = [&](std::size_t at, bool bit) BANGCC_LAMBDA {
+    if (bit) include(hn::Set(d, offsets.bytes[at]), every);
   };
-  if (offsets.flags != nullptr) {
-    forEachFlag(d, offsets.flags, offsets.count, onVector, onElement);
+  if (offsets.mask != nullptr) {
+    forEachBit(d, offsets.mask, offsets.count, onVector, onElement);
   } else {
     std::size_t at = 0;
     for (; at + hn::Lanes(d) <= offsets.count; at += hn::Lanes(d)) onVector(at, every);
@@ -44,10 +44,10 @@ OffsetRange rangeOf(const Offsets& offsets) {
   return range;
 }
 
-// Calls use(index, offset). Stepping from flag to flag spares a branch that cannot be predicted.
+// Calls use(index, offset). Stepping from bit to bit spares a branch that cannot be predicted.
 template <class Use>
 HWY_INLINE void forEachChosen(const Offsets offsets, Use use) {
-  if (offsets.flags == nullptr) {
+  if (offsets.mask == nullptr) {
 #pragma GCC unroll 8
     for (std::size_t index = 0; index < offsets.count; ++index) use(index, offsets.bytes[index]);
     return;
@@ -55,8 +55,8 @@ HWY_INLINE void forEachChosen(const Offsets offsets, Use use) {
   for (std::size_t first = 0; first < offsets.count; first += 64) {
     const std::size_t length = std::min<std::size_t>(64, offsets.count - first);
     std::uint64_t word = 0;
-    length == 64 ? std::memcpy(&word, offsets.flags + (first / 8), sizeof word)
-                 : std::memcpy(&word, offsets.flags + (first / 8), flagBytes(length));
+    length == 64 ? std::memcpy(&word, offsets.mask + (first / 8), sizeof word)
+                 : std::memcpy(&word, offsets.mask + (first / 8), maskBytes(length));
     for (word &= ~std::uint64_t{0} >> (64 - length); word != 0; word &= word - 1) {
       const std::size_t index = first + static_cast<std::size_t>(std::countr_zero(word));
       use(index, offsets.bytes[index]);
@@ -106,11 +106,11 @@ void repeatPieces(std::byte* dst, const std::byte* src, std::size_t size,
 template <Op Which, class T>
 HWY_INLINE void combine(T* target, T old, T operand) {
   if constexpr (sizeof(T) == 4 || std::is_integral_v<T>) {
-    *target = Meaning<Which>::of(old, operand);
+    *target = Semantics<Which>::of(old, operand);
   } else {
     const hn::FixedTag<float, 1> d;
     const float result =
-        Meaning<Which>::of(hn::GetLane(load(d, &old)), hn::GetLane(load(d, &operand)));
+        Semantics<Which>::of(hn::GetLane(load(d, &old)), hn::GetLane(load(d, &operand)));
     store(d, hn::Set(d, result), target);
   }
 }
@@ -137,16 +137,16 @@ template <Op Which>
 HWY_INLINE void updateBy(const ScatteredUpdate& task, const Offsets& offsets) {
   constexpr Domain domain = domainOf(Which);
   const bool isShort = sizeOf(task.type) == 2;
-  if constexpr (domain == Domain::Any || domain == Domain::Real) {
+  if constexpr (domain == Domain::Any || domain == Domain::Float) {
     if (isFloat(task.type))
       return withFloatType(task.type,
                            [&]<class T>(T) BANGCC_LAMBDA { updateAs<Which, T>(task, offsets); });
   }
-  if constexpr (domain == Domain::Any || domain == Domain::Whole) {
+  if constexpr (domain == Domain::Any || domain == Domain::Integer) {
     if (task.type == ElementType::Int16) return updateAs<Which, std::int16_t>(task, offsets);
     if (task.type == ElementType::Int32) return updateAs<Which, std::int32_t>(task, offsets);
   }
-  if constexpr (domain != Domain::Real)
+  if constexpr (domain != Domain::Float)
     isShort ? updateAs<Which, std::uint16_t>(task, offsets)
             : updateAs<Which, std::uint32_t>(task, offsets);
 }

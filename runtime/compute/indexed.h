@@ -10,14 +10,14 @@ namespace bangcc::compute {
 
 struct Offsets {
   const std::uint32_t* bytes;
-  const std::uint8_t* flags;  // null if all are chosen
+  const std::uint8_t* mask;  // null if all are chosen
   std::size_t count;
 };
 
-// Of the chosen offsets. If there is none, least is above most.
+// Of the chosen offsets. If there is none, min is above max.
 struct OffsetRange {
-  std::uint32_t least;
-  std::uint32_t most;
+  std::uint32_t min;
+  std::uint32_t max;
   std::uint32_t anyBits;
 };
 OffsetRange rangeOf(const Offsets& offsets);

@@ -65,14 +65,14 @@ void runSeparately(MapTask task, void* dst, const void* src, std::size_t count,
 
 HWY_INLINE void runWithoutCycles(MapTask task, void* dst, const void* src, std::size_t count,
                                  std::span<const Step> steps) {
-  if (task.kernel == nullptr) {
+  if (task.loop == nullptr) {
     runSeparately(task, dst, src, count, steps);
     return;
   }
   const int sizeShift = std::countr_zero(sizeOf(task.type));
-  const std::size_t rest = (count << sizeShift) % kernelBytes;
+  const std::size_t rest = (count << sizeShift) % loopBytes;
   const std::size_t whole = (count << sizeShift) - rest;
-  if (whole != 0) task.kernel(dst, src, whole >> sizeShift, steps.data());
+  if (whole != 0) task.loop(dst, src, whole >> sizeShift, steps.data());
   if (rest == 0) return;
 
   Padded source;
@@ -85,7 +85,7 @@ HWY_INLINE void runWithoutCycles(MapTask task, void* dst, const void* src, std::
     if (step.kind == Step::Vector) partners[index].read(advanced(step.vector, whole), rest);
   }
   Padded results[2];
-  task.kernel(results, &source, rest >> sizeShift, ends);
+  task.loop(results, &source, rest >> sizeShift, ends);
   if (task.widens) {
     std::memcpy(advanced(dst, 2 * whole), results, 2 * rest);
   } else {
@@ -97,12 +97,12 @@ HWY_INLINE void runWithoutCycles(MapTask task, void* dst, const void* src, std::
 HWY_NOINLINE void runCycles(MapTask task, void* dst, const void* src, std::size_t count,
                             std::span<const Step> steps, std::size_t period) {
   const std::size_t size = sizeOf(task.type);
-  const std::size_t evenBytes = std::lcm(period * size, kernelBytes);
+  const std::size_t evenBytes = std::lcm(period * size, loopBytes);
   const std::size_t unit = evenBytes <= blockBytes ? evenBytes : period * size;
   const std::size_t stretch =
       std::min(count * size, std::max<std::size_t>(blockBytes / unit, 1) * unit);
-  Block patterns[mostSteps];
-  Step parts[mostSteps];
+  Block patterns[maxSteps];
+  Step parts[maxSteps];
   for (std::size_t index = 0; index < steps.size(); ++index) {
     Step& part = parts[index] = steps[index];
     if (part.kind != Step::Cycle) continue;

@@ -5,12 +5,12 @@
 #include <cstddef>
 #include <span>
 
-#include "compute/kernels.h"
+#include "compute/loops.h"
 
 namespace bangcc::compute {
 
 struct MapTask {
-  Kernel kernel;  // or null, for steps that have none together
+  Loop loop;  // or null, for steps that have none together
   ElementType type;
   bool saturates = false;
   bool widens = false;
@@ -29,15 +29,15 @@ struct RowScaling {
 
 void scaleRows(const RowScaling& task);
 
-// For what a kernel cannot take as it is.
+// For what a loop cannot take as it is.
 void mapInParts(MapTask task, void* dst, const void* src, std::size_t count,
                 std::span<const Step> steps);
 
 BANGCC_INLINE void run(MapTask task, void* dst, const void* src, std::size_t count,
                        std::span<const Step> steps) {
   const std::size_t lengths = count | steps.front().period | steps.back().period;
-  if (lengths * sizeOf(task.type) % kernelBytes == 0) {
-    task.kernel(dst, src, count, steps.data());
+  if (lengths * sizeOf(task.type) % loopBytes == 0) {
+    task.loop(dst, src, count, steps.data());
   } else {
     mapInParts(task, dst, src, count, steps);
   }
@@ -45,14 +45,14 @@ BANGCC_INLINE void run(MapTask task, void* dst, const void* src, std::size_t cou
 
 BANGCC_INLINE void map(ElementType type, bool saturates, void* dst, const void* src,
                        std::size_t count, const Step& step) {
-  run({kernelsOf(type).single[saturates ? 1 : 0][static_cast<int>(step.op)], type}, dst, src, count,
+  run({loopsOf(type).single[saturates ? 1 : 0][static_cast<int>(step.op)], type}, dst, src, count,
       {&step, 1});
 }
 
 // The result has twice the bits of the integer type.
 BANGCC_INLINE void multiplyWide(ElementType type, void* dst, const void* src, std::size_t count,
                                 const Step& factor) {
-  run({kernelsOf(type).wideProduct, type, false, true}, dst, src, count, {&factor, 1});
+  run({loopsOf(type).wideProduct, type, false, true}, dst, src, count, {&factor, 1});
 }
 
 // Applies the steps in order. Halves and bfloat16s are rounded once, at the end. The cycles of one
@@ -67,9 +67,9 @@ BANGCC_INLINE void chain(ElementType type, bool saturates, void* dst, const void
   const auto second = static_cast<std::size_t>(steps[1].op);
   const bool isPair =
       steps.size() == 2 && !saturates && first < arithmeticOps && second < arithmeticOps;
-  const MapTask task = {isPair ? kernelsOf(type).pair[(first * arithmeticOps) + second] : nullptr,
+  const MapTask task = {isPair ? loopsOf(type).pair[(first * arithmeticOps) + second] : nullptr,
                         type, saturates};
-  (task.kernel != nullptr ? run : mapInParts)(task, dst, src, count, steps);
+  (task.loop != nullptr ? run : mapInParts)(task, dst, src, count, steps);
 }
 
 }  // namespace bangcc::compute

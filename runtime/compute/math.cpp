@@ -9,7 +9,7 @@
 
 #include <hwy/contrib/math/math-inl.h>
 
-#include "compute/meanings-inl.h"
+#include "compute/semantics-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace bangcc::compute::HWY_NAMESPACE {
@@ -61,12 +61,10 @@ HWY_INLINE Wide withPoles(Wide x, Wide result) {
 
 HWY_INLINE Wide logarithm(Wide x) { return withPoles(x, hn::Log(Doubles(), x)); }
 
-HWY_INLINE Wide logarithmOfOneMore(Wide x) {
-  return withPoles(hn::Add(x, all(1)), hn::Log1p(Doubles(), x));
-}
+HWY_INLINE Wide log1p(Wide x) { return withPoles(hn::Add(x, all(1)), hn::Log1p(Doubles(), x)); }
 
 template <bool IsSine>
-HWY_INLINE Wide sineOrCosine(Wide x) {
+HWY_INLINE Wide sinOrCos(Wide x) {
   const Doubles d;
   constexpr double highwayLimit = 39000;
   if (HWY_LIKELY(hn::AllFalse(d, hn::Gt(hn::Abs(x), all(highwayLimit))))) {
@@ -75,7 +73,7 @@ HWY_INLINE Wide sineOrCosine(Wide x) {
   return byLibrary([](double a, double) { return IsSine ? std::sin(a) : std::cos(a); }, x, x);
 }
 
-HWY_INLINE Wide hyperbolicTangent(Wide x) { return keepNan(x, hn::Tanh(Doubles(), x)); }
+HWY_INLINE Wide tanh(Wide x) { return keepNan(x, hn::Tanh(Doubles(), x)); }
 
 HWY_INLINE Wide sigmoid(Wide x) {
   return hn::Div(all(1), hn::Add(all(1), exponential(hn::Neg(x))));
@@ -92,13 +90,13 @@ HWY_INLINE Wide gelu(Wide x) {
   return hn::Mul(x, sigmoid(times(cubic, 2 * std::numbers::sqrt2 * std::numbers::inv_sqrtpi)));
 }
 
-HWY_INLINE Wide hyperbolicCosine(Wide x) {
+HWY_INLINE Wide cosh(Wide x) {
   const Wide rising = exponential(x);
   return times(hn::Add(rising, hn::Div(all(1), rising)), 0.5);
 }
 
 // The square of any float fits. Near zero the sum would lose the argument's digits.
-HWY_INLINE Wide areaSine(Wide x) {
+HWY_INLINE Wide asinh(Wide x) {
   const Wide square = hn::Mul(x, x);
   const Wide magnitude = logarithm(hn::Add(hn::Abs(x), hn::Sqrt(hn::Add(square, all(1)))));
   return hn::IfThenElse(hn::Lt(square, all(1e-6)),
@@ -106,20 +104,19 @@ HWY_INLINE Wide areaSine(Wide x) {
                         hn::CopySign(magnitude, x));
 }
 
-HWY_INLINE Wide areaCosine(Wide x) {
+HWY_INLINE Wide acosh(Wide x) {
   const Wide sum = hn::Add(x, hn::Sqrt(hn::Sub(hn::Mul(x, x), all(1))));
   return logarithm(hn::IfThenElse(hn::Lt(x, all(1)), all(NAN), sum));
 }
 
-HWY_INLINE Wide areaTangent(Wide x) {
+HWY_INLINE Wide atanh(Wide x) {
   const Wide size = hn::Abs(x);
-  return hn::CopySign(
-      times(logarithmOfOneMore(hn::Div(hn::Add(size, size), hn::Sub(all(1), size))), 0.5), x);
+  return hn::CopySign(times(log1p(hn::Div(hn::Add(size, size), hn::Sub(all(1), size))), 0.5), x);
 }
 
 // erf(x) / x up to 4, where a float becomes 1, interpolated at the Chebyshev nodes of x^2 / 8 - 1.
 // Its relative error is 2e-12.
-HWY_INLINE Wide errorFunction(Wide x) {
+HWY_INLINE Wide erf(Wide x) {
   constexpr double coefficients[] = {
       -4.467242670949822e-06, 1.3246133141674834e-05,  -1.326038092692012e-05,
       3.11212894080648e-05,   -0.00012508945346589515, 0.0002990814426379683,
@@ -157,7 +154,7 @@ HWY_INLINE Wide power(Wide base, Wide exponent) {
   return hn::IfThenElse(hn::Or(hn::Eq(base, all(1)), hn::Eq(exponent, all(0))), all(1), result);
 }
 
-HWY_INLINE Wide angle(Wide y, Wide x) {
+HWY_INLINE Wide atan2(Wide y, Wide x) {
   const Doubles d;
   const Wide slope = hn::Abs(hn::Div(y, x));
   // Two zeros or two infinities.
@@ -170,7 +167,7 @@ HWY_INLINE Wide angle(Wide y, Wide x) {
 }
 
 // With a quotient of 27 bits, the division cannot round to a whole number and the rest is exact.
-HWY_INLINE Wide realRemainder(Wide a, Wide b) {
+HWY_INLINE Wide fmod(Wide a, Wide b) {
   const Wide whole = hn::Trunc(hn::Div(a, b));
   if (HWY_UNLIKELY(
           !hn::AllFalse(Doubles(), hn::Or(hn::Gt(hn::Abs(whole), all(0x1p27)), hn::IsInf(b)))))
@@ -190,15 +187,16 @@ HWY_INLINE FloatVector inDouble(Function function, FloatVector a, FloatVector b)
 
 }  // namespace
 
-#define BANGCC_DEFINE_Any(name, meaning)
-#define BANGCC_DEFINE_Real(name, meaning)
-#define BANGCC_DEFINE_Whole(name, meaning)
-#define BANGCC_DEFINE_Bits(name, meaning)
-#define BANGCC_DEFINE_Wide(name, meaning)                                                         \
-  FloatVector Meaning<Op::name>::onFloats(FloatVector x, FloatVector y) {                         \
-    return inDouble([](Wide a, [[maybe_unused]] Wide b) BANGCC_LAMBDA { return meaning; }, x, y); \
+#define BANGCC_DEFINE_Any(name, semantics)
+#define BANGCC_DEFINE_Float(name, semantics)
+#define BANGCC_DEFINE_Integer(name, semantics)
+#define BANGCC_DEFINE_Bits(name, semantics)
+#define BANGCC_DEFINE_Wide(name, semantics)                                                     \
+  FloatVector Semantics<Op::name>::onFloats(FloatVector x, FloatVector y) {                     \
+    return inDouble([](Wide a, [[maybe_unused]] Wide b) BANGCC_LAMBDA { return semantics; }, x, \
+                    y);                                                                         \
   }
-#define BANGCC_OP(name, domain, meaning) BANGCC_DEFINE_##domain(name, meaning)
+#define BANGCC_OP(name, domain, semantics) BANGCC_DEFINE_##domain(name, semantics)
 #include "bangcc/element_ops.def"
 
 }  // namespace bangcc::compute::HWY_NAMESPACE

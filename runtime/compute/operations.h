@@ -1,4 +1,6 @@
-// Which types each operation of element_ops.def has a meaning on.
+// compute/ is arithmetic on plain pointers, with Highway. It checks nothing.
+//
+// This says which types each operation of element_ops.def is defined on.
 #pragma once
 
 #include <cstddef>
@@ -8,10 +10,10 @@
 
 namespace bangcc::compute {
 
-enum class Domain : std::uint8_t { Any, Real, Whole, Bits, Wide };
+enum class Domain : std::uint8_t { Any, Float, Integer, Bits, Wide };
 
 constexpr Domain domains[] = {
-#define BANGCC_OP(name, domain, meaning) Domain::domain,
+#define BANGCC_OP(name, domain, semantics) Domain::domain,
 #include "bangcc/element_ops.def"
 };
 
@@ -27,8 +29,8 @@ constexpr TypeSet typesOf(Op op) {
   switch (domainOf(op)) {
     case Domain::Any:
     case Domain::Bits: return reals | ints;
-    case Domain::Whole: return ints;
-    case Domain::Real:
+    case Domain::Integer: return ints;
+    case Domain::Float:
     case Domain::Wide: return reals;
   }
   __builtin_unreachable();

@@ -148,7 +148,7 @@ HWY_INLINE void poolExtremes(const PoolTask& task) {
 
 void pool(const PoolTask& task) {
   withFloatType(task.type, [&]<class T>(T) BANGCC_LAMBDA {
-    if (task.op <= Reduction::Mean) return Pool<T, true>::run(task);
+    if (adds(task.op)) return Pool<T, true>::run(task);
     switch (nanRuleOf(task.op, task.generation)) {
       case NanRule::KeptIfFirst: return poolExtremes<T, NanRule::KeptIfFirst>(task);
       case NanRule::Dropped: return poolExtremes<T, NanRule::Dropped>(task);

@@ -1,6 +1,7 @@
 // Pooling, and its reverse. Sums are kept in float and rounded to the element type once.
 #pragma once
 
+#include "bangcc/chips.h"
 #include "bangcc/families/tensor.h"
 
 namespace bangcc::compute {

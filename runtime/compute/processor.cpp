@@ -8,7 +8,7 @@
 #endif
 
 #include "bangcc/registers.h"
-#include "device/settings.h"
+#include "support/settings.h"
 
 namespace bangcc {
 
@@ -19,9 +19,9 @@ namespace {
 
 Processor chooseInstructions() {
 #ifdef __x86_64__
-  const InstructionSet most = settings().instructionSet;
-  hwy::DisableTargets((most < InstructionSet::Avx512 ? HWY_AVX3 : 0) |
-                      (most < InstructionSet::Avx2 ? HWY_AVX2 : 0));
+  const InstructionSet limit = settings().instructionSet;
+  hwy::DisableTargets((limit != InstructionSet::Avx512 ? HWY_AVX3 : 0) |
+                      (limit == InstructionSet::Baseline ? HWY_AVX2 : 0));
   // Highway's AVX2 includes F16C.
   hasHalfInstructions = (hwy::SupportedTargets() & HWY_AVX2) != 0;
   hwy::GetChosenTarget().DeInit();
@@ -34,7 +34,7 @@ Processor chooseInstructions() {
       __get_cpuid_count(7, 0, &eax, &ebx, &ecx, &edx) != 0 && (ecx & bit_AVX512VNNI) != 0;
   const bool has256 =
       __get_cpuid_count(7, 1, &eax, &ebx, &ecx, &edx) != 0 && (eax & bit_AVXVNNI) != 0;
-  return {has256 && most > InstructionSet::Avx2, has512};
+  return {has256 && limit == InstructionSet::Avx512, has512};
 #else
   return {};
 #endif
@@ -42,7 +42,7 @@ Processor chooseInstructions() {
 
 }  // namespace
 
-// Before the tables of kernels are chosen.
+// Before the tables of loops are chosen.
 __attribute__((init_priority(101))) const Processor processor = chooseInstructions();
 
 }  // namespace compute

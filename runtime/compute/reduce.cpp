@@ -19,7 +19,7 @@ constexpr std::size_t chains = 4;
 struct Order {
   HWY_INLINE Order(Reduction op, const Generation& generation)
       : nanRule(nanRuleOf(op, generation)),
-        cleared(hn::Set(Floats(), op >= Reduction::MaxMagnitude ? -0.0F : 0.0F)),
+        cleared(hn::Set(Floats(), comparesMagnitudes(op) ? -0.0F : 0.0F)),
         flipped(hn::Set(Floats(), seeksLeast(op) ? -0.0F : 0.0F)) {}
 
   HWY_INLINE FloatVector key(FloatVector values) const {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "bangcc/chips.h"
 #include "bangcc/families/tensor.h"
 
 namespace bangcc::compute {

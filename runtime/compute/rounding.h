@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bangcc/element_type.h"
-#include "compute/scalar_meanings.h"
+#include "compute/scalar_semantics.h"
 
 namespace bangcc::compute {
 
@@ -16,7 +16,7 @@ BANGCC_INLINE T toInteger(Rounding mode, W value, bool nanGivesZero) {
   constexpr auto least = static_cast<W>(std::numeric_limits<T>::min() >> (width<T> - Bits));
   constexpr auto most = static_cast<W>(std::numeric_limits<T>::max() >> (width<T> - Bits));
   // A cast truncates by itself.
-  if (mode != Rounding::TowardZero) value = roundWhole(mode, value);
+  if (mode != Rounding::TowardZero) value = roundToInteger(mode, value);
   const bool givesZero = nanGivesZero && std::isnan(value);
   if constexpr (Bits < std::numeric_limits<W>::digits) {
     value = value < most ? value : most;
@@ -50,14 +50,14 @@ BANGCC_INLINE W toFormat(Rounding mode, W value) {
   } else {
     // A multiple of the type's last place at that magnitude is a whole number of them.
     constexpr W lastPlace = To == ElementType::Half ? 0x1p-10 : -keptBits(To) * 0x1p-23;
-    constexpr W leastNormal = To == ElementType::Half ? 0x1p-14 : 0x1p-126;
+    constexpr W minNormal = To == ElementType::Half ? 0x1p-14 : 0x1p-126;
     constexpr W largest = (2 - lastPlace) * (To == ElementType::Half ? 0x1p15 : 0x1p127);
     constexpr auto one = std::bit_cast<Bits>(W{1});
     constexpr auto exponentBits = std::bit_cast<Bits>(std::numeric_limits<W>::infinity());
-    const Bits unit = std::max(bits & exponentBits, std::bit_cast<Bits>(leastNormal)) -
+    const Bits unit = std::max(bits & exponentBits, std::bit_cast<Bits>(minNormal)) -
                       (one - std::bit_cast<Bits>(lastPlace));
     const W rounded =
-        roundWhole(mode, value * std::bit_cast<W>((2 * one) - unit)) * std::bit_cast<W>(unit);
+        roundToInteger(mode, value * std::bit_cast<W>((2 * one) - unit)) * std::bit_cast<W>(unit);
     // The next multiple becomes Inf as it is stored.
     const bool stopsAtLargest = !roundsAway(mode, isNegative, true, 2, 1) &&
                                 std::fabs(value) > largest && !std::isinf(value);

@@ -12,7 +12,7 @@ HWY_BEFORE_NAMESPACE();
 namespace bangcc::compute::HWY_NAMESPACE {
 namespace {
 
-constexpr std::size_t mostWidth = 64;
+constexpr std::size_t maxWidth = 64;
 
 void countMatches(const RowTask& task, double* counts) {
   const Floats d;
@@ -64,9 +64,9 @@ HWY_NOINLINE void integrateAs(const RowTask& task, double scale, double* sums) {
 }
 
 void integrate(const RowTask& task, bool isOfBytes, double scale, double* sums) {
-  if (isOfBytes) return integrateAs<float, mostWidth>(task, scale, sums);
-  task.width == mostWidth / 2 ? integrateAs<double, mostWidth / 2>(task, scale, sums)
-                              : integrateAs<double, mostWidth / 4>(task, scale, sums);
+  if (isOfBytes) return integrateAs<float, maxWidth>(task, scale, sums);
+  task.width == maxWidth / 2 ? integrateAs<double, maxWidth / 2>(task, scale, sums)
+                             : integrateAs<double, maxWidth / 4>(task, scale, sums);
 }
 
 }  // namespace

@@ -14,7 +14,7 @@
 
 #include "bangcc/element_type.h"
 #include "bangcc/half.h"
-#include "compute/scalar_meanings.h"
+#include "compute/scalar_semantics.h"
 
 #ifndef BANGCC_LAMBDA
 // Lambdas take neither the instruction set nor inlining from the function around them.

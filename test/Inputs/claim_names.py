@@ -27,15 +27,15 @@ def macros(include: Path, program: Path) -> None:
 
 
 def overloads(include: Path) -> None:
-    rows = subprocess.run(
+    table = subprocess.run(
         ["g++", "-E", "-P", "-x", "c++", include / "bangcc/intrinsics.def"]
-        + ["-DBANGCC_ROW(name, op, a, b, c, basis, ...)=row name __VA_ARGS__;"],
+        + ["-DBANGCC_DESCRIPTOR(name, isAsync, op, a, b, c, basis, ...)=intrinsic name __VA_ARGS__;"],
         check=True,
         capture_output=True,
         text=True,
     ).stdout
-    by_family = {family: name for name, family in re.findall(r"row (\w+) (\w+)", rows)}
-    assert len(by_family) > 50, rows
+    by_family = {family: name for name, family in re.findall(r"intrinsic (\w+) (\w+)", table)}
+    assert len(by_family) > 50, table
     print("struct Own {};")
     for name in by_family.values():
         print(f"__mlu_func__ void {name}(Own) {{}}")

@@ -55,12 +55,12 @@ std::string describe(TypeSet types) {
   return text.empty() ? "no" : text;
 }
 
-std::string columnsOf(const Row& row, std::string basis) {
+std::string columnsOf(const Availability& types, std::string basis) {
   std::string text =
-      describe(row.typesOn(220)) + ((row.on2xx & only220) != 0 ? " (MLU220 only)" : "");
+      describe(types.on(220)) + ((types.on2xx & only220) != 0 ? " (MLU220 only)" : "");
   for (const auto& [older, newer] : {std::pair(from2xx, from3xx), std::pair(from3xx, from5xx)}) {
-    const TypeSet had = row.typesOn(older);
-    const TypeSet added = row.typesOn(newer) & ~had;
+    const TypeSet had = types.on(older);
+    const TypeSet added = types.on(newer) & ~had;
     text += " | " + (had == none || had == fixed ? describe(had | added)
                      : added == none             ? "same"
                                                  : "also " + describe(added));
@@ -81,18 +81,18 @@ class Page {
     std::cout << '\n' << text << '\n';
   }
 
-  // Rows that agree share a line.
-  void row(const Row& row, const char* basis) {
+  // Intrinsics that agree share a line.
+  void add(const Descriptor<>& intrinsic, const char* basis) {
     static const std::regex withMode("(.*)_(tz|oz|up|dn|rd|rn|rm)");
     std::cmatch match;
-    if (section_ == "Conversions" && std::regex_match(row.name, match, withMode)) {
+    if (section_ == "Conversions" && std::regex_match(intrinsic.name, match, withMode)) {
       if (match[2] == "tz") lines_[last_].names.insert(lines_[last_].names.size() - 1, "_MODE");
       return;
     }
-    const std::string columns = columnsOf(row, basis);
+    const std::string columns = columnsOf(intrinsic.types, basis);
     last_ = std::ranges::find(lines_, columns, &Line::columns) - lines_.begin();
     if (last_ == lines_.size()) lines_.push_back({"", columns});
-    lines_[last_].names += std::string(" `") + row.name + "`";
+    lines_[last_].names += std::string(" `") + intrinsic.name + "`";
   }
 
   void endTable() {
@@ -119,14 +119,14 @@ struct Entry {
 
   Kind kind;
   const char* text;
-  Row row = {};
+  Descriptor<> descriptor = {};
 };
 
 constexpr Entry entries[] = {
 #define BANGCC_SECTION(title) {Entry::Section, title},
 #define BANGCC_FORM(text) {Entry::Form, text},
-#define BANGCC_ROW(name, op, on2xx, on3xx, on5xx, basis, ...) \
-  {Entry::Intrinsic, #basis, {#name, 0, on2xx, on3xx, on5xx}},
+#define BANGCC_DESCRIPTOR(name, isAsync, semantics, on2xx, on3xx, on5xx, basis, ...) \
+  {Entry::Intrinsic, #basis, {#name, isAsync, noSemantics, {on2xx, on3xx, on5xx}}},
 #define BANGCC_MISSING(names, reason) {Entry::Missing, "| " names " | " reason " |\n"},
 #include <bangcc/intrinsics.def>
 };
@@ -140,7 +140,7 @@ int main() {  // NOLINT(bugprone-exception-escape): any exception fails the test
   for (const Entry& entry : entries) {
     if (entry.kind == Entry::Section) page.section(entry.text);
     if (entry.kind == Entry::Form) page.paragraph(entry.text);
-    if (entry.kind == Entry::Intrinsic) page.row(entry.row, entry.text);
+    if (entry.kind == Entry::Intrinsic) page.add(entry.descriptor, entry.text);
     if (entry.kind == Entry::Missing) missing += entry.text;
   }
   page.endTable();

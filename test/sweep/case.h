@@ -24,17 +24,15 @@ struct Memory {
 };
 extern Memory memory;
 
-using Work = void (*)(const Row& row, void* to, const void* first, const void* second, unsigned n);
+using Work = void (*)(void* to, const void* first, const void* second, unsigned n);
 
-using Repeated = void (*)(const Row& row, void* to, const void* first, const void* second,
-                          unsigned n, long times);
+using Repeated = void (*)(void* to, const void* first, const void* second, unsigned n, long times);
 
 // The call is then direct, as it is in a kernel.
 template <auto Once>
-void repeated(const Row& row, void* to, const void* first, const void* second, unsigned n,
-              long times) {
+void repeated(void* to, const void* first, const void* second, unsigned n, long times) {
   for (; times > 0; --times) {
-    Once(row, to, first, second, n);
+    Once(to, first, second, n);
     __asm__ volatile("" ::: "memory");
   }
 }
@@ -52,25 +50,26 @@ struct Case {
   Range range = {};  // of floating-point sources
   // Changes the sources after they are filled at random.
   void (*prepare)(void* first, void* second, unsigned n) = nullptr;
-  unsigned leastCount = 1;
+  unsigned minCount = 1;
   // Slow though its peer is, that is vector code or waits for memory.
   bool isPeerBound = false;
 };
 
 struct Entry {
-  Row row;
+  const char* name;
   const char* family;
-  // Rows that differ only by name have the same one.
+  // Intrinsics that differ only by name have the same one.
   std::vector<Case> (*casesOn)(int arch);
 };
 std::span<const Entry> entries();
 
-// What a row is instantiated with.
-template <class FamilyType, int RowOp, class Element, bool ChipSaturates>
+// What an intrinsic is instantiated with.
+template <class FamilyType, auto Semantics, class Element, bool ChipSaturates>
 struct Of {
   using T = Element;
   using Family = FamilyType;
-  static constexpr int op = RowOp;
+  static constexpr auto semantics = Semantics;
+  static constexpr Descriptor<decltype(Semantics)> descriptor = {"sweep", false, Semantics, {}};
   static constexpr bool saturates = ChipSaturates;
 };
 
@@ -111,14 +110,14 @@ using BitsOf = std::conditional_t<sizeof(T) == 1, std::uint8_t,
 }  // namespace sweep
 
 // The statements see `call`, `out` of type R, `a` and `b` of type T, and the count `n`.
-#define WORK(R, T, ...)                                                                            \
-  [](const Row& row, void* __restrict to, const void* first, const void* second, unsigned count) { \
-    [[maybe_unused]] const typename X::Family call = {row};                                        \
-    [[maybe_unused]] auto* const out = static_cast<R*>(to);                                        \
-    [[maybe_unused]] const auto* const a = static_cast<const T*>(first);                           \
-    [[maybe_unused]] const auto* const b = static_cast<const T*>(second);                          \
-    [[maybe_unused]] const std::size_t n = count;                                                  \
-    __VA_ARGS__;                                                                                   \
+#define WORK(R, T, ...)                                                            \
+  [](void* __restrict to, const void* first, const void* second, unsigned count) { \
+    [[maybe_unused]] const typename X::Family call = {X::descriptor};              \
+    [[maybe_unused]] auto* const out = static_cast<R*>(to);                        \
+    [[maybe_unused]] const auto* const a = static_cast<const T*>(first);           \
+    [[maybe_unused]] const auto* const b = static_cast<const T*>(second);          \
+    [[maybe_unused]] const std::size_t n = count;                                  \
+    __VA_ARGS__;                                                                   \
   }
 #define BETWEEN(R, T, ours, ...) \
   Case { elementType<T>(), elementType<R>(), repeated<WORK(R, T, ours)>, WORK(R, T, __VA_ARGS__) }

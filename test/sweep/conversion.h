@@ -95,8 +95,7 @@ auto converted(Value value) {
 
 // Nibbles go a pair at a time.
 template <class From, class To, Rounding Mode, bool Scales>
-void convertPlainly(const Row& /*row*/, void* __restrict to, const void* from,
-                    const void* /*second*/, unsigned count) {
+void convertPlainly(void* __restrict to, const void* from, const void* /*second*/, unsigned count) {
   auto* out = static_cast<To::Storage*>(to);
   const auto* in = static_cast<const From::Storage*>(from);
   const auto convert = [](auto value) { return converted<From, To, Mode, Scales>(value); };
@@ -115,9 +114,9 @@ void convertPlainly(const Row& /*row*/, void* __restrict to, const void* from,
   }
 }
 
-template <class From, class To>
-void convert(const Row& row, void* to, const void* from, const void* /*second*/, unsigned n) {
-  const Conversion<From, To> call = {row};
+template <class X, class From, class To>
+void convert(void* to, const void* from, const void* /*second*/, unsigned n) {
+  const Conversion<From, To> call = {X::descriptor};
   auto* out = static_cast<To::Storage*>(to);
   const auto* in = static_cast<const From::Storage*>(from);
   if constexpr (call.positions == 0) call(out, in, n);
@@ -129,10 +128,10 @@ template <class X, class From, class To>
 std::optional<Case> caseOf(const Conversion<From, To>& /*family*/) {
   constexpr Rounding mode = isExact<From, To> || (!isFloat(From::type) && !isFloat(To::type))
                                 ? Rounding::NearestEven
-                                : Rounding(X::op);
+                                : X::semantics;
   return Case{From::type,
               To::type,
-              repeated<convert<From, To>>,
+              repeated<convert<X, From, To>>,
               convertPlainly<From, To, mode, scales<From, To>>,
               {-7, 7}};
 }
@@ -142,20 +141,19 @@ std::optional<Case> caseOf(const Cast<From, To>& /*family*/) {
   return Case{From::type,
               To::type,
               repeated<WORK(typename To::Storage, typename From::Storage, call(n, out, a))>,
-              convertPlainly<From, To, Rounding(X::op), false>,
+              convertPlainly<From, To, X::semantics, false>,
               {-7, 7}};
 }
 
-template <class From, class To>
-void convertOne(const Row& row, void* to, const void* from, const void* /*second*/,
-                unsigned /*n*/) {
+template <class X, class From, class To>
+void convertOne(void* to, const void* from, const void* /*second*/, unsigned /*n*/) {
   *static_cast<To::Storage*>(to) =
-      ScalarConversion<From, To>{row}(*static_cast<const From::Storage*>(from));
+      ScalarConversion<From, To>{X::descriptor}(*static_cast<const From::Storage*>(from));
 }
 
 template <class X, class From, class To>
 std::optional<Case> caseOf(const ScalarConversion<From, To>& /*family*/) {
-  return Case{From::type, To::type, repeated<convertOne<From, To>>, nullptr, {-7, 7}};
+  return Case{From::type, To::type, repeated<convertOne<X, From, To>>, nullptr, {-7, 7}};
 }
 
 }  // namespace sweep

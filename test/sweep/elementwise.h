@@ -3,7 +3,7 @@
 
 #include "case.h"
 #include "compute/operations.h"
-#include "compute/scalar_meanings.h"
+#include "compute/scalar_semantics.h"
 
 namespace sweep {
 
@@ -39,18 +39,18 @@ PLAIN(Div, a / b)
   }
 }
 
-#define MEANING(name, meaning)                                                 \
+#define SEMANTICS(name, semantics)                                             \
   template <class T>                                                           \
   T plainly(Tag<Op::name>, [[maybe_unused]] T a, [[maybe_unused]] T b, long) { \
     using namespace compute;                                                   \
-    return static_cast<T>(meaning);                                            \
+    return static_cast<T>(semantics);                                          \
   }
-#define MEANING_Any MEANING
-#define MEANING_Real MEANING
-#define MEANING_Whole MEANING
-#define MEANING_Bits MEANING
-#define MEANING_Wide(name, meaning)
-#define BANGCC_OP(name, domain, meaning) MEANING_##domain(name, meaning)
+#define SEMANTICS_Any SEMANTICS
+#define SEMANTICS_Float SEMANTICS
+#define SEMANTICS_Integer SEMANTICS
+#define SEMANTICS_Bits SEMANTICS
+#define SEMANTICS_Wide(name, semantics)
+#define BANGCC_OP(name, domain, semantics) SEMANTICS_##domain(name, semantics)
 #include <bangcc/element_ops.def>
 
 template <Op Which, class T, bool Saturates = false>
@@ -69,7 +69,7 @@ constexpr Range rangeOf(Op op) { return op == Op::Acosh ? Range{1, 9} : Range{};
 template <class T>
 constexpr unsigned period = 128 / sizeof(T);
 
-#define APPLY(partner) apply<Op(X::op), T, X::saturates>(out[i], a[i], partner)
+#define APPLY(partner) apply<X::semantics, T, X::saturates>(out[i], a[i], partner)
 #define EACH_IN_CYCLE                               \
   for (std::size_t at = 0; at < n; at += period<T>) \
     for (std::size_t i = at, j = 0; j < period<T>; ++i, ++j)
@@ -83,7 +83,7 @@ FAMILY(Cyclic) { return CASE(call(out, a, b, n, period<T>), EACH_IN_CYCLE APPLY(
 FAMILY(Shift) { return CASE(call(out, a, b[0] & 7, n), const T bits = b[0] & 7; EACH APPLY(bits)); }
 FAMILY(SetBit) {
   return BETWEEN(unsigned, unsigned, call(out, a, 3, n),
-                 EACH out[i] = Op(X::op) == Op::BitOr ? a[i] | 8 : a[i] & ~8U);
+                 EACH out[i] = X::semantics == Op::BitOr ? a[i] | 8 : a[i] & ~8U);
 }
 FAMILY(Clamp) {
   return CASE(call(out, a, n, *b), const auto most = widen(*b);
@@ -107,7 +107,7 @@ FAMILY(WideningWithScalar) {
 FAMILY(WideningCyclic) {
   Case result =
       BETWEEN(Twice<T>, T, call(out, a, b, n, period<T>), EACH_IN_CYCLE out[i] = a[i] * b[j]);
-  result.leastCount = period<T>;
+  result.minCount = period<T>;
   return result;
 }
 FAMILY(Squaring) {
@@ -123,13 +123,14 @@ constexpr Op functions[] = {Op::Exp,   Op::Exp,   Op::Exp,     Op::Log,     Op::
                             Op::Recip, Op::Recip, Op::Sqrt,    Op::Sqrt,    Op::Rsqrt, Op::Rsqrt,
                             Op::Sin,   Op::Cos,   Op::Sigmoid, Op::Gelu,    Op::Exp2,  Op::Sin,
                             Op::Cos,   Op::Tanh,  Op::Sigmoid, Op::Softplus};
-#define ACTIVATE EACH apply<functions[X::op], T, X::saturates>(out[i], a[i], a[i])
+#define ACTIVATE \
+  EACH apply<functions[static_cast<int>(X::semantics)], T, X::saturates>(out[i], a[i], a[i])
 
 FAMILY(Active) {
   Case result = CASE(call(out, a, n), ACTIVATE);
-  result.range = functions[X::op] == Op::Exp    ? Range{-7, 0}
-                 : functions[X::op] == Op::Exp2 ? Range{3, 3}
-                                                : Range{1, 6};
+  result.range = functions[static_cast<int>(X::semantics)] == Op::Exp    ? Range{-7, 0}
+                 : functions[static_cast<int>(X::semantics)] == Op::Exp2 ? Range{3, 3}
+                                                                         : Range{1, 6};
   return result;
 }
 FAMILY(Taylor) {
@@ -149,7 +150,7 @@ FAMILY(ScaleRowsAndAdd) {
 template <class X, class T>
 std::optional<Case> caseOf(const MathOfOne<T>& /*family*/) {
   Case result = CASE(call(n, out, a), EACH APPLY(a[i]));
-  result.range = rangeOf(Op(X::op));
+  result.range = rangeOf(X::semantics);
   return result;
 }
 template <class X, class T>
@@ -159,7 +160,7 @@ std::optional<Case> caseOf(const MathOfTwo<T>& /*family*/) {
 
 // An atomic's peer takes no lock.
 #define TARGET static_cast<T*>(memory.gdram)
-#define UPDATE(at, operand) apply<Op(X::op), T>(target[at], target[at], operand)
+#define UPDATE(at, operand) apply<X::semantics, T>(target[at], target[at], operand)
 #define WITH_TARGET T* __restrict target = TARGET
 
 FAMILY(Atomic) {

@@ -20,7 +20,7 @@ namespace {
 // Of the widest operand.
 constexpr unsigned smallBytes = 128;
 constexpr unsigned largeBytes = 64 << 10;
-constexpr double mostMemcpyTimes = 5;
+constexpr double maxMemcpyTimes = 5;
 // No scalar loop is this fast, so a slower peer counts as one that does not vectorise.
 constexpr double scalarNanoseconds = 0.25;
 // Equal loops differ by this much from run to run.
@@ -67,11 +67,11 @@ void fill(void* data, ElementType type, Range range, bool mayBeNegative, unsigne
 
 class Trial {
  public:
-  Trial(const Row& row, const Case& tested, unsigned bytes)
-      : row_(row),
+  Trial(const char* name, const Case& tested, unsigned bytes)
+      : name_(name),
         case_(tested),
         count_(std::max<unsigned>(8 * bytes / std::max(bitsOf(tested.from), bitsOf(tested.to)),
-                                  tested.leastCount)) {
+                                  tested.minCount)) {
     std::memcpy(a_, sourceOf(tested, 1), harness::bufferBytes);
     std::memcpy(b_, sourceOf(tested, 2), harness::bufferBytes);
     if (tested.prepare != nullptr) tested.prepare(a_, b_, count_);
@@ -80,11 +80,11 @@ class Trial {
 
   unsigned count() const { return count_; }
   double timeOurs() const {
-    return timeOf([&](long times) { case_.ours(row_, out_, a_, b_, count_, times); });
+    return timeOf([&](long times) { case_.ours(out_, a_, b_, count_, times); });
   }
   double timePlain() const {
     return timeOf([&](long times) {
-      for (; times > 0; --times) case_.plain(row_, out_, a_, b_, count_);
+      for (; times > 0; --times) case_.plain(out_, a_, b_, count_);
     });
   }
 
@@ -105,7 +105,7 @@ class Trial {
     std::memset(memory.spare, 0, harness::bufferBytes);
     std::memcpy(memory.gdram, sourceOf(case_, 3), largeBytes);
     std::memcpy(static_cast<char*>(memory.gdram) + largeBytes, memory.gdram, largeBytes);
-    isOurs ? case_.ours(row_, out_, a_, b_, count_, 1) : case_.plain(row_, out_, a_, b_, count_);
+    isOurs ? case_.ours(out_, a_, b_, count_, 1) : case_.plain(out_, a_, b_, count_);
     oracle::Bytes result(2 * largeBytes);
     std::memcpy(result.data(), out_, largeBytes);
     std::memcpy(result.data() + largeBytes, memory.gdram, largeBytes);
@@ -123,14 +123,14 @@ class Trial {
       if (x == y || (std::isnan(x) && std::isnan(y)) ||
           (isFloat(case_.to) && std::abs(x - y) <= std::abs(y) / 100))
         continue;
-      fmt::print(stderr, "{} on {}: element {} of {} is {}, but the peer's is {}\n", row_.name,
+      fmt::print(stderr, "{} on {}: element {} of {} is {}, but the peer's is {}\n", name_,
                  typeNames[static_cast<int>(case_.from)], index, count_, x, y);
       hasDiffered = true;
       return;
     }
   }
 
-  const Row& row_;
+  const char* name_;
   const Case& case_;
   const unsigned count_;
   void* const out_ = harness::nramBuffer(0);
@@ -144,13 +144,13 @@ struct Figures {
   double speed;  // over the peer's; 0 for a call without a length
   double goal;
 
-  bool holdsSmall() const { return memcpyTimes <= mostMemcpyTimes; }
+  bool holdsSmall() const { return memcpyTimes <= maxMemcpyTimes; }
   bool holdsLarge() const { return speed >= goal * (1 - noise); }
 };
 
 double timeOfMemcpy() {
   static volatile unsigned size = smallBytes;
-  static constexpr auto copy = [](const Row&, void* to, const void* from, const void*, unsigned n) {
+  static constexpr auto copy = [](void* to, const void* from, const void*, unsigned n) {
     std::memcpy(to, from, n);
   };
   return timeOf([out = harness::nramBuffer(0), in = harness::nramBuffer(1)](long times) {
@@ -159,27 +159,27 @@ double timeOfMemcpy() {
 }
 
 // Each side is timed in turns with the other, since the machine's speed drifts.
-Figures measure(const Row& row, int arch, const Case& tested, bool prints) {
+Figures measure(const char* name, int arch, const Case& tested, bool prints) {
   double small = HUGE_VAL;
   double memcpyTime = HUGE_VAL;
-  const Trial trial(row, tested, smallBytes);
+  const Trial trial(name, tested, smallBytes);
   for (int round = 0; round < rounds; ++round) {
     small = std::min(small, trial.timeOurs());
     memcpyTime = std::min(memcpyTime, timeOfMemcpy());
   }
-  Figures figures = {fmt::format("{} {}{}", row.name, typeNames[static_cast<int>(tested.from)],
+  Figures figures = {fmt::format("{} {}{}", name, typeNames[static_cast<int>(tested.from)],
                                  arch == 270 ? " MLU270" : ""),
                      small / memcpyTime, 0, 0};
   double ours = 0;
   if (tested.plain != nullptr) {
-    const Trial large(row, tested, largeBytes);
+    const Trial large(name, tested, largeBytes);
     double plain = ours = HUGE_VAL;
     for (int round = 0; round < rounds; ++round) {
       plain = std::min(plain, large.timePlain());
       ours = std::min(ours, large.timeOurs());
     }
     figures.speed = plain / ours;
-    const bool isBound = tested.isPeerBound || std::strstr(row.name, "rsqrt") != nullptr;
+    const bool isBound = tested.isPeerBound || std::strstr(name, "rsqrt") != nullptr;
     figures.goal = plain / large.count() > scalarNanoseconds && !isBound ? 2 : 1;
   }
   if (prints) {
@@ -215,15 +215,14 @@ void run(const char* pattern) {
   std::set<decltype(Entry::casesOn)> seen;
   for (const Entry& entry : entries()) {
     const std::string family(entry.family, std::strcspn(entry.family, "<"));
-    if (!std::regex_search(family + " " + entry.row.name, wanted) ||
-        !seen.insert(entry.casesOn).second)
+    if (!std::regex_search(family + " " + entry.name, wanted) || !seen.insert(entry.casesOn).second)
       continue;
     for (const int arch : {592, 270}) {
       harness::onCore(arch, [&] {
         memory.spare = harness::nramBuffer(3);
         memory.wram = harness::wram(arch);
         for (const Case& tested : entry.casesOn(arch)) {
-          const Figures figures = measure(entry.row, arch, tested, pattern != nullptr);
+          const Figures figures = measure(entry.name, arch, tested, pattern != nullptr);
           families[family].push_back(figures);
           families["~all"].push_back(figures);
         }

@@ -32,13 +32,14 @@ FAMILY(Repeat) {
   return result;
 }
 
-// The types of these rows are their offsets'.
+// The types of these intrinsics are their offsets'.
 #define PLACES reinterpret_cast<const T*>(b)
 #define PLACE static_cast<BitsOf<T>>(PLACES[i]) / 4
 
 FAMILY(Scatter) {
-  Case result = BETWEEN(float, float, call(out, a, PLACES, 4, NRAM2NRAM, 4, n),
-                        EACH X::op != 0 ? out[i] = a[PLACE] : out[PLACE] = a[i]);
+  Case result =
+      BETWEEN(float, float, call(out, a, PLACES, 4, NRAM2NRAM, 4, n),
+              EACH X::semantics == IndexedCopy::Gather ? out[i] = a[PLACE] : out[PLACE] = a[i]);
   result.prepare = scatterOffsets<T, 4>;
   result.isPeerBound = true;
   return result;
@@ -55,11 +56,11 @@ FAMILY(GatherFromGdram) {
 }
 
 FAMILY(Fill) {
-  constexpr auto rule = FillRule(X::op);
+  constexpr auto rule = X::semantics;
   // The sweep runs as a BLOCK task, which has no memory core; LDRAM is filled as NRAM is.
-  if (rule == FillRule::Sram || rule == FillRule::Ldram) return std::nullopt;
-  return CASE(call(rule == FillRule::Gdram ? TARGET : out, n, *a),
-              std::fill_n(rule == FillRule::Gdram ? TARGET : out, n, T(*a)));
+  if (rule == FillKind::Sram || rule == FillKind::Ldram) return std::nullopt;
+  return CASE(call(rule == FillKind::Gdram ? TARGET : out, n, *a),
+              std::fill_n(rule == FillKind::Gdram ? TARGET : out, n, T(*a)));
 }
 template <class X, class T>
 std::optional<Case> caseOf(const FillWith<T>& /*family*/) {
@@ -67,7 +68,7 @@ std::optional<Case> caseOf(const FillWith<T>& /*family*/) {
 }
 FAMILY(Zero) { return CASE(call(out, n), std::memset(static_cast<void*>(out), 0, n * sizeof(T))); }
 FAMILY(Generate) {
-  if (Series(X::op) == Series::Counting)
+  if (X::semantics == Series::Counting)
     return CASE(call(out, n), for (int i = 0; i < static_cast<int>(n); ++i) put(out[i], i));
   Case result = CASE(call(out, n), static std::minstd_rand random; EACH put(out[i], random() >> 8));
   result.to = ElementType::Other;  // so the results are not compared
@@ -75,24 +76,26 @@ FAMILY(Generate) {
 }
 
 FAMILY(Load) {
-  if (Space(X::op) == Space::Gdram)
+  if (X::semantics == Space::Gdram)
     return WITHOUT_LENGTH(*out = call(static_cast<const T*>(eitherHalfOfGdram())));
-  return Space(X::op) == Space::Nram ? std::optional(WITHOUT_LENGTH(*out = call(a))) : std::nullopt;
+  return X::semantics == Space::Nram ? std::optional(WITHOUT_LENGTH(*out = call(a))) : std::nullopt;
 }
 FAMILY(Store) {
-  if (Space(X::op) == Space::Gdram) return WITHOUT_LENGTH(call(TARGET, *a));
-  return Space(X::op) == Space::Nram ? std::optional(WITHOUT_LENGTH(call(out, *a))) : std::nullopt;
+  if (X::semantics == Space::Gdram) return WITHOUT_LENGTH(call(TARGET, *a));
+  return X::semantics == Space::Nram ? std::optional(WITHOUT_LENGTH(call(out, *a))) : std::nullopt;
 }
 FAMILY(SpaceTest) { return WITHOUT_LENGTH(*out = call(a)); }
 FAMILY(CoreTest) { return WITHOUT_LENGTH(*out = call()); }
 FAMILY(Prefetch) { return WITHOUT_LENGTH(call(memory.gdram, 128)); }
-FAMILY(Drain) { return WITHOUT_LENGTH(call()); }
-FAMILY(DrainSome) { return WITHOUT_LENGTH(call()); }
-FAMILY(Meet) { return WITHOUT_LENGTH(call()); }
-FAMILY(MeetCounted) { return WITHOUT_LENGTH(call(1, 1)); }
+FAMILY(PipelineSync) { return WITHOUT_LENGTH(call()); }
+FAMILY(PartialPipelineSync) { return WITHOUT_LENGTH(call()); }
+FAMILY(BarrierSync) { return WITHOUT_LENGTH(call()); }
+FAMILY(CountedBarrierSync) { return WITHOUT_LENGTH(call(1, 1)); }
 FAMILY(Lock) {
-  return X::op != 0 ? std::optional(WITHOUT_LENGTH(call(0, 0), Lock{{"", 0, 0, 0, 0}}(0, 0)))
-                    : std::nullopt;
+  return X::semantics == LockAction::Acquire
+             ? std::optional(
+                   WITHOUT_LENGTH(call(0, 0), Lock{{"", false, LockAction::Release, {}}}(0, 0)))
+             : std::nullopt;
 }
 
 // A matrix that is neither square nor a multiple of a vector wide, unless it is tiny.
@@ -104,7 +107,7 @@ constexpr std::size_t widthFor(std::size_t n) { return n < 1024 ? 8 : 120; }
     for (std::size_t x = 0; x < w; ++x)
 
 FAMILY(Rearrange) {
-  constexpr auto layout = Layout(X::op);
+  constexpr auto layout = X::semantics;
   return CASE(
       call(out, a, n / widthFor(n), widthFor(n)),
       EACH_IN_MATRIX out[layout == Layout::Transpose   ? (x * h) + y
@@ -118,15 +121,15 @@ FAMILY(Reshape) {
   Case result = CASE(
       call(out, a, 1, n / side, 1, side), const std::size_t pixels = n / side;
       for (std::size_t y = 0; y < pixels; ++y) for (std::size_t x = 0; x < side; ++x) {
-        Layout(X::op) == Layout::ToNchw ? out[(x * pixels) + y] = a[(y * side) + x]
-                                        : out[(y * side) + x] = a[(x * pixels) + y];
+        X::semantics == Layout::ToNchw ? out[(x * pixels) + y] = a[(y * side) + x]
+                                       : out[(y * side) + x] = a[(x * pixels) + y];
       });
-  if (Layout(X::op) == Layout::Filters) {
+  if (X::semantics == Layout::Filters) {
     // Each of 16 lanes has four of the 64 filters, in order.
     result = CASE(call(out, a, 64, 1, 1, n / 64), for (std::size_t at = 0; at < n; at += n / 64)
                                                       std::copy_n(a + at, n / 64, out + at));
   }
-  result.leastCount = 64 * side;
+  result.minCount = 64 * side;
   return result;
 }
 FAMILY(Pad) {

@@ -44,7 +44,7 @@ void keepIf(void* to, std::size_t headerBytes, const T* a, std::size_t n, Test t
   std::memcpy(to, &kept, std::min<std::size_t>(headerBytes, 4));
 }
 
-#define HEADER_BYTES ((X::op & static_cast<int>(Packing::Counted)) != 0 ? 128 : 0)
+#define HEADER_BYTES (isCounted(X::semantics) ? 128 : 0)
 #define AT(...) [&](std::size_t i) { return __VA_ARGS__; }
 
 FAMILY(Filter) {
@@ -60,7 +60,7 @@ FAMILY(CompareAndFilter) {
 FAMILY(CompareToBits) {
   Case result =
       CASE(call(out, a, b, n),
-           packBits(out, n, AT(plainly(Tag<Op(X::op)>(), widen(a[i]), widen(b[i]), 0) != 0)));
+           packBits(out, n, AT(plainly(Tag<X::semantics>(), widen(a[i]), widen(b[i]), 0) != 0)));
   result.to = ElementType::Uint8;
   return result;
 }
@@ -87,10 +87,11 @@ unsigned tallyOf(const T* a, std::size_t n) {
 }
 
 FAMILY(Count) {
-  Case result = BETWEEN(unsigned, T, *out = call(a, n), *out = tallyOf<Tally(X::op)>(a, n));
+  Case result = BETWEEN(unsigned, T, *out = call(a, n), *out = tallyOf<X::semantics>(a, n));
   result.to = ElementType::Uint8;
   result.prepare = [](void* first, void*, unsigned n) {
-    if (Tally(X::op) >= Tally::First) EACH static_cast<T*>(first)[i] = T(i == n / 2 ? 1 : 0);
+    if (X::semantics == Tally::First || X::semantics == Tally::Last)
+      EACH static_cast<T*>(first)[i] = T(i == n / 2 ? 1 : 0);
   };
   return result;
 }
@@ -108,7 +109,7 @@ FAMILY(LookUp) {
 
 template <Reduction Which>
 float keyOf(float value) {
-  if (Which >= Reduction::MaxMagnitude) value = std::fabs(value);
+  if (comparesMagnitudes(Which)) value = std::fabs(value);
   return static_cast<int>(Which) % 2 == 0 ? value : -value;
 }
 template <Reduction Which>
@@ -121,7 +122,7 @@ bool replaces(float next, float best) {
 FAMILY(Search) {
   return CASE(
       call(out, a, n), unsigned best = 0; float value = widen(a[0]); EACH {
-        if (replaces<Reduction(X::op)>(widen(a[i]), value)) {
+        if (replaces<X::semantics>(widen(a[i]), value)) {
           value = widen(a[i]);
           best = i;
         }
@@ -163,13 +164,13 @@ void poolPlainly(T* __restrict values, BitsOf<T>* __restrict indices, const T* a
       const float next = widen(a[corner + (place * c)]);
       const bool isBetter = replaces<Which>(next, result);
       index = isBetter ? place : index;
-      result = Which <= Reduction::Mean ? result + next : isBetter ? next : result;
+      result = adds(Which) ? result + next : isBetter ? next : result;
     }
     if (values != nullptr) put(values[i], Which == Reduction::Mean ? result / 4 : result);
     if (indices != nullptr) indices[i] = index;
   }
 }
-#define POOL(values, indices) poolPlainly<Reduction(X::op), T>(values, indices, a, n)
+#define POOL(values, indices) poolPlainly<X::semantics, T>(values, indices, a, n)
 
 FAMILY(Pool) { return CASE(call(out, a, WINDOW), POOL(out, nullptr)); }
 FAMILY(PoolIndex) { return BETWEEN(BitsOf<T>, T, call(out, a, WINDOW), POOL(nullptr, out)); }
@@ -188,10 +189,9 @@ FAMILY(PoolValueAndIndex) {
 #define MASK reinterpret_cast<const BitsOf<T>*>(b)
 
 FAMILY(PoolGradient) {
-  return CASE(
-      call(out, a, WINDOW),
-      SPREAD(put(element,
-                 widen(element) + (widen(a[i]) / (Reduction(X::op) == Reduction::Mean ? 4 : 1)))));
+  return CASE(call(out, a, WINDOW),
+              SPREAD(put(element, widen(element) +
+                                      (widen(a[i]) / (X::semantics == Reduction::Mean ? 4 : 1)))));
 }
 FAMILY(Unpool) { return CASE(call(out, a, WINDOW, 1), SPREAD(element = place == 1 ? a[i] : T(0))); }
 FAMILY(MaxPoolGradient) {
@@ -267,7 +267,7 @@ void callProduct(const Family& call, Arguments... arguments) {
     Case result = BETWEEN(float, T, callProduct<T> ours, __VA_ARGS__); \
     result.prepare = loadFilters<T>;                                   \
     result.isPeerBound = true;                                         \
-    result.leastCount = 64;                                            \
+    result.minCount = 64;                                              \
     return result;                                                     \
   }
 
@@ -300,7 +300,7 @@ FAMILY(Histogram) {
       });
   result.prepare = loadRows<T>;
   result.isPeerBound = true;
-  result.leastCount = width;
+  result.minCount = width;
   return result;
 }
 FAMILY(Integral) {
@@ -314,7 +314,7 @@ FAMILY(Integral) {
       });
   result.prepare = loadRows<T>;
   result.isPeerBound = true;
-  result.leastCount = width;
+  result.minCount = width;
   return result;
 }
 

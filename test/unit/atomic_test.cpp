@@ -2,22 +2,22 @@
 
 #include "../../samples/sample.h"
 #include "harness.h"
-#include "meanings.h"
 #include "oracle.h"
+#include "semantics.h"
 
 namespace {
 
 using namespace bangcc;
 using namespace oracle;
-using harness::forRows;
+using harness::forIntrinsics;
 using harness::nram;
 
 #define ATOMIC_TYPES FLOAT_TYPES, std::int16_t, std::uint32_t
 
-Real updated(std::string_view name, ElementType type, int arch, Real old, Real operand) {
+Number updated(std::string_view name, ElementType type, int arch, Number old, Number operand) {
   const auto has = [&](std::string_view word) { return name.find(word) != std::string_view::npos; };
   const auto as = [&](const std::string& plain) {
-    return Meaning(plain, type, arch).of(old, operand);
+    return Semantics(plain, type, arch).of(old, operand);
   };
   if (has("_exch")) return operand;
   if (has("_inc")) return old >= operand ? 0 : old + 1;
@@ -30,8 +30,8 @@ Real updated(std::string_view name, ElementType type, int arch, Real old, Real o
   const std::string extreme = has("_max") ? "max" : "min";
   if (has("nan_") || has("number_")) return as((has("nan_") ? "nan_" : "") + extreme + "imum");
   // With a NaN on either side the plain forms store the operand.
-  const Real chosen = (has("_max") ? old > operand : old < operand) ? old : operand;
-  return std::isnan(chosen) && arch < 300 ? mostOf(type) : chosen;
+  const Number chosen = (has("_max") ? old > operand : old < operand) ? old : operand;
+  return std::isnan(chosen) && arch < 300 ? maxOf(type) : chosen;
 }
 
 using Update = std::function<void(void* old, void* target, void* operand, unsigned count)>;
@@ -52,7 +52,7 @@ void compare(std::string_view name, int arch, ElementType type, const Update& up
   const Bytes after = target.read();
   for (unsigned i = 0; i < count; ++i) {
     const unsigned at = name.starts_with("__bang_discrete") ? count - 1 - i : i;
-    const Real was = elementAt(type, before.data(), at);
+    const Number was = elementAt(type, before.data(), at);
     ASSERT_TRUE(same(elementAt(type, after.data(), at),
                      updated(name, type, arch, was, elementAt(type, operands.data(), i))))
         << name << " on " << arch;
@@ -63,19 +63,19 @@ void compare(std::string_view name, int arch, ElementType type, const Update& up
 }
 
 #define COMPARE(...)                                                                       \
-  []<class T>(const auto& row, int arch, T) {                                              \
-    compare(row.name(), arch, elementType<T>(),                                            \
+  []<class T>(const auto& intrinsic, int arch, T) {                                        \
+    compare(intrinsic.name(), arch, elementType<T>(),                                      \
             [&]([[maybe_unused]] void* old, void* target, void* operand, unsigned count) { \
-              row(__VA_ARGS__);                                                            \
+              intrinsic(__VA_ARGS__);                                                      \
             });                                                                            \
   }
 
 TEST(Atomic, EveryOperationAndForm) {
-  forRows<Atomic, ATOMIC_TYPES>(
+  forIntrinsics<Atomic, ATOMIC_TYPES>(
       COMPARE(old, static_cast<T*>(target), static_cast<T*>(operand), count));
-  forRows<AtomicReduce, ATOMIC_TYPES>(
+  forIntrinsics<AtomicReduce, ATOMIC_TYPES>(
       COMPARE(static_cast<T*>(target), static_cast<T*>(operand), count));
-  forRows<AtomicScattered, ATOMIC_TYPES>(COMPARE(
+  forIntrinsics<AtomicScattered, ATOMIC_TYPES>(COMPARE(
       old, static_cast<T*>(target), nram<std::uint32_t>(2), static_cast<T*>(operand), count));
 }
 

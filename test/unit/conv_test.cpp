@@ -252,11 +252,11 @@ struct Product {
   // Floats are summed as floats, in an order of the runtime's choice.
   void expect(const float* dst, unsigned rowCount, bool adds, ElementType readAs = type) const {
     for (unsigned i = 0; i < rowCount * filterCount; ++i) {
-      Real sum = 0;
-      Real magnitude = 0;
+      Number sum = 0;
+      Number magnitude = 0;
       for (unsigned k = 0; k < depth; ++k) {
-        const Real term = elementAt(readAs, a.data(), (i / filterCount * depth) + k) *
-                          elementAt(readAs, b.data(), (i % filterCount * depth) + k);
+        const Number term = elementAt(readAs, a.data(), (i / filterCount * depth) + k) *
+                            elementAt(readAs, b.data(), (i % filterCount * depth) + k);
         sum += bangcc::isFloat(type) ? term : term / 8;
         magnitude += bangcc::isFloat(type) ? std::abs(term) : 0;
       }

@@ -19,17 +19,19 @@ struct Request {
   int fromPosition;
 };
 
-// A row of the table. What it should do is read from its name alone.
+using Descriptor = bangcc::Descriptor<bangcc::Rounding>;
+
+// A line of the table. What it should do is read from its name alone.
 struct Case {
-  bangcc::Row row;
+  Descriptor descriptor;
   bool isScalar;
-  void (*call)(const bangcc::Row&, const Request&);
+  void (*call)(const Descriptor&, const Request&);
 };
 
 template <class From, class To>
 constexpr Case caseOf(const Tested<bangcc::Conversion<From, To>>& tested) {
-  return {tested.family.row, false, [](const bangcc::Row& row, const Request& x) {
-            const Tested<bangcc::Conversion<From, To>> convert = {{row}};
+  return {tested.family.descriptor, false, [](const Descriptor& descriptor, const Request& x) {
+            const Tested<bangcc::Conversion<From, To>> convert = {{descriptor}};
             auto* dst = static_cast<typename To::Storage*>(x.dst);
             const auto* src = static_cast<const typename From::Storage*>(x.src);
             if constexpr (From::hasPosition && To::hasPosition) {
@@ -44,9 +46,9 @@ constexpr Case caseOf(const Tested<bangcc::Conversion<From, To>>& tested) {
 
 template <class From, class To>
 constexpr Case caseOf(const Tested<bangcc::ScalarConversion<From, To>>& tested) {
-  return {tested.family.row, true, [](const bangcc::Row& row, const Request& x) {
-            const bangcc::ScalarConversion<From, To> convert = {row};
-            harness::noteCall(row.name);
+  return {tested.family.descriptor, true, [](const Descriptor& descriptor, const Request& x) {
+            const bangcc::ScalarConversion<From, To> convert = {descriptor};
+            harness::noteCall(descriptor.name);
             for (unsigned i = 0; i < x.count; ++i)
               static_cast<typename To::Storage*>(x.dst)[i] =
                   convert(static_cast<const typename From::Storage*>(x.src)[i]);
@@ -56,7 +58,7 @@ constexpr Case caseOf(const Tested<bangcc::ScalarConversion<From, To>>& tested) 
 constexpr Case cases[] = {
 #define BANGCC_SECTION(title)
 #define BANGCC_FORM(text)
-#define BANGCC_ROW(name, ...) caseOf(name),
+#define BANGCC_BLOCKING(name, ...) caseOf(name),
 #include <bangcc/conversions.def>
 };
 
@@ -86,7 +88,7 @@ struct Expectation {
         {"__", Rounding::NearestEven}};
     static const std::regex parts("__(?:bang_)?([a-z]+(?:4|8|16|32)?)2([a-z]+[0-9]*)(.*)");
     std::cmatch match;
-    std::regex_match(tested.row.name, match, parts);
+    std::regex_match(tested.descriptor.name, match, parts);
     // Between char, short and int the old names take both positions.
     const auto isOldName = [](const std::string& word) {
       return word == "char" || word == "short" || word == "int";
@@ -101,15 +103,15 @@ struct Expectation {
     mode = modes.at(match[3]);
   }
 
-  Real of(Real value, int shift, int arch, bool isScalar) const {
-    const Real exact = std::ldexp(value, shift);
+  Number of(Number value, int shift, int arch, bool isScalar) const {
+    const Number exact = std::ldexp(value, shift);
     if (bangcc::isFloat(to.type))
       return roundTo(to.type, exact, mode, arch < 300 && to.type != ElementType::Bfloat16);
     // Without a scratch vector the 2xx chips stop at 127.
-    const Real most =
-        arch < 300 && !isScalar && to.type == ElementType::Uint8 ? 127 : mostOf(to.type);
+    const Number most =
+        arch < 300 && !isScalar && to.type == ElementType::Uint8 ? 127 : maxOf(to.type);
     if (std::isnan(exact)) return arch < 500 ? most : 0;
-    return std::clamp(roundWhole(exact, mode), leastOf(to.type), most) + 0;
+    return std::clamp(roundToInteger(exact, mode), minOf(to.type), most) + 0;
   }
 };
 
@@ -126,14 +128,14 @@ void compare(const Case& tested, int arch, const Bytes& input, unsigned count,
   const std::size_t end = bangcc::bytesOf(count, expected.to.type);
   auto* dst = nram<std::uint8_t>(!tested.isScalar && random() % 2 == 0 ? 0 : 1);
   dst[std::max(end, input.size())] = 77;
-  tested.call(tested.row, {dst, src, count, toPosition, fromPosition});
+  tested.call(tested.descriptor, {dst, src, count, toPosition, fromPosition});
   for (unsigned i = 0; i < count; ++i) {
-    const Real value = elementAt(expected.from.type, input.data(), i);
-    const Real result = expected.of(value, fromPosition - toPosition, arch, tested.isScalar);
-    const Real actual = elementAt(expected.to.type, dst, i);
+    const Number value = elementAt(expected.from.type, input.data(), i);
+    const Number result = expected.of(value, fromPosition - toPosition, arch, tested.isScalar);
+    const Number actual = elementAt(expected.to.type, dst, i);
     if (actual == result && std::signbit(actual) == std::signbit(result)) continue;
     ASSERT_TRUE(std::isnan(actual) && std::isnan(result))
-        << tested.row.name << " of " << value << " at positions " << toPosition << ", "
+        << tested.descriptor.name << " of " << value << " at positions " << toPosition << ", "
         << fromPosition << " on " << arch << " is " << result << ", not " << actual;
   }
   ASSERT_EQ(dst[std::max(end, input.size())], 77);
@@ -144,7 +146,7 @@ TEST(Conversion, EveryNameOnEveryChip) {
   for (const int arch : harness::archs) {
     harness::onCore(arch, [&] {
       for (const Case& tested : cases) {
-        if (tested.row.typesOn(arch) == 0) continue;
+        if (tested.descriptor.types.on(arch) == 0) continue;
         const Expectation expected(tested);
         const bool hasNibbles =
             expected.from.type == ElementType::Int4 || expected.to.type == ElementType::Int4;
@@ -166,7 +168,7 @@ TEST(Conversion, EverySixteenBitValue) {
   for (const int arch : {270, 592}) {
     harness::onCore(arch, [&] {
       for (const Case& tested : cases) {
-        if (tested.isScalar || tested.row.typesOn(arch) == 0 ||
+        if (tested.isScalar || tested.descriptor.types.on(arch) == 0 ||
             bangcc::bitsOf(Expectation(tested).from.type) != 16)
           continue;
         for (unsigned first = 0; first < 65536; first += chunk) {

@@ -1,14 +1,14 @@
 #include <numbers>
 
 #include "harness.h"
-#include "meanings.h"
 #include "oracle.h"
+#include "semantics.h"
 
 namespace {
 
 using namespace bangcc;
 using namespace oracle;
-using harness::forRows;
+using harness::forIntrinsics;
 using harness::nram;
 
 struct Operands {
@@ -44,7 +44,7 @@ void compare(Form form, const std::function<void(const Operands&)>& call) {
     if (form.name.find(bitwise) != std::string_view::npos)
       form.type = form.dstType = integerOfSize(sizeOf(given), true);
   }
-  const Meaning meaning(form.name, form.dstType, form.arch);
+  const Semantics semantics(form.name, form.dstType, form.arch);
   harness::onCore(form.arch, [&] {
     for (int round = 0; round < 6; ++round) {
       const unsigned unit = form.arch < 300 ? 128 : 1;
@@ -60,9 +60,9 @@ void compare(Form form, const std::function<void(const Operands&)>& call) {
         const unsigned partner = form.second == Second::Vector  ? i
                                  : form.second == Second::Cycle ? i % period
                                                                 : 0;
-        ASSERT_TRUE(meaning.gives(elementAt(form.dstType, dst, i),
-                                  elementAt(form.type, a.data(), i),
-                                  elementAt(form.type, b.data(), partner)));
+        ASSERT_TRUE(semantics.gives(elementAt(form.dstType, dst, i),
+                                    elementAt(form.type, a.data(), i),
+                                    elementAt(form.type, b.data(), partner)));
       }
       ASSERT_EQ(dst[count * sizeOf(form.dstType)], after);
     }
@@ -70,36 +70,37 @@ void compare(Form form, const std::function<void(const Operands&)>& call) {
 }
 
 // In the arguments, x has the operands, and A, B and DST are their typed pointers.
-#define COMPARE(second, ...)                                    \
-  compare({row.name(), arch, elementType<T>(), Second::second}, \
-          [&](const Operands& x) { row(__VA_ARGS__); })
+#define COMPARE(second, ...)                                          \
+  compare({intrinsic.name(), arch, elementType<T>(), Second::second}, \
+          [&](const Operands& x) { intrinsic(__VA_ARGS__); })
 #define DST as<T>(x.dst)
 #define A as<T>(x.a)
 #define B as<T>(x.b)
-#define EACH [&]<class T>(const auto& row, int arch, T)
+#define EACH [&]<class T>(const auto& intrinsic, int arch, T)
 
 TEST(Elementwise, OneVector) {
-  forRows<Unary, ALL_TYPES>(EACH { COMPARE(Vector, DST, A, x.count); });
-  forRows<Squaring, FLOAT_TYPES>(EACH { COMPARE(Vector, DST, A, x.count); });
+  forIntrinsics<Unary, ALL_TYPES>(EACH { COMPARE(Vector, DST, A, x.count); });
+  forIntrinsics<Squaring, FLOAT_TYPES>(EACH { COMPARE(Vector, DST, A, x.count); });
 }
 
 TEST(Elementwise, TwoVectors) {
-  forRows<Binary, ALL_TYPES, LONG_TYPES>(EACH { COMPARE(Vector, DST, A, B, x.count); });
-  forRows<Maximum, FLOAT_TYPES>(EACH {
+  forIntrinsics<Binary, ALL_TYPES, LONG_TYPES>(EACH { COMPARE(Vector, DST, A, B, x.count); });
+  forIntrinsics<Maximum, FLOAT_TYPES>(EACH {
     if (arch > 500) COMPARE(Vector, DST, A, B, x.count);
   });
 }
 
 TEST(Elementwise, WithAScalar) {
-  forRows<WithScalar, ALL_TYPES, LONG_TYPES>(EACH { COMPARE(Scalar, DST, A, *B, x.count); });
+  forIntrinsics<WithScalar, ALL_TYPES, LONG_TYPES>(EACH { COMPARE(Scalar, DST, A, *B, x.count); });
 }
 
 TEST(Elementwise, WithACycle) {
-  forRows<Cyclic, ALL_TYPES, LONG_TYPES>(EACH { COMPARE(Cycle, DST, A, B, x.count, x.period); });
+  forIntrinsics<Cyclic, ALL_TYPES, LONG_TYPES>(
+      EACH { COMPARE(Cycle, DST, A, B, x.count, x.period); });
 }
 
 TEST(Elementwise, Division) {
-  forRows<Division, ALL_TYPES>(EACH {
+  forIntrinsics<Division, ALL_TYPES>(EACH {
     COMPARE(Vector, DST, A, B, nram<T>(3), x.count);
     if (arch < 500) return;
     COMPARE(Vector, DST, A, B, x.count);
@@ -109,7 +110,7 @@ TEST(Elementwise, Division) {
 
 TEST(Elementwise, Shifts) {
   // A negative count is a very large one.
-  forRows<Shift, std::uint8_t, std::uint16_t, std::uint32_t>(
+  forIntrinsics<Shift, std::uint8_t, std::uint16_t, std::uint32_t>(
       EACH { COMPARE(Scalar, DST, A, *B, x.count); });
   harness::onCore(592, [] {
     auto* data = nram<std::int16_t>(0, {-32768, 256});
@@ -124,15 +125,16 @@ using Wide =
     std::conditional_t<sizeof(T) == 1,
                        std::conditional_t<std::is_signed_v<T>, std::int16_t, std::uint16_t>,
                        std::conditional_t<std::is_signed_v<T>, std::int32_t, std::uint32_t>>;
-#define COMPARE_WIDE(second, ...)                                                       \
-  compare({row.name(), arch, elementType<T>(), Second::second, elementType<Wide<T>>()}, \
-          [&](const Operands& x) { row(as<Wide<T>>(x.dst), __VA_ARGS__); })
+#define COMPARE_WIDE(second, ...)                                                             \
+  compare({intrinsic.name(), arch, elementType<T>(), Second::second, elementType<Wide<T>>()}, \
+          [&](const Operands& x) { intrinsic(as<Wide<T>>(x.dst), __VA_ARGS__); })
 
 TEST(Elementwise, WideningProducts) {
-  forRows<Squaring, NARROW_TYPES>(EACH { COMPARE_WIDE(Vector, A, x.count); });
-  forRows<Widening, NARROW_TYPES>(EACH { COMPARE_WIDE(Vector, A, B, x.count); });
-  forRows<WideningWithScalar, NARROW_TYPES>(EACH { COMPARE_WIDE(Scalar, A, *B, x.count); });
-  forRows<WideningCyclic, NARROW_TYPES>(EACH { COMPARE_WIDE(Cycle, A, B, x.count, x.period); });
+  forIntrinsics<Squaring, NARROW_TYPES>(EACH { COMPARE_WIDE(Vector, A, x.count); });
+  forIntrinsics<Widening, NARROW_TYPES>(EACH { COMPARE_WIDE(Vector, A, B, x.count); });
+  forIntrinsics<WideningWithScalar, NARROW_TYPES>(EACH { COMPARE_WIDE(Scalar, A, *B, x.count); });
+  forIntrinsics<WideningCyclic, NARROW_TYPES>(
+      EACH { COMPARE_WIDE(Cycle, A, B, x.count, x.period); });
 }
 
 template <class T>
@@ -143,13 +145,14 @@ void compareMathsLibrary() {
       for (unsigned i = x.count; i-- > 0;) DST[i] = function(A[i], B[i]);
     });
   };
-  for (const auto& row : harness::rowsOf<MathOfOne<T>>()) {
-    row.name().starts_with("__cn_scalar") ? eachElement(row.name(), [&](T a, T) { return row(a); })
-                                          : COMPARE(Vector, x.count, DST, A);
+  for (const auto& intrinsic : harness::intrinsicsOf<MathOfOne<T>>()) {
+    intrinsic.name().starts_with("__cn_scalar")
+        ? eachElement(intrinsic.name(), [&](T a, T) { return intrinsic(a); })
+        : COMPARE(Vector, x.count, DST, A);
   }
-  for (const auto& row : harness::rowsOf<MathOfTwo<T>>()) {
-    if (row.name().starts_with("__cn_scalar")) {
-      eachElement(row.name(), row);
+  for (const auto& intrinsic : harness::intrinsicsOf<MathOfTwo<T>>()) {
+    if (intrinsic.name().starts_with("__cn_scalar")) {
+      eachElement(intrinsic.name(), intrinsic);
     } else {
       COMPARE(Vector, x.count, DST, A, B);
       COMPARE(Scalar, x.count, DST, A, *B);
@@ -176,19 +179,19 @@ TEST(Elementwise, MathsLibraryAtItsEdges) {
     edges.insert(edges.end(), {size, -size});
   harness::onCore(592, [&] {
     auto* result = nram<float>(2);
-    for (const auto& row : harness::rowsOf<MathOfOne<float>>()) {
-      const Meaning meaning(row.name(), ElementType::Float, 592);
+    for (const auto& intrinsic : harness::intrinsicsOf<MathOfOne<float>>()) {
+      const Semantics semantics(intrinsic.name(), ElementType::Float, 592);
       for (const float a : edges) {
-        row(16, result, nram(0, std::vector(16, a)));
-        ASSERT_TRUE(meaning.gives(result[15], a, 0));
+        intrinsic(16, result, nram(0, std::vector(16, a)));
+        ASSERT_TRUE(semantics.gives(result[15], a, 0));
       }
     }
-    for (const auto& row : harness::rowsOf<MathOfTwo<float>>()) {
-      const Meaning meaning(row.name(), ElementType::Float, 592);
+    for (const auto& intrinsic : harness::intrinsicsOf<MathOfTwo<float>>()) {
+      const Semantics semantics(intrinsic.name(), ElementType::Float, 592);
       for (const float a : edges) {
         for (const float b : edges) {
-          row(16, result, nram(0, std::vector(16, a)), b);
-          ASSERT_TRUE(meaning.gives(result[15], a, b));
+          intrinsic(16, result, nram(0, std::vector(16, a)), b);
+          ASSERT_TRUE(semantics.gives(result[15], a, b));
         }
       }
     }
@@ -222,23 +225,23 @@ TEST(Elementwise, FusionDoesTwoStepsInOrder) {
       CODE(FSM, (a - b) * c), CODE(FAA, a + b + c),   CODE(FAS, a + b - c),
       CODE(FSS, a - b - c),   CODE(FSA, a - b + c)};
   std::mt19937 random(11);
-  forRows<Fusion, half, float, std::int32_t>(EACH {
-    for (const auto& [code, meaning] : codes) {
+  forIntrinsics<Fusion, half, float, std::int32_t>(EACH {
+    for (const auto& [code, semantics] : codes) {
       const unsigned period = between(1, 1100, random);
       const unsigned count = period * between(1, 4, random);
       const auto a = tameValues<T>(count, random);
       const auto b = tameValues<T>(period, random);
-      harness::onCore(arch, [&, code = code, meaning = meaning] {
+      harness::onCore(arch, [&, code = code, semantics = semantics] {
         T* dst = nram<T>(2);
         T* same = nram(0, a);
-        row(code, dst, same, 3, nram(1, b), count, period);
-        row(code, same, same, b[0], T(5), count);
+        intrinsic(code, dst, same, 3, nram(1, b), count, period);
+        intrinsic(code, same, same, b[0], T(5), count);
         const auto fitted = [](double exact) {
           return std::is_integral_v<T> ? exact : rounded<T>(exact, false);
         };
         for (unsigned i = 0; i < count; ++i) {
-          ASSERT_EQ(static_cast<double>(dst[i]), fitted(meaning(a[i], 3, b[i % period])));
-          ASSERT_EQ(static_cast<double>(same[i]), fitted(meaning(a[i], b[0], 5)));
+          ASSERT_EQ(static_cast<double>(dst[i]), fitted(semantics(a[i], 3, b[i % period])));
+          ASSERT_EQ(static_cast<double>(same[i]), fitted(semantics(a[i], b[0], 5)));
         }
       });
     }
@@ -284,7 +287,7 @@ TEST(Elementwise, LongRowsOfHalvesAreScaledAndAddedWithOneRounding) {
       return elementAt(ElementType::Half, vector, index);
     };
     for (unsigned i = 0; i < rows * width; ++i) {
-      const Real exact = (at(data, i) * at(factors, i / width)) + at(addend, i);
+      const Number exact = (at(data, i) * at(factors, i / width)) + at(addend, i);
       ASSERT_EQ(at(result, i), roundTo(ElementType::Half, exact, Rounding::NearestEven, false))
           << i;
     }
@@ -294,11 +297,12 @@ TEST(Elementwise, LongRowsOfHalvesAreScaledAndAddedWithOneRounding) {
 // The function that an activation's name says, and inputs that are clear of every cut-off.
 struct Curve {
   const char* word;
-  Real (*function)(Real);
+  Number (*function)(Number);
   float least;
   float most;
 };
-#define CURVE(word, result, least, most) {word, [](Real x) -> Real { return result; }, least, most}
+#define CURVE(word, result, least, most) \
+  {word, [](Number x) -> Number { return result; }, least, most}
 constexpr Curve curves[] = {
     CURVE("exp", std::exp(x), -7, 0),
     CURVE("log", std::log(x), 0.01F, 6e4F),
@@ -329,8 +333,8 @@ void compareCurve(std::string_view name, int arch, const std::function<void(T*, 
     T* data = nram(0, inputs);
     call(data, static_cast<unsigned>(inputs.size()));
     for (std::size_t i = 0; i < inputs.size(); ++i) {
-      const Real input = elementAt(elementType<T>(), inputs.data(), i);
-      const Real expected = curve.function(input);
+      const Number input = elementAt(elementType<T>(), inputs.data(), i);
+      const Number expected = curve.function(input);
       ASSERT_LE(std::abs(elementAt(elementType<T>(), data, i) - expected),
                 lastPlace(elementType<T>(), expected))
           << name << " of " << input;
@@ -339,25 +343,26 @@ void compareCurve(std::string_view name, int arch, const std::function<void(T*, 
 }
 
 TEST(Activation, IsExactWithinItsRange) {
-  forRows<Active, FLOAT_TYPES>(EACH {
-    compareCurve<T>(row.name(), arch, [&](T* data, unsigned count) { row(data, data, count); });
+  forIntrinsics<Active, FLOAT_TYPES>(EACH {
+    compareCurve<T>(intrinsic.name(), arch,
+                    [&](T* data, unsigned count) { intrinsic(data, data, count); });
   });
-  forRows<Taylor, half, float>(EACH {
-    compareCurve<T>(row.name(), arch, [&](T* data, unsigned count) {
-      row(data, data, nram<T>(1), static_cast<const T*>(nram<T>(2)), count);
+  forIntrinsics<Taylor, half, float>(EACH {
+    compareCurve<T>(intrinsic.name(), arch, [&](T* data, unsigned count) {
+      intrinsic(data, data, nram<T>(1), static_cast<const T*>(nram<T>(2)), count);
     });
   });
 }
 
 TEST(Elementwise, ExponentialFromUnderflowToOverflow) {
-  const Meaning meaning("exp", ElementType::Float, 592);
+  const Semantics semantics("exp", ElementType::Float, 592);
   harness::onCore(592, [&] {
     constexpr int count = 30000;
     auto* inputs = nram<float>(0);
     auto* results = nram<float>(1);
     for (int i = 0; i < count; ++i) inputs[i] = -106 + (197.0F * i / count);
     __cn_vector_exp_f32(count, results, inputs);
-    for (int i = 0; i < count; ++i) ASSERT_TRUE(meaning.gives(results[i], inputs[i], 0));
+    for (int i = 0; i < count; ++i) ASSERT_TRUE(semantics.gives(results[i], inputs[i], 0));
   });
 }
 

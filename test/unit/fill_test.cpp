@@ -7,7 +7,7 @@
 namespace {
 
 using namespace oracle;
-using harness::forRows;
+using harness::forIntrinsics;
 using harness::nram;
 
 // Runs the body on the core that works in the space that the name mentions, with a buffer there.
@@ -46,21 +46,23 @@ void expectFilled(std::string_view name, int arch, T value,
 template <class... Types>
 void expectTypedFills() {
   const auto expectOne = []<class T>(T value) {
-    for (const auto& row : harness::rowsOf<bangcc::FillWith<T>>())
-      expectFilled<T>(row.name(), 270, value,
-                      [&](T* data, unsigned count) { row(data, count, 77); });
+    for (const auto& intrinsic : harness::intrinsicsOf<bangcc::FillWith<T>>())
+      expectFilled<T>(intrinsic.name(), 270, value,
+                      [&](T* data, unsigned count) { intrinsic(data, count, 77); });
   };
   (expectOne(Types(77)), ...);
 }
 
 TEST(Fill, WritesCountElementsInItsSpace) {
-  forRows<bangcc::Fill, half, float, std::int8_t, LONG_TYPES>(
-      []<class T>(const auto& row, int arch, T) {
-        expectFilled<T>(row.name(), arch, -77,
-                        [&](T* data, unsigned count) { row(data, count, T(-77)); });
+  forIntrinsics<bangcc::Fill, half, float, std::int8_t, LONG_TYPES>(
+      []<class T>(const auto& intrinsic, int arch, T) {
+        expectFilled<T>(intrinsic.name(), arch, -77,
+                        [&](T* data, unsigned count) { intrinsic(data, count, T(-77)); });
       });
-  forRows<bangcc::Zero, half, float, std::int8_t, LONG_TYPES>(
-      []<class T>(const auto& row, int arch, T) { expectFilled<T>(row.name(), arch, 0, row); });
+  forIntrinsics<bangcc::Zero, half, float, std::int8_t, LONG_TYPES>(
+      []<class T>(const auto& intrinsic, int arch, T) {
+        expectFilled<T>(intrinsic.name(), arch, 0, intrinsic);
+      });
   expectTypedFills<half, float, short, unsigned short, int, unsigned>();
 }
 
@@ -101,13 +103,14 @@ TEST(Generate, RandomNumbersGoOnFromCallToCall) {
 }
 
 TEST(Scalar, LoadsAndStoresInItsSpace) {
-  forRows<bangcc::Load, short>([](const auto& row, int arch, short) {
-    inSpaceOf(row.name(), arch,
-              [&](void* buffer) { EXPECT_EQ(row(&(static_cast<short*>(buffer)[3] = -9)), -9); });
+  forIntrinsics<bangcc::Load, short>([](const auto& intrinsic, int arch, short) {
+    inSpaceOf(intrinsic.name(), arch, [&](void* buffer) {
+      EXPECT_EQ(intrinsic(&(static_cast<short*>(buffer)[3] = -9)), -9);
+    });
   });
-  forRows<bangcc::Store, float>([](const auto& row, int arch, float) {
-    inSpaceOf(row.name(), arch, [&](void* buffer) {
-      row(static_cast<float*>(buffer) + 3, 2);
+  forIntrinsics<bangcc::Store, float>([](const auto& intrinsic, int arch, float) {
+    inSpaceOf(intrinsic.name(), arch, [&](void* buffer) {
+      intrinsic(static_cast<float*>(buffer) + 3, 2);
       EXPECT_EQ(static_cast<float*>(buffer)[3], 2);
     });
   });

@@ -1,6 +1,7 @@
 #include "harness.h"
 
 #include <array>
+#include <cstdlib>
 #include <map>
 
 namespace harness {
@@ -13,6 +14,9 @@ struct Target {
   bangcc::Kernel kernel;
   bangcc::Variable wram;
 };
+
+// The oracles also run with every observer on.
+bool isSanitized() { return std::getenv("TEST_SANITIZED") != nullptr; }
 
 constexpr bangcc::Variable variable(Space space, std::size_t size) {
   return {space, "buffer", bangcc::Site::here(), size, 1, nullptr, 1, false};
@@ -28,7 +32,7 @@ const Target& targetFor(int arch) {
     std::map<int, Target> all;
     for (const bangcc::Chip& chip : bangcc::chips) {
       Target& target = all[chip.arch];
-      target = {{chip.arch, chip.generation.wramLanes, "", 0, false, false},
+      target = {{chip.arch, chip.generation.wramLanes, "", BANGCC_INTERFACE_HASH, isSanitized()},
                 {{"test", bangcc::Site::here(), &target.module, {}}, callBody, &pointer, 1},
                 variable(Space::Wram, chip.capacity(Space::Wram))};
     }
@@ -36,6 +40,10 @@ const Target& targetFor(int arch) {
   }();
   return targets.at(arch);
 }
+
+// Loading a sanitized kernel is what makes the runtime follow the queues' order.
+const bangcc::KernelAddress registration(reinterpret_cast<const void*>(callBody),
+                                         targetFor(bangcc::defaultArch).kernel);
 
 }  // namespace
 

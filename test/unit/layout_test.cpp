@@ -4,7 +4,7 @@
 namespace {
 
 using namespace oracle;
-using harness::forRows;
+using harness::forIntrinsics;
 using harness::nram;
 
 #define WIDTHS std::int8_t, std::uint16_t, std::int32_t
@@ -21,17 +21,18 @@ unsigned placeAfter(std::string_view name, unsigned height, unsigned width, unsi
 
 TEST(Layout, MatricesOfAnyShape) {
   std::mt19937 random(8);
-  forRows<bangcc::Rearrange, WIDTHS>([&]<class T>(const auto& row, int arch, T) {
+  forIntrinsics<bangcc::Rearrange, WIDTHS>([&]<class T>(const auto& intrinsic, int arch, T) {
     harness::onCore(arch, [&] {
       for (int round = 0; round < (arch < 300 ? 1 : 40); ++round) {
         const unsigned height = arch < 300 ? 128 : between(1, round % 2 == 0 ? 20 : 150, random);
         const unsigned width = arch < 300 ? 128 : between(1, round % 3 == 0 ? 20 : 150, random);
         const auto input = anyValues<T>((height * width) + 1, random);
         T* dst = nram(1, input);
-        row(dst, nram(0, input), height, width);
+        intrinsic(dst, nram(0, input), height, width);
         for (unsigned i = 0; i < height * width; ++i)
-          ASSERT_EQ(dst[placeAfter(row.name(), height, width, i / width, i % width)], input[i])
-              << row.name();
+          ASSERT_EQ(dst[placeAfter(intrinsic.name(), height, width, i / width, i % width)],
+                    input[i])
+              << intrinsic.name();
         ASSERT_EQ(dst[input.size() - 1], input.back());
       }
     });

@@ -137,11 +137,11 @@ TEST(Copy, TilesAndRepeats) {
 
 TEST(Copy, GatherAndScatterFollowOffsetsAndMask) {
   std::mt19937 random(18);
-  harness::forRows<bangcc::Scatter, std::uint8_t, std::uint16_t, std::uint32_t>(
-      [&]<class T>(const auto& row, int arch, T) {
+  harness::forIntrinsics<bangcc::Scatter, std::uint8_t, std::uint16_t, std::uint32_t>(
+      [&]<class T>(const auto& intrinsic, int arch, T) {
         const Bytes source = anyValues<std::uint8_t>(2048, random);
         const sample::DeviceArray<std::uint8_t> gdram(source);
-        const bool gathers = row.name().starts_with("__gather");
+        const bool gathers = intrinsic.name().starts_with("__gather");
         const unsigned size = between(1, sizeof(T) == 1 ? 20 : 4, random);
         std::vector<T> offsets(between(1, 60, random));
         std::ranges::generate(offsets, [&] { return between(0, 255, random); });
@@ -151,10 +151,11 @@ TEST(Copy, GatherAndScatterFollowOffsetsAndMask) {
             Bytes expected(2048, 7);
             std::uint8_t* dst = nram(1, expected);
             if (form == 0)
-              row(dst, nram(0, source), nram(2, offsets), size, NRAM2NRAM, 24, offsets.size());
+              intrinsic(dst, nram(0, source), nram(2, offsets), size, NRAM2NRAM, 24,
+                        offsets.size());
             if (form == 1)
-              row(dst, gdram.get(), nram(2, offsets), nram(3, mask), size, GDRAM2NRAM, 24,
-                  offsets.size());
+              intrinsic(dst, gdram.get(), nram(2, offsets), nram(3, mask), size, GDRAM2NRAM, 24,
+                        offsets.size());
             if (form == 2)
               __bang_gather_async(dst, gdram.get(), nram(2, offsets), nram(3, mask), size, 24,
                                   offsets.size());
@@ -163,7 +164,7 @@ TEST(Copy, GatherAndScatterFollowOffsetsAndMask) {
               std::copy_n(&source[gathers ? offsets[i] : 24 * i], size,
                           &expected[gathers ? 24 * i : offsets[i]]);
             }
-            ASSERT_EQ(Bytes(dst, dst + expected.size()), expected) << row.name();
+            ASSERT_EQ(Bytes(dst, dst + expected.size()), expected) << intrinsic.name();
           }
         });
       });

@@ -19,15 +19,16 @@ bool isUnsigned(ElementType type) {
          type == ElementType::Uint64;
 }
 
-Real decode(ElementType type, std::uint64_t bits) {
+Number decode(ElementType type, std::uint64_t bits) {
   const int places = fractionBits(type);
   bits >>= widthOf(type) - 1 - exponentBits(type) - places;
   const std::uint64_t fraction = bits % (1U << places);
   const auto exponent = static_cast<int>((bits >> places) % (1U << exponentBits(type)));
-  const Real sign = bits >> (places + exponentBits(type)) != 0 ? -1 : 1;
+  const Number sign = bits >> (places + exponentBits(type)) != 0 ? -1 : 1;
   if (exponent > 2 * bias(type)) return fraction == 0 ? sign * HUGE_VALL : std::nanl("");
-  return sign * std::ldexp(static_cast<Real>(exponent == 0 ? fraction : fraction + (1U << places)),
-                           std::max(exponent, 1) - bias(type) - places);
+  return sign *
+         std::ldexp(static_cast<Number>(exponent == 0 ? fraction : fraction + (1U << places)),
+                    std::max(exponent, 1) - bias(type) - places);
 }
 
 std::uint64_t anyBits(ElementType type, std::mt19937& random) {
@@ -51,7 +52,7 @@ std::uint64_t anyBits(ElementType type, std::mt19937& random) {
 
 }  // namespace
 
-Real elementAt(ElementType type, const void* data, std::size_t index) {
+Number elementAt(ElementType type, const void* data, std::size_t index) {
   const auto* bytes = static_cast<const std::uint8_t*>(data);
   if (type == ElementType::Int4) return wrapTo(type, bytes[index / 2] >> (index % 2 * 4));
   std::uint64_t bits = 0;
@@ -59,17 +60,17 @@ Real elementAt(ElementType type, const void* data, std::size_t index) {
   return bangcc::isFloat(type) ? decode(type, bits) : wrapTo(type, bits);
 }
 
-Real leastOf(ElementType type) {
-  return bangcc::isFloat(type) ? -mostOf(type) : isUnsigned(type) ? 0 : -mostOf(type) - 1;
+Number minOf(ElementType type) {
+  return bangcc::isFloat(type) ? -maxOf(type) : isUnsigned(type) ? 0 : -maxOf(type) - 1;
 }
 
-Real mostOf(ElementType type) {
+Number maxOf(ElementType type) {
   if (bangcc::isFloat(type))
     return std::ldexp(2 - std::ldexp(1.0L, -fractionBits(type)), bias(type));
   return std::ldexp(1.0L, widthOf(type) - (isUnsigned(type) ? 0 : 1)) - 1;
 }
 
-Real roundWhole(Real exact, Rounding mode) {
+Number roundToInteger(Number exact, Rounding mode) {
   switch (mode) {
     case Rounding::TowardZero: return std::trunc(exact);
     case Rounding::AwayFromZero: return exact < 0 ? std::floor(exact) : std::ceil(exact);
@@ -81,16 +82,16 @@ Real roundWhole(Real exact, Rounding mode) {
   }
 }
 
-Real lastPlace(ElementType type, Real value) {
+Number lastPlace(ElementType type, Number value) {
   return std::ldexp(
       1.0L, std::max(value == 0 ? -1000 : std::ilogb(value), 1 - bias(type)) - fractionBits(type));
 }
 
-Real roundTo(ElementType type, Real exact, Rounding mode, bool saturates) {
-  const Real most = mostOf(type);
-  Real result = exact;
+Number roundTo(ElementType type, Number exact, Rounding mode, bool saturates) {
+  const Number most = maxOf(type);
+  Number result = exact;
   if (std::isfinite(exact)) {
-    result = roundWhole(exact / lastPlace(type, exact), mode) * lastPlace(type, exact);
+    result = roundToInteger(exact / lastPlace(type, exact), mode) * lastPlace(type, exact);
     const bool staysFinite =
         mode == Rounding::TowardZero || mode == (exact < 0 ? Rounding::Up : Rounding::Down);
     if (std::abs(result) > most) result = std::copysign(staysFinite ? most : HUGE_VALL, exact);
@@ -99,10 +100,10 @@ Real roundTo(ElementType type, Real exact, Rounding mode, bool saturates) {
   return std::isnan(result) ? most : std::clamp(result, -most, most);
 }
 
-Real wrapTo(ElementType type, __int128 exact) {
+Number wrapTo(ElementType type, __int128 exact) {
   const __int128 range = __int128{1} << widthOf(type);
   const __int128 low = exact & (range - 1);
-  return static_cast<Real>(!isUnsigned(type) && low >= range / 2 ? low - range : low);
+  return static_cast<Number>(!isUnsigned(type) && low >= range / 2 ? low - range : low);
 }
 
 Bytes anyElements(ElementType type, std::size_t count, std::mt19937& random) {

@@ -11,20 +11,20 @@ namespace oracle {
 
 using bangcc::ElementType;
 using bangcc::Rounding;
-using Real = long double;  // holds any element exactly
+using Number = long double;  // holds any element exactly
 using Bytes = std::vector<std::uint8_t>;
 
-Real elementAt(ElementType type, const void* data, std::size_t index);
-Real leastOf(ElementType type);
-Real mostOf(ElementType type);
+Number elementAt(ElementType type, const void* data, std::size_t index);
+Number minOf(ElementType type);
+Number maxOf(ElementType type);
 
-Real roundWhole(Real exact, Rounding mode);
+Number roundToInteger(Number exact, Rounding mode);
 // To a floating-point type.
-Real roundTo(ElementType type, Real exact, Rounding mode, bool saturates);
+Number roundTo(ElementType type, Number exact, Rounding mode, bool saturates);
 // The distance between neighbouring values of a floating-point type, near this one.
-Real lastPlace(ElementType type, Real value);
+Number lastPlace(ElementType type, Number value);
 // The low bits, as an integer type reads them.
-Real wrapTo(ElementType type, __int128 exact);
+Number wrapTo(ElementType type, __int128 exact);
 
 // Any bit patterns, with plenty of small numbers, NaN, Inf, zeros, subnormals and extremes.
 Bytes anyElements(ElementType type, std::size_t count, std::mt19937& random);

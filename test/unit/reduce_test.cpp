@@ -7,7 +7,7 @@
 namespace {
 
 using namespace oracle;
-using harness::forRows;
+using harness::forIntrinsics;
 using harness::nram;
 
 template <class T>
@@ -20,8 +20,9 @@ bool has(std::string_view name, std::string_view word) {
 }
 
 // The first extreme. NaN is passed over, except by nan_ forms, and a leading one before 5xx.
-std::size_t indexOfExtreme(std::string_view name, int arch, const std::vector<Real>& values) {
-  const auto firstNan = std::ranges::find_if(values, [](Real value) { return std::isnan(value); });
+std::size_t indexOfExtreme(std::string_view name, int arch, const std::vector<Number>& values) {
+  const auto firstNan =
+      std::ranges::find_if(values, [](Number value) { return std::isnan(value); });
   if (has(name, "nan_") && firstNan != values.end()) return firstNan - values.begin();
   std::size_t best = 0;
   for (std::size_t i = 1; i < values.size(); ++i) {
@@ -40,9 +41,9 @@ void compareSearch(std::string_view name, int arch, ElementType type,
       const unsigned count =
           arch == 270 ? 64 * between(1, 9, random) : between(1, round % 2 == 0 ? 12 : 600, random);
       const Bytes input = anyElements(type, count, random);
-      std::vector<Real> values;
+      std::vector<Number> values;
       for (unsigned i = 0; i < count; ++i) {
-        const Real value = elementAt(type, input.data(), i);
+        const Number value = elementAt(type, input.data(), i);
         values.push_back(has(name, "fabs") ? std::abs(value) : value);
       }
       auto* dst = nram<std::uint8_t>(round % 3 == 0 ? 0 : 1);
@@ -56,10 +57,10 @@ void compareSearch(std::string_view name, int arch, ElementType type,
 }
 
 TEST(Search, GivesTheFirstExtremeAndItsIndex) {
-  forRows<bangcc::Search, FLOAT_TYPES>([]<class T>(const auto& row, int arch, T) {
-    compareSearch(row.name(), arch, bangcc::elementType<T>(),
+  forIntrinsics<bangcc::Search, FLOAT_TYPES>([]<class T>(const auto& intrinsic, int arch, T) {
+    compareSearch(intrinsic.name(), arch, bangcc::elementType<T>(),
                   [&](void* dst, void* src, unsigned count) {
-                    row(static_cast<T*>(dst), static_cast<T*>(src), count);
+                    intrinsic(static_cast<T*>(dst), static_cast<T*>(src), count);
                   });
   });
 }
@@ -146,12 +147,12 @@ void comparePooling(std::string_view name, int arch,
       call(dst, nram(0, input), w);
       std::size_t at = 0;
       for (const std::vector<unsigned>& places : placesOf(w)) {
-        std::vector<Real> seen(places.size());
+        std::vector<Number> seen(places.size());
         std::ranges::transform(places, seen.begin(), [&](unsigned place) {
           return elementAt(type, input.data(), place);
         });
         const std::size_t best = indexOfExtreme(name, arch, seen);
-        const Real sum =
+        const Number sum =
             std::accumulate(seen.begin(), seen.end(), 0.0L) / (has(name, "avg") ? seen.size() : 1);
         if (has(name, "index")) {
           ASSERT_EQ(elementAt(bangcc::integerOfSize(sizeof(T), true),
@@ -175,22 +176,23 @@ template <class T>
 using IndexOf = std::conditional_t<sizeof(T) == 2, std::uint16_t, std::uint32_t>;
 
 TEST(Pooling, SlidesAnyWindow) {
-  forRows<bangcc::Pool, FLOAT_TYPES>([]<class T>(const auto& row, int arch, T) {
-    comparePooling<T>(row.name(), arch, [&](void* dst, T* src, const Window& w) {
-      arch < 300 ? row(static_cast<T*>(dst), src, WINDOW)
-                 : row(static_cast<T*>(dst), src, WINDOW, DILATIONS);
+  forIntrinsics<bangcc::Pool, FLOAT_TYPES>([]<class T>(const auto& intrinsic, int arch, T) {
+    comparePooling<T>(intrinsic.name(), arch, [&](void* dst, T* src, const Window& w) {
+      arch < 300 ? intrinsic(static_cast<T*>(dst), src, WINDOW)
+                 : intrinsic(static_cast<T*>(dst), src, WINDOW, DILATIONS);
     });
   });
-  forRows<bangcc::PoolIndex, FLOAT_TYPES>([]<class T>(const auto& row, int arch, T) {
-    comparePooling<T>(row.name(), arch, [&](void* dst, T* src, const Window& w) {
-      row(static_cast<IndexOf<T>*>(dst), src, WINDOW, DILATIONS);
+  forIntrinsics<bangcc::PoolIndex, FLOAT_TYPES>([]<class T>(const auto& intrinsic, int arch, T) {
+    comparePooling<T>(intrinsic.name(), arch, [&](void* dst, T* src, const Window& w) {
+      intrinsic(static_cast<IndexOf<T>*>(dst), src, WINDOW, DILATIONS);
     });
   });
-  forRows<bangcc::PoolValueAndIndex, FLOAT_TYPES>([]<class T>(const auto& row, int arch, T) {
-    comparePooling<T>(row.name(), arch, [&](void* dst, T* src, const Window& w) {
-      row(static_cast<T*>(dst), src, WINDOW, indexOffset, DILATIONS);
-    });
-  });
+  forIntrinsics<bangcc::PoolValueAndIndex, FLOAT_TYPES>(
+      []<class T>(const auto& intrinsic, int arch, T) {
+        comparePooling<T>(intrinsic.name(), arch, [&](void* dst, T* src, const Window& w) {
+          intrinsic(static_cast<T*>(dst), src, WINDOW, indexOffset, DILATIONS);
+        });
+      });
 }
 
 TEST(Pooling, GradientsSpreadOverTheWindow) {

@@ -38,7 +38,7 @@ TEST(Grid, ClusterIdsRestartInEveryJob) {
 }
 
 struct BarrierCase {
-  harness::Tested<bangcc::Meet> wait;
+  harness::Tested<bangcc::BarrierSync> wait;
   bool spansJob;
   int computeCores;  // in each cluster
   int memoryCores;
@@ -147,7 +147,7 @@ TEST(Lock, AdmitsOneCoreAtATime) {
       __bang_lock(0, 0);
       const int seen = total;
       // None of these waits for another core, so holding the lock is safe.
-      for (const auto& drain : harness::rowsOf<bangcc::Drain>()) drain();
+      for (const auto& drain : harness::intrinsicsOf<bangcc::PipelineSync>()) drain();
       __sync_io_move_compute(true, false);
       __prefetch_smmu(&total, 4);
       total = seen + 1;

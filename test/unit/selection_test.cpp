@@ -1,14 +1,14 @@
 #include <bit>
 
 #include "harness.h"
-#include "meanings.h"
 #include "oracle.h"
+#include "semantics.h"
 
 namespace {
 
 using namespace bangcc;
 using namespace oracle;
-using harness::forRows;
+using harness::forIntrinsics;
 using harness::nram;
 
 bool bitAt(const std::uint8_t* bits, std::size_t index) {
@@ -43,9 +43,9 @@ T* placed(int buffer, const Bytes& bytes) {
 }
 
 TEST(Selection, PacksTheChosenElements) {
-  const auto compare = []<class T>(const auto& row, int arch, T) {
-    const bool isByBits = row.name().ends_with("bitindex");
-    const std::size_t header = row.name().starts_with("__bang_select") ? 128 : 0;
+  const auto compare = []<class T>(const auto& intrinsic, int arch, T) {
+    const bool isByBits = intrinsic.name().ends_with("bitindex");
+    const std::size_t header = intrinsic.name().starts_with("__bang_select") ? 128 : 0;
     const unsigned unit = arch < 300 ? 512 : header != 0 || (isByBits && arch < 500) ? 64 : 1;
     withVectors(
         arch, elementType<T>(), unit, [&](const Bytes& input, const Bytes& mask, unsigned count) {
@@ -54,25 +54,27 @@ TEST(Selection, PacksTheChosenElements) {
                             : elementAt(elementType<T>(), mask.data(), i) != 0;
           });
           auto* dst = nram<std::uint8_t>(count % 3 == 0 ? 0 : 2);
-          ASSERT_EQ(row(reinterpret_cast<T*>(dst), placed<T>(0, input), placed<T>(1, mask), count),
-                    expected.size() / sizeof(T));
-          ASSERT_EQ(Bytes(dst + header, dst + header + expected.size()), expected) << row.name();
+          ASSERT_EQ(
+              intrinsic(reinterpret_cast<T*>(dst), placed<T>(0, input), placed<T>(1, mask), count),
+              expected.size() / sizeof(T));
+          ASSERT_EQ(Bytes(dst + header, dst + header + expected.size()), expected)
+              << intrinsic.name();
           ASSERT_TRUE(header == 0 ||
                       elementAt(ElementType::Uint32, dst, 0) * sizeof(T) == expected.size());
         });
   };
-  forRows<Filter, FLOAT_TYPES>(compare);
-  forRows<FilterByBits, FLOAT_TYPES>(compare);
+  forIntrinsics<Filter, FLOAT_TYPES>(compare);
+  forIntrinsics<FilterByBits, FLOAT_TYPES>(compare);
 }
 
 TEST(Selection, FiltersByComparison) {
   int mode = CMP_EQ;
   for (const char* name : {"eq", "ne", "lt", "le", "gt", "ge"}) {
-    const Meaning meaning(name, ElementType::Half, 372);
+    const Semantics semantics(name, ElementType::Half, 372);
     withVectors(372, ElementType::Half, 1, [&](const Bytes& a, const Bytes& b, unsigned count) {
       const Bytes expected = chosenBytes(a, 2, [&](std::size_t i) {
-        return meaning.of(elementAt(ElementType::Half, a.data(), i),
-                          elementAt(ElementType::Half, b.data(), i)) != 0;
+        return semantics.of(elementAt(ElementType::Half, a.data(), i),
+                            elementAt(ElementType::Half, b.data(), i)) != 0;
       });
       auto* dst = nram<std::uint8_t>(2);
       __bang_fcmpfilter(static_cast<CompareMode>(mode), nram<half>(2), placed<half>(0, a),
@@ -85,16 +87,17 @@ TEST(Selection, FiltersByComparison) {
 }
 
 TEST(Selection, ComparesToBits) {
-  forRows<CompareToBits, FLOAT_TYPES>([]<class T>(const auto& row, int arch, T) {
+  forIntrinsics<CompareToBits, FLOAT_TYPES>([]<class T>(const auto& intrinsic, int arch, T) {
     constexpr ElementType type = elementType<T>();
-    const Meaning meaning(row.name(), type, arch);
-    withVectors(
-        arch, type, arch < 300 ? 512 : 8, [&](const Bytes& a, const Bytes& b, unsigned count) {
-          row(nram<T>(0), placed<T>(0, a), placed<T>(1, b), count);
-          for (unsigned i = 0; i < count; ++i)
-            ASSERT_TRUE(meaning.gives(bitAt(nram<std::uint8_t>(0), i), elementAt(type, a.data(), i),
-                                      elementAt(type, b.data(), i)));
-        });
+    const Semantics semantics(intrinsic.name(), type, arch);
+    withVectors(arch, type, arch < 300 ? 512 : 8,
+                [&](const Bytes& a, const Bytes& b, unsigned count) {
+                  intrinsic(nram<T>(0), placed<T>(0, a), placed<T>(1, b), count);
+                  for (unsigned i = 0; i < count; ++i)
+                    ASSERT_TRUE(semantics.gives(bitAt(nram<std::uint8_t>(0), i),
+                                                elementAt(type, a.data(), i),
+                                                elementAt(type, b.data(), i)));
+                });
   });
 }
 
@@ -110,17 +113,17 @@ unsigned tallyPlainly(std::string_view name, ElementType type, const Bytes& inpu
 }
 
 TEST(Selection, CountsAndFinds) {
-  forRows<Count, FLOAT_TYPES, std::int8_t, std::uint32_t>(
-      []<class T>(const auto& row, int arch, T) {
-        withVectors(arch, elementType<T>(), arch < 300 ? 64 : 1,
-                    [&](Bytes input, const Bytes& noise, unsigned count) {
-                      std::fill_n(input.begin(), std::min<std::size_t>(input.size(), noise[0]), 0);
-                      const unsigned expected = tallyPlainly(row.name(), elementType<T>(), input);
-                      ASSERT_EQ(row(placed<T>(0, input), count), expected) << row.name();
-                      row(nram<unsigned>(0), placed<T>(0, input), count);
-                      ASSERT_EQ(*nram<unsigned>(0), expected) << row.name();
-                    });
-      });
+  forIntrinsics<Count, FLOAT_TYPES, std::int8_t, std::uint32_t>([]<class T>(const auto& intrinsic,
+                                                                            int arch, T) {
+    withVectors(arch, elementType<T>(), arch < 300 ? 64 : 1,
+                [&](Bytes input, const Bytes& noise, unsigned count) {
+                  std::fill_n(input.begin(), std::min<std::size_t>(input.size(), noise[0]), 0);
+                  const unsigned expected = tallyPlainly(intrinsic.name(), elementType<T>(), input);
+                  ASSERT_EQ(intrinsic(placed<T>(0, input), count), expected) << intrinsic.name();
+                  intrinsic(nram<unsigned>(0), placed<T>(0, input), count);
+                  ASSERT_EQ(*nram<unsigned>(0), expected) << intrinsic.name();
+                });
+  });
   EXPECT_EQ(__popcnt(std::int16_t{-2}), 15);
 }
 
@@ -141,13 +144,14 @@ TEST(Selection, MovesMaskedBytesAndExpandsBits) {
 }
 
 TEST(Selection, LooksUpWhatIsInTheTable) {
-  forRows<LookUp, std::uint16_t, std::uint32_t>([]<class T>(const auto& row, int arch, T) {
+  forIntrinsics<LookUp, std::uint16_t, std::uint32_t>([]<class T>(const auto& intrinsic, int arch,
+                                                                  T) {
     std::mt19937 random(25);
     const auto table = anyValues<T>(128, random);
     withVectors(arch, elementType<T>(), 1, [&](const Bytes& indices, const Bytes&, unsigned count) {
       T* dst = nram(2, std::vector<T>(count, 7));
       const T* index = placed<T>(0, indices);
-      row(dst, index, nram(1, table), count, 128);
+      intrinsic(dst, index, nram(1, table), count, 128);
       for (unsigned i = 0; i < count; ++i) ASSERT_EQ(dst[i], index[i] < 128 ? table[index[i]] : 7);
     });
   });

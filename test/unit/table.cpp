@@ -15,7 +15,7 @@ class Coverage : public testing::Environment {
   void TearDown() override {
     if (GTEST_FLAG_GET(filter) != "*") return;
     for (const Entry& entry : table()) {
-      EXPECT_TRUE(called.contains(entry.row.name)) << entry.row.name << " has no test";
+      EXPECT_TRUE(called.contains(entry.name)) << entry.name << " has no test";
     }
   }
 };
@@ -32,7 +32,7 @@ void noteCall(const char* name) {
 
 std::span<const Entry> table() {
   static constexpr Entry entries[] = {
-#define BANGCC_ROW(name, ...) {name.family.row, &typeid(name.family)},
+#define BANGCC_DESCRIPTOR(name, ...) {#name, &typeid(name), &name},
 #include <bangcc/intrinsics.def>
   };
   return entries;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <bang.h>
+#include <bangcc/chips.h>
 
 namespace harness {
 
@@ -16,45 +17,48 @@ template <class Family>
 struct Tested {
   Family family;
 
-  std::string_view name() const { return family.row.name; }
+  std::string_view name() const { return family.descriptor.name; }
   template <class... Arguments>
   auto operator()(Arguments... arguments) const {
-    noteCall(family.row.name);
+    noteCall(family.descriptor.name);
     return family(arguments...);
   }
   // For an overload that writes to its first argument.
   template <class T, class... Arguments>
   void operator()(bangcc::VectorRegister<T>& dst, Arguments... arguments) const {
-    noteCall(family.row.name);
+    noteCall(family.descriptor.name);
     family(dst, arguments...);
   }
 };
 
 struct Entry {
-  bangcc::Row row;
-  const std::type_info* family;
+  const char* name;
+  const std::type_info* type;
+  const void* tested;  // of that type
 };
 std::span<const Entry> table();
 
 template <class Family>
-std::vector<Tested<Family>> rowsOf() {
-  std::vector<Tested<Family>> rows;
+std::vector<Tested<Family>> intrinsicsOf() {
+  std::vector<Tested<Family>> intrinsics;
   for (const Entry& entry : table()) {
-    if (*entry.family == typeid(Family)) rows.push_back({{entry.row}});
+    if (*entry.type == typeid(Tested<Family>))
+      intrinsics.push_back(*static_cast<const Tested<Family>*>(entry.tested));
   }
-  return rows;
+  return intrinsics;
 }
 
 // One chip of each generation.
 constexpr int archs[] = {270, 372, 592};
 
-// Calls body(row, arch, T()) for each row of the family, chip, and listed type that the row has.
+// Calls body(intrinsic, arch, T()) for each intrinsic of the family, chip, and listed type that the
+// intrinsic has.
 template <class Family, class... Types, class Body>
-void forRows(Body body) {
-  for (const Tested<Family>& row : rowsOf<Family>()) {
+void forIntrinsics(Body body) {
+  for (const Tested<Family>& intrinsic : intrinsicsOf<Family>()) {
     for (const int arch : archs) {
-      const bangcc::TypeSet types = row.family.row.typesOn(arch);
-      (((types & bangcc::only(bangcc::elementType<Types>())) != 0 ? body(row, arch, Types())
+      const bangcc::TypeSet types = intrinsic.family.descriptor.types.on(arch);
+      (((types & bangcc::only(bangcc::elementType<Types>())) != 0 ? body(intrinsic, arch, Types())
                                                                   : void()),
        ...);
     }
@@ -70,8 +74,8 @@ void forRows(Body body) {
 #define LONG_TYPES std::int64_t, std::uint64_t
 
 namespace bangcc::table {
-#define BANGCC_ROW(name, op, on2xx, on3xx, on5xx, basis, ...) \
-  constexpr harness::Tested<__VA_ARGS__> name = {             \
-      {{#name, static_cast<int>(op), on2xx, on3xx, on5xx}}};
+#define BANGCC_DESCRIPTOR(name, isAsync, semantics, on2xx, on3xx, on5xx, basis, ...) \
+  constexpr harness::Tested<__VA_ARGS__> name = {                                    \
+      {{#name, isAsync, semantics, {on2xx, on3xx, on5xx}}}};
 #include <bangcc/intrinsics.def>
 }  // namespace bangcc::table

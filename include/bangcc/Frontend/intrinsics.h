@@ -1,9 +1,10 @@
-// The rows of intrinsics.def, as the parser saw them.
+// The descriptors of intrinsics.def, as the parser saw them.
 #pragma once
 
 #include <optional>
 #include <string>
 
+#include "bangcc/chips.h"
 #include "bangcc/families/family.h"
 
 namespace clang {
@@ -24,7 +25,8 @@ const clang::VarDecl* findIntrinsic(const clang::ASTContext& context, const std:
 const clang::VarDecl* intrinsicNamedBy(const clang::ValueDecl& declaration);
 const clang::VarDecl* intrinsicCalledBy(const clang::CallExpr& call);
 
-Row rowOf(const clang::VarDecl& intrinsic);
+// Its semantics are a number here.
+Descriptor<int> descriptorOf(const clang::VarDecl& intrinsic);
 
 // The last argument, if it is left to its default, as the line of an intrinsic's call is.
 const clang::CXXDefaultArgExpr* defaultedSiteOf(const clang::CallExpr& call);
@@ -39,8 +41,6 @@ std::optional<Unavailability> whyUnavailable(const clang::CallExpr& call, const 
 
 // An intrinsic whose name is nearly this one, or nothing.
 std::string similarIntrinsic(const clang::ASTContext& context, const std::string& name);
-
-bool usesAsyncIntrinsics(const clang::ASTContext& context);
 
 // C++ that declares the intrinsics that the file mentions.
 std::string declareUsedIntrinsics(const clang::ASTContext& context);

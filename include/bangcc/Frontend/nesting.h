@@ -9,7 +9,7 @@ class Token;
 namespace bangcc {
 
 // Of statements and expressions.
-constexpr unsigned mostNesting = 2000;
+constexpr unsigned maxNesting = 2000;
 
 // Clang's checks of a long chain such as a + b + ... take this much before it can be refused.
 constexpr unsigned parserStackSize = 1U << 30;

@@ -12,29 +12,32 @@ namespace assembly {
 // An operand is a register, so an integer given for a float, or the reverse, stands for its bits.
 template <class T, class Value>
 inline Step step(Op op, Value value) {
-  const bool isReal = std::is_floating_point<Value>::value || isFloat(elementType<Value>());
-  return isReal == isFloat(elementType<T>()) ? scalarStep(op, static_cast<T>(value))
-                                             : scalarStep(op, value);
+  const bool isFloatValue = std::is_floating_point<Value>::value || isFloat(elementType<Value>());
+  return isFloatValue == isFloat(elementType<T>()) ? scalarStep(op, static_cast<T>(value))
+                                                   : scalarStep(op, value);
 }
 
 template <class T>
 inline void fuse(void* dst, unsigned count, const void* src, std::initializer_list<Step> steps,
                  BANGCC_SITE) {
-  operations::chain({"the assembly", site, 0}, elementType<T>(), dst, src, count, steps.begin(),
+  operations::chain({"the assembly", site, false}, elementType<T>(), dst, src, count, steps.begin(),
                     static_cast<unsigned>(steps.size()));
 }
 
 inline void barrier(CountedKind kind, unsigned id, unsigned count, BANGCC_SITE) {
-  operations::countedBarrier({"the assembly", site, static_cast<int>(kind)}, id, count);
+  operations::countedBarrier({"the assembly", site, false}, kind, id, count);
 }
 
 inline void gather(void* dst, const void* src, const void* offsets, unsigned size, unsigned count,
                    unsigned stride, BANGCC_SITE) {
-  operations::copyScattered({"the assembly", site, 0}, dst, src, size, NRAM2NRAM,
-                            {true, ElementType::Uint32, offsets, nullptr, stride, count});
+  operations::copyScattered(
+      {"the assembly", site, false}, dst, src, size, NRAM2NRAM,
+      {IndexedCopy::Gather, ElementType::Uint32, offsets, nullptr, stride, count});
 }
 
-inline void sync(BANGCC_SITE) { operations::drainPipelines({"the assembly", site, fullSync}); }
+inline void sync(BANGCC_SITE) {
+  operations::syncPipelines({"the assembly", site, false}, allPipelines);
+}
 
 template <class T, class Start, class Stride>
 inline void index(VectorRegister<T>& dst, Start start, Stride step) {

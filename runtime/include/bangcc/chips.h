@@ -1,49 +1,63 @@
-// Facts about each chip, read by the translator and by the runtime.
+// Facts about each chip, read by the translator and by the runtime. It needs C++20.
 #ifndef BANGCC_CHIPS_H
 #define BANGCC_CHIPS_H
 
+#include <strings.h>
+
 #include <cstddef>
-#include <cstdint>
+
+#include "space.h"
 
 namespace bangcc {
-
-enum class Space : std::uint8_t { Nram, Wram, Sram, Ldram, Gdram };
-
-constexpr const char* spaceNames[] = {"NRAM", "WRAM", "SRAM", "LDRAM", "GDRAM"};
-constexpr const char* nameOf(Space space) { return spaceNames[static_cast<int>(space)]; }
-
-constexpr int coresPerCluster = 4;
-constexpr int memoryCoreId = 0x80;
-constexpr std::size_t onChipAlignment = 64;
 
 // What the chips of one generation have in common.
 struct Generation {
   const char* computeName;  // as --bang-arch spells it
 
   // What lengths and addresses must be multiples of; in bytes, unless it says otherwise.
-  unsigned vectorAddressMultiple;
-  unsigned vectorLengthMultiple;
-  unsigned matrixSideMultiple;    // also of a fill
-  unsigned elementCountMultiple;  // of conversions and look-ups; twice this with bytes
-  unsigned bitCountMultiple;
-  unsigned convOutputChannelMultiple;
-  unsigned stridedMoveMultiple;
+  unsigned vectorAddressMultiple = 1;
+  unsigned vectorLengthMultiple = 1;
+  unsigned matrixSideMultiple = 1;        // also of a fill
+  unsigned elementCountMultiple = 1;      // of conversions and look-ups
+  unsigned byteElementCountMultiple = 1;  // of conversions to or from 8 bits; at least 2 for 4 bits
+  unsigned bitCountMultiple = 8;
+  unsigned packedBitCountMultiple = 1;  // of a selection by bits
+  unsigned convOutputChannelMultiple = 1;
+  unsigned stridedMoveMultiple = 1;
 
-  unsigned wramLanes;  // unless the program asks for another count
-  bool saturates;      // arithmetic gives the largest number, never Inf or NaN
-  bool truncatesScalarHalf;
-  bool searchKeepsLeadingNan;  // a maximum or minimum that starts at NaN stays NaN
-  bool zeroesRestOfBlock;      // a result shorter than 128 bytes is followed by zeros
-  bool convertsNanToZero;      // rather than to the largest integer
-  bool copiesBetweenClusters;
+  unsigned wramLanes = 16;  // unless the program asks for another count
+  bool saturates = false;   // arithmetic gives the largest number, never Inf or NaN
+  bool truncatesScalarHalf = false;
+  bool searchKeepsLeadingNan = false;      // a maximum or minimum that starts at NaN stays NaN
+  bool zeroesRestOfBlock = false;          // a result shorter than 128 bytes is followed by zeros
+  bool convertsNanToZero = false;          // rather than to the largest integer
+  bool convertsThroughSignedByte = false;  // to an unsigned one, unless it has a scratch vector
+  bool copiesBetweenClusters = false;
 };
 
-constexpr Generation generation2xx = {"compute_20", 64,   128,  64,   64,   512,   64,  128,
-                                      64,           true, true, true, true, false, true};
-constexpr Generation generation3xx = {"compute_30", 1,     1,     1,    1,     8,     1,   128,
-                                      16,           false, false, true, false, false, true};
-constexpr Generation generation5xx = {"compute_50", 1,     1,     1,     1,     8,    1,    1,
-                                      16,           false, false, false, false, true, false};
+constexpr Generation generation2xx = {.computeName = "compute_20",
+                                      .vectorAddressMultiple = 64,
+                                      .vectorLengthMultiple = 128,
+                                      .matrixSideMultiple = 64,
+                                      .elementCountMultiple = 64,
+                                      .byteElementCountMultiple = 128,
+                                      .bitCountMultiple = 512,
+                                      .packedBitCountMultiple = 512,
+                                      .convOutputChannelMultiple = 64,
+                                      .stridedMoveMultiple = 128,
+                                      .wramLanes = 64,
+                                      .saturates = true,
+                                      .truncatesScalarHalf = true,
+                                      .searchKeepsLeadingNan = true,
+                                      .zeroesRestOfBlock = true,
+                                      .convertsThroughSignedByte = true,
+                                      .copiesBetweenClusters = true};
+constexpr Generation generation3xx = {.computeName = "compute_30",
+                                      .packedBitCountMultiple = 8,
+                                      .stridedMoveMultiple = 128,
+                                      .searchKeepsLeadingNan = true,
+                                      .copiesBetweenClusters = true};
+constexpr Generation generation5xx = {.computeName = "compute_50", .convertsNanToZero = true};
 
 // Peak figures; zero where none is published. Bandwidths, the vector width and the 1 GHz are those
 // that Cambricon/mlu-ops measures its operators against. An MLU370-M8 reports 1300 MHz.
@@ -72,9 +86,6 @@ struct Timing {
   unsigned startCycles;
 };
 
-constexpr Timing mlu270Timing = {4096, 0, 0, 25600, 200, 40, 23, 30};
-constexpr Timing mlu370Timing = {4096, 1536, 384, 128000, 200, 100, 8, 30};
-
 struct Chip {
   int arch;  // the value of __BANG_ARCH__
   const char* product;
@@ -85,8 +96,8 @@ struct Chip {
   std::size_t wramKib;  // per core
   std::size_t sramKib;  // per cluster
   std::size_t gdramGib;
-  Speeds speeds;
-  Timing timing;
+  Speeds speeds = {};
+  Timing timing = {};
 
   // Zero where the space is off chip.
   constexpr std::size_t capacity(Space space) const {
@@ -97,34 +108,80 @@ struct Chip {
   }
   // The name that people use for the target.
   constexpr const char* name() const { return arch < 300 ? product : archName; }
+  // In any case of letters. The name of a generation stands for each of its chips.
+  bool isNamed(const char* text) const {
+    const auto is = [&](const char* own) { return strcasecmp(own, text) == 0; };
+    return is(product) || is(archName) || is(generation.computeName) ||
+           (arch < 300 && is("MLU200"));
+  }
 };
 
 constexpr Chip chips[] = {
-    {220, "MLU220", "mtp_220", generation2xx, 1, 512, 512, 2048, 4, {1000, 25600, 128}, {}},
-    {270,
-     "MLU270",
-     "mtp_270",
-     generation2xx,
-     4,
-     512,
-     1024,
-     2048,
-     16,
-     {1000, 102400, 128},
-     mlu270Timing},
-    {290, "MLU290", "mtp_290", generation2xx, 16, 512, 512, 2048, 32, {1000, 1024000, 128}, {}},
-    {372,
-     "MLU370",
-     "mtp_372",
-     generation3xx,
-     8,
-     768,
-     1024,
-     4096,
-     24,
-     {1300, 307200, 128},
-     mlu370Timing},
-    {592, "MLU590", "mtp_592", generation5xx, 12, 512, 512, 2048, 48, {0, 0, 0}, {}},
+    {.arch = 220,
+     .product = "MLU220",
+     .archName = "mtp_220",
+     .generation = generation2xx,
+     .clusters = 1,
+     .nramKib = 512,
+     .wramKib = 512,
+     .sramKib = 2048,
+     .gdramGib = 4,
+     .speeds = {.clockMhz = 1000, .gdramMbPerSecond = 25600, .vectorBytesPerCycle = 128}},
+    {.arch = 270,
+     .product = "MLU270",
+     .archName = "mtp_270",
+     .generation = generation2xx,
+     .clusters = 4,
+     .nramKib = 512,
+     .wramKib = 1024,
+     .sramKib = 2048,
+     .gdramGib = 16,
+     .speeds = {.clockMhz = 1000, .gdramMbPerSecond = 102400, .vectorBytesPerCycle = 128},
+     .timing = {.int8MultiplyAdds = 4096,
+                .halfMultiplyAdds = 0,
+                .floatMultiplyAdds = 0,
+                .clusterMbPerSecond = 25600,
+                .latencyNs = 200,
+                .contendedPercent = 40,
+                .scatteredWriteNs = 23,
+                .startCycles = 30}},
+    {.arch = 290,
+     .product = "MLU290",
+     .archName = "mtp_290",
+     .generation = generation2xx,
+     .clusters = 16,
+     .nramKib = 512,
+     .wramKib = 512,
+     .sramKib = 2048,
+     .gdramGib = 32,
+     .speeds = {.clockMhz = 1000, .gdramMbPerSecond = 1024000, .vectorBytesPerCycle = 128}},
+    {.arch = 372,
+     .product = "MLU370",
+     .archName = "mtp_372",
+     .generation = generation3xx,
+     .clusters = 8,
+     .nramKib = 768,
+     .wramKib = 1024,
+     .sramKib = 4096,
+     .gdramGib = 24,
+     .speeds = {.clockMhz = 1300, .gdramMbPerSecond = 307200, .vectorBytesPerCycle = 128},
+     .timing = {.int8MultiplyAdds = 4096,
+                .halfMultiplyAdds = 1536,
+                .floatMultiplyAdds = 384,
+                .clusterMbPerSecond = 128000,
+                .latencyNs = 200,
+                .contendedPercent = 100,
+                .scatteredWriteNs = 8,
+                .startCycles = 30}},
+    {.arch = 592,
+     .product = "MLU590",
+     .archName = "mtp_592",
+     .generation = generation5xx,
+     .clusters = 12,
+     .nramKib = 512,
+     .wramKib = 512,
+     .sramKib = 2048,
+     .gdramGib = 48},
 };
 
 constexpr int defaultArch = 270;

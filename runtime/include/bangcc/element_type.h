@@ -35,9 +35,6 @@ constexpr std::size_t sizeOf(ElementType type) { return bitsOf(type) / 8; }
 constexpr std::size_t bytesOf(std::size_t count, ElementType type) {
   return ((count * bitsOf(type)) + 7) / 8;
 }
-constexpr bool isFloat(ElementType type) {
-  return type >= ElementType::Half && type <= ElementType::Tf32;
-}
 
 constexpr ElementType integerOfSize(std::size_t size, bool isUnsigned) {
   return static_cast<ElementType>((size == 8 ? 6 : size & 6) + (isUnsigned ? 1 : 0));
@@ -75,6 +72,9 @@ constexpr TypeSet i64 = only(ElementType::Int64) | only(ElementType::Uint64);
 constexpr TypeSet floats = f16 | f32;
 constexpr TypeSet ints = i8 | i16 | i32;
 constexpr TypeSet numbers = floats | ints;
+constexpr bool isFloat(ElementType type) {
+  return (only(type) & (floats | bf16 | only(ElementType::Tf32))) != 0;
+}
 // For an intrinsic whose name or signature fixes its types.
 constexpr TypeSet fixed = (only(ElementType::Other) << 1) - 1;
 

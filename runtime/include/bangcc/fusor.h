@@ -14,7 +14,7 @@ class Fusor {
   Fusor(const Fusor&) = delete;
   Fusor& operator=(const Fusor&) = delete;
   ~Fusor() {
-    operations::chain({"fusor", site_, 0}, elementType<T>(), dst_, src_, count_, steps_,
+    operations::chain({"fusor", site_, false}, elementType<T>(), dst_, src_, count_, steps_,
                       stepCount_);
   }
 
@@ -30,7 +30,7 @@ class Fusor {
   static_assert((only(elementType<T>()) & (numbers | bf16)) != 0, "not an element type");
 
   Fusor& then(const Step& step) {
-    if (stepCount_ < mostSteps) steps_[stepCount_] = step;
+    if (stepCount_ < maxSteps) steps_[stepCount_] = step;
     ++stepCount_;
     return *this;
   }
@@ -39,7 +39,7 @@ class Fusor {
   const T* src_;
   unsigned count_;
   Site site_;
-  Step steps_[mostSteps] = {};
+  Step steps_[maxSteps] = {};
   unsigned stepCount_ = 0;
 };
 

@@ -1,4 +1,4 @@
-// Declares every row of intrinsics.def.
+// Declares every intrinsic of intrinsics.def.
 #ifndef BANGCC_INTRINSICS_H
 #define BANGCC_INTRINSICS_H
 
@@ -7,10 +7,10 @@
 namespace bangcc {
 namespace table {
 
-// An emitted file declares the few that it uses.
+// An emitted file declares the few that it uses, with BANGCC_DECLARE.
 #ifndef BANGCC_EMITTED
-#define BANGCC_ROW(name, op, on2xx, on3xx, on5xx, basis, ...) \
-  constexpr __VA_ARGS__ name = {{#name, static_cast<int>(op), on2xx, on3xx, on5xx}};
+#define BANGCC_DESCRIPTOR(name, isAsync, semantics, on2xx, on3xx, on5xx, basis, ...) \
+  constexpr __VA_ARGS__ name = {{#name, isAsync, semantics, {on2xx, on3xx, on5xx}}};
 #include "intrinsics.def"
 #endif
 
@@ -19,11 +19,12 @@ namespace table {
 
 using namespace ::bangcc::table;
 
-#define BANGCC_INTRINSIC(object, name, op, ...)                  \
-  namespace bangcc {                                             \
-  namespace table {                                              \
-  constexpr __VA_ARGS__ object = {{name, op, none, none, none}}; \
-  }                                                              \
+#define BANGCC_DECLARE(object, name, isAsync, number, ...)                 \
+  namespace bangcc {                                                       \
+  namespace table {                                                        \
+  constexpr __VA_ARGS__ object = {                                         \
+      {name, isAsync, decltype(object.descriptor.semantics)(number), {}}}; \
+  }                                                                        \
   }
 
 // Declares a name that bangcc does not implement, for functions that no kernel can reach.

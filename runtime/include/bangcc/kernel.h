@@ -21,7 +21,6 @@ struct Module {
   const char* directory;  // what relative source paths start from
   unsigned interface;     // a hash of these headers, as the translator had them
   bool isSanitized;
-  bool hasAsyncCalls;
 };
 
 struct KernelSource {

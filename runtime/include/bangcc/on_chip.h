@@ -7,8 +7,8 @@
 
 #include <cstddef>
 
-#include "chips.h"
 #include "site.h"
+#include "space.h"
 
 namespace bangcc {
 

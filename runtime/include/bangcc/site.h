@@ -24,7 +24,7 @@ struct Site {
 struct Call {
   const char* name;
   Site site;
-  int op;  // from the intrinsic's row
+  bool isAsync;
 };
 
 }  // namespace bangcc

@@ -1,4 +1,4 @@
-// Atomic updates of GDRAM. A row's op is the Op that combines the old value with the operand.
+// Atomic updates of GDRAM. The semantics are the Op that combines the old value with the operand.
 #ifndef BANGCC_FAMILIES_ATOMIC_H
 #define BANGCC_FAMILIES_ATOMIC_H
 
@@ -36,12 +36,12 @@ BANGCC_API void atomicScattered(const Call& call, const AtomicUpdate& update,
 }  // namespace operations
 
 struct Atomic {
-  Row row;
+  Descriptor<Op> descriptor;
   template <class T>
   void operator()(void* old, T* target, VectorOrScalar<Same<T>> operand, unsigned count = 1,
                   BANGCC_SITE) const {
-    operations::atomic(row.at(site),
-                       {checked<T>(), &old, target, operand.with(Op(row.op)), count, nullptr});
+    operations::atomic(descriptor.at(site), {checked<T>(), &old, target,
+                                             operand.with(descriptor.semantics), count, nullptr});
   }
   template <class T>
   void operator()(void* old, T* target, const Same<T>* operand, unsigned count, unsigned segnum1,
@@ -50,20 +50,20 @@ struct Atomic {
     const AtomicPieces pieces = {{oldStride0, segnum1, oldStride1, segnum2},
                                  {targetStride0, segnum1, targetStride1, segnum2},
                                  {operandStride0, segnum1, operandStride1, segnum2}};
-    operations::atomic(
-        row.at(site),
-        {checked<T, from5xx>(), &old, target, vectorStep(Op(row.op), operand), count, nullptr},
-        &pieces);
+    operations::atomic(descriptor.at(site),
+                       {checked<T, from5xx>(), &old, target,
+                        vectorStep(descriptor.semantics, operand), count, nullptr},
+                       &pieces);
   }
 };
 
 struct AtomicReduce {
-  Row row;
+  Descriptor<Op> descriptor;
   template <class T>
   void operator()(T* target, VectorOrScalar<Same<T>> operand, unsigned count = 1,
                   BANGCC_SITE) const {
-    operations::atomic(row.at(site), {checked<T, from3xx>(), nullptr, target,
-                                      operand.with(Op(row.op)), count, nullptr});
+    operations::atomic(descriptor.at(site), {checked<T, from3xx>(), nullptr, target,
+                                             operand.with(descriptor.semantics), count, nullptr});
   }
   template <class T>
   void operator()(T* target, const Same<T>* operand, unsigned count, unsigned segnum1,
@@ -72,62 +72,62 @@ struct AtomicReduce {
     const AtomicPieces pieces = {{},
                                  {targetStride0, segnum1, targetStride1, segnum2},
                                  {operandStride0, segnum1, operandStride1, segnum2}};
-    operations::atomic(
-        row.at(site),
-        {checked<T, from5xx>(), nullptr, target, vectorStep(Op(row.op), operand), count, nullptr},
-        &pieces);
+    operations::atomic(descriptor.at(site),
+                       {checked<T, from5xx>(), nullptr, target,
+                        vectorStep(descriptor.semantics, operand), count, nullptr},
+                       &pieces);
   }
 };
 
 struct AtomicSwapIf {
-  Row row;
+  Descriptor<> descriptor;
   template <class T>
   void operator()(void* old, T* target, Same<T> expected, Same<T> desired, BANGCC_SITE) const {
     const std::uint64_t bits = bitsOfScalar(expected);
-    operations::atomic(row.at(site),
+    operations::atomic(descriptor.at(site),
                        {checked<T>(), &old, target, scalarStep(Op::Replace, desired), 1, &bits});
   }
 };
 
 struct AtomicReduceSwapIf {
-  Row row;
+  Descriptor<> descriptor;
   template <class T>
   void operator()(T* target, Same<T> expected, Same<T> desired, BANGCC_SITE) const {
     const std::uint64_t bits = bitsOfScalar(expected);
-    operations::atomic(row.at(site),
+    operations::atomic(descriptor.at(site),
                        {checked<T>(), nullptr, target, scalarStep(Op::Replace, desired), 1, &bits});
   }
 };
 
 // The vendor declares the base const, although these calls write through it.
 struct AtomicScattered {
-  Row row;
+  Descriptor<Op> descriptor;
   template <class T, class Offset, Only<std::is_integral<Offset>::value> = 0>
   void operator()(void* old, const T* base, const Offset* offsets, const Same<T>* operand,
                   unsigned count, BANGCC_SITE) const {
-    operations::atomicScattered(
-        row.at(site),
-        {checked<T>(), &old, const_cast<T*>(base), vectorStep(Op(row.op), operand), count, nullptr},
-        elementType<Offset>(), offsets, nullptr);
+    operations::atomicScattered(descriptor.at(site),
+                                {checked<T>(), &old, const_cast<T*>(base),
+                                 vectorStep(descriptor.semantics, operand), count, nullptr},
+                                elementType<Offset>(), offsets, nullptr);
   }
   template <class T, class Offset, Only<std::is_integral<Offset>::value> = 0>
   void operator()(void* old, const T* base, const Offset* offsets, const Same<T>* operand,
                   const void* mask, unsigned count, BANGCC_SITE) const {
-    operations::atomicScattered(
-        row.at(site),
-        {checked<T>(), &old, const_cast<T*>(base), vectorStep(Op(row.op), operand), count, nullptr},
-        elementType<Offset>(), offsets, &mask);
+    operations::atomicScattered(descriptor.at(site),
+                                {checked<T>(), &old, const_cast<T*>(base),
+                                 vectorStep(descriptor.semantics, operand), count, nullptr},
+                                elementType<Offset>(), offsets, &mask);
   }
 };
 
 struct AtomicScatteredSwapIf {
-  Row row;
+  Descriptor<> descriptor;
   template <class T, class Offset, Only<std::is_integral<Offset>::value> = 0>
   void operator()(void* old, const T* base, const Offset* offsets, const Same<T>* desired,
                   Same<T> expected, unsigned count, BANGCC_SITE) const {
     const std::uint64_t bits = bitsOfScalar(expected);
     operations::atomicScattered(
-        row.at(site),
+        descriptor.at(site),
         {checked<T>(), &old, const_cast<T*>(base), vectorStep(Op::Replace, desired), count, &bits},
         elementType<Offset>(), offsets, nullptr);
   }
@@ -136,7 +136,7 @@ struct AtomicScatteredSwapIf {
                   const void* mask, Same<T> expected, unsigned count, BANGCC_SITE) const {
     const std::uint64_t bits = bitsOfScalar(expected);
     operations::atomicScattered(
-        row.at(site),
+        descriptor.at(site),
         {checked<T>(), &old, const_cast<T*>(base), vectorStep(Op::Replace, desired), count, &bits},
         elementType<Offset>(), offsets, &mask);
   }

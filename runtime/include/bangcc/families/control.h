@@ -25,11 +25,8 @@ using PipelineSet = unsigned;
 constexpr PipelineSet only(Pipeline pipeline) { return 1U << static_cast<int>(pipeline); }
 constexpr PipelineSet allPipelines = 15;
 
-// The op of a sync: whose earlier work is waited for, and by whom.
-constexpr int syncOf(PipelineSet producers, PipelineSet consumers = allPipelines) {
-  return static_cast<int>(producers | (consumers << 4));
-}
-constexpr int fullSync = syncOf(allPipelines);
+enum class LockAction : std::uint8_t { Acquire, Release };
+enum class CoreKind : std::uint8_t { Compute, Memory };
 
 // What the translator makes of exit and abort in device code.
 BANGCC_API __attribute__((noreturn)) void exitKernel(int status, BANGCC_SITE);
@@ -40,42 +37,46 @@ BANGCC_API void lack(const char* reason, BANGCC_SITE);
 
 namespace operations {
 
-BANGCC_API void barrier(const Call& call);
-BANGCC_API void countedBarrier(const Call& call, unsigned id, unsigned count);
-BANGCC_API void drainPipelines(const Call& call);
-// The call's op is true to lock, and false to unlock.
-BANGCC_API void lock(const Call& call, int id);
+BANGCC_API void barrier(const Call& call, BarrierKind kind);
+BANGCC_API void countedBarrier(const Call& call, CountedKind kind, unsigned id, unsigned count);
+// The consumers' later work waits for the producers' earlier work.
+BANGCC_API void syncPipelines(const Call& call, PipelineSet producers,
+                              PipelineSet consumers = allPipelines);
+BANGCC_API void lock(const Call& call, LockAction action, int id);
 
 }  // namespace operations
 
-struct Meet {
-  Row row;
-  void operator()(BANGCC_SITE) const { operations::barrier(row.at(site)); }
-};
-
-struct MeetCounted {
-  Row row;
-  void operator()(unsigned id, unsigned count, BANGCC_SITE) const {
-    need<ElementType::Other, from2xx>();
-    operations::countedBarrier(row.at(site), id, count);
+struct BarrierSync {
+  Descriptor<BarrierKind> descriptor;
+  void operator()(BANGCC_SITE) const {
+    operations::barrier(descriptor.at(site), descriptor.semantics);
   }
 };
 
-struct Drain {
-  Row row;
-  void operator()(BANGCC_SITE) const { operations::drainPipelines(row.at(site)); }
+struct CountedBarrierSync {
+  Descriptor<CountedKind> descriptor;
+  void operator()(unsigned id, unsigned count, BANGCC_SITE) const {
+    need<ElementType::Other, from2xx>();
+    operations::countedBarrier(descriptor.at(site), descriptor.semantics, id, count);
+  }
 };
 
-struct DrainSome {
-  Row row;
+struct PipelineSync {
+  Descriptor<PipelineSet> descriptor;
+  void operator()(BANGCC_SITE) const {
+    operations::syncPipelines(descriptor.at(site), descriptor.semantics);
+  }
+};
+
+struct PartialPipelineSync {
+  Descriptor<> descriptor;
   void operator()(bool ioProducer = true, bool moveProducer = true, bool computeProducer = true,
                   bool ioConsumer = true, bool moveConsumer = true, bool computeConsumer = true,
                   BANGCC_SITE) const {
     const bool holdsAll = ioConsumer && moveConsumer && computeConsumer;
-    operations::drainPipelines(
-        {row.name, site,
-         syncOf(setOf(ioProducer, moveProducer, computeProducer),
-                holdsAll ? allPipelines : setOf(ioConsumer, moveConsumer, computeConsumer))});
+    operations::syncPipelines(
+        descriptor.at(site), setOf(ioProducer, moveProducer, computeProducer),
+        holdsAll ? allPipelines : setOf(ioConsumer, moveConsumer, computeConsumer));
   }
 
   static PipelineSet setOf(bool io, bool move, bool compute) {
@@ -85,19 +86,22 @@ struct DrainSome {
 };
 
 struct Lock {
-  Row row;
-  void operator()(int id, int /*sameId*/, BANGCC_SITE) const { operations::lock(row.at(site), id); }
+  Descriptor<LockAction> descriptor;
+  void operator()(int id, int /*sameId*/, BANGCC_SITE) const {
+    operations::lock(descriptor.at(site), descriptor.semantics, id);
+  }
 };
 
-// Its op is true if it asks for the memory core.
 struct CoreTest {
-  Row row;
-  bool operator()() const { return (read(CoreId) == memoryCoreId) == (row.op != 0); }
+  Descriptor<CoreKind> descriptor;
+  bool operator()() const {
+    return (read(CoreId) == memoryCoreId) == (descriptor.semantics == CoreKind::Memory);
+  }
 };
 
 // It changes only how long the card takes.
 struct Prefetch {
-  Row row;
+  Descriptor<> descriptor;
   void operator()(const void* /*address*/, unsigned /*size*/) const {
     need<ElementType::Other, from2xx>();
   }

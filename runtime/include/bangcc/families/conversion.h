@@ -18,11 +18,11 @@ struct ConversionForm {
 
 namespace operations {
 
-// The rounding mode is the call's op.
-BANGCC_API void convert(const Call& call, const ConversionForm& form, void* dst, const void* src,
-                        unsigned count);
-BANGCC_API void convert(const Call& call, const ConversionForm& form, void* dst, const void* src,
-                        unsigned count, const Pieces& dstPieces, const Pieces& srcPieces);
+BANGCC_API void convert(const Call& call, Rounding mode, const ConversionForm& form, void* dst,
+                        const void* src, unsigned count);
+BANGCC_API void convert(const Call& call, Rounding mode, const ConversionForm& form, void* dst,
+                        const void* src, unsigned count, const Pieces& dstPieces,
+                        const Pieces& srcPieces);
 BANGCC_API __attribute__((const)) std::uint64_t convertScalar(ElementType to, ElementType from,
                                                               Rounding mode,
                                                               std::uint64_t bits) noexcept;
@@ -67,17 +67,19 @@ struct Conversion {
   using Src = typename From::Storage;
   static constexpr int positions = int{From::hasPosition} + int{To::hasPosition};
 
-  Row row;
+  Descriptor<Rounding> descriptor;
 
   void operator()(Dst* dst, const Src* src, unsigned count, BANGCC_SITE) const {
-    operations::convert(row.at(site), form<0>(0, 0), dst, src, count);
+    operations::convert(descriptor.at(site), descriptor.semantics, form<0>(0, 0), dst, src, count);
   }
   void operator()(Dst* dst, const Src* src, unsigned count, int position, BANGCC_SITE) const {
-    operations::convert(row.at(site), form<1>(position, position), dst, src, count);
+    operations::convert(descriptor.at(site), descriptor.semantics, form<1>(position, position), dst,
+                        src, count);
   }
   void operator()(Dst* dst, const Src* src, unsigned count, int dstPosition, int srcPosition,
                   BANGCC_SITE) const {
-    operations::convert(row.at(site), form<2>(dstPosition, srcPosition), dst, src, count);
+    operations::convert(descriptor.at(site), descriptor.semantics,
+                        form<2>(dstPosition, srcPosition), dst, src, count);
   }
   void operator()(Dst* dst, const Src* src, unsigned count, int dstStride, int srcStride,
                   unsigned segnum, BANGCC_SITE) const {
@@ -98,17 +100,19 @@ struct Conversion {
   // The forms that the 2xx chips build from other instructions.
   void operator()(Dst* dst, const Src* src, Src* scratch, unsigned count, BANGCC_SITE) const {
     need<ElementType::Other, positions == 0 && sizeof(Dst) == 1 ? from2xx : notImplemented>();
-    operations::convert(row.at(site), {To::type, From::type, 0, 0, true}, dst, src, count);
-    operations::clobber(row.at(site), From::type, scratch, count);
+    operations::convert(descriptor.at(site), descriptor.semantics,
+                        {To::type, From::type, 0, 0, true}, dst, src, count);
+    operations::clobber(descriptor.at(site), From::type, scratch, count);
   }
   void operator()(Dst* dst, float* dstScratch, const Src* src, float* srcScratch, unsigned count,
                   BANGCC_SITE) const {
-    // Whatever the row says of the plain form.
+    // Whatever the descriptor says of the plain form.
     static_assert(positions == 1 && sizeof(Dst) == 4 && sizeof(Src) == 4,
                   "only int and float convert in this form");
-    operations::convert(row.at(site), {To::type, From::type, 0, 0, true}, dst, src, count);
-    operations::clobber(row.at(site), ElementType::Float, dstScratch, count);
-    operations::clobber(row.at(site), ElementType::Float, srcScratch, count);
+    operations::convert(descriptor.at(site), descriptor.semantics,
+                        {To::type, From::type, 0, 0, true}, dst, src, count);
+    operations::clobber(descriptor.at(site), ElementType::Float, dstScratch, count);
+    operations::clobber(descriptor.at(site), ElementType::Float, srcScratch, count);
   }
 
   template <int Given>
@@ -121,28 +125,30 @@ struct Conversion {
   }
   void strided(Site site, const ConversionForm& form, void* dst, const void* src, unsigned count,
                const Pieces& dstPieces, const Pieces& srcPieces) const {
-    operations::convert(row.at(site), form, dst, src, count, dstPieces, srcPieces);
+    operations::convert(descriptor.at(site), descriptor.semantics, form, dst, src, count, dstPieces,
+                        srcPieces);
   }
 };
 
 template <class From, class To>
 struct ScalarConversion {
-  Row row;
+  Descriptor<Rounding> descriptor;
   typename To::Storage operator()(typename From::Storage value) const {
     need<ElementType::Other, from2xx>();
     return MathOfOne<typename To::Storage>::fromBits(
-        operations::convertScalar(To::type, From::type, Rounding(row.op), bitsOfScalar(value)));
+        operations::convertScalar(To::type, From::type, descriptor.semantics, bitsOfScalar(value)));
   }
 };
 
 // __cn_vector_cast_*
 template <class From, class To>
 struct Cast {
-  Row row;
+  Descriptor<Rounding> descriptor;
   void operator()(int count, typename To::Storage* dst, const typename From::Storage* src,
                   BANGCC_SITE) const {
     need<ElementType::Other, from2xx>();
-    operations::convert(row.at(site), {To::type, From::type, 0, 0, false}, dst, src,
+    operations::convert(descriptor.at(site), descriptor.semantics,
+                        {To::type, From::type, 0, 0, false}, dst, src,
                         static_cast<unsigned>(count));
   }
 };

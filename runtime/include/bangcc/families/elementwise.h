@@ -19,7 +19,7 @@ enum mluFusionOpCode : int {
 namespace bangcc {
 
 enum class Op : std::uint8_t {
-#define BANGCC_OP(name, domain, meaning) name,
+#define BANGCC_OP(name, domain, semantics) name,
 #include "../element_ops.def"
 };
 
@@ -33,6 +33,7 @@ struct Step {
   const void* vector;
   std::uint64_t scalar;
 
+  bool hasVector() const { return kind == Vector || kind == Cycle; }
   Step with(Op other) const { return {other, kind, period, vector, scalar}; }
 };
 
@@ -46,7 +47,7 @@ inline Step scalarStep(Op op, T value) {
   return {op, Step::Scalar, 0, nullptr, bitsOfScalar(value)};
 }
 
-constexpr unsigned mostSteps = 8;
+constexpr unsigned maxSteps = 8;
 
 enum class Activation : std::uint8_t {
   Exp,
@@ -85,8 +86,8 @@ BANGCC_API void mapWidening(const Call& call, ElementType type, void* dst, const
 // The steps come with their operands, and get their operations from the code.
 BANGCC_API void fusion(const Call& call, ElementType type, int code, void* dst, const void* src,
                        unsigned count, const Step& first, const Step& second);
-BANGCC_API void activate(const Call& call, ElementType type, void* dst, const void* src,
-                         unsigned count);
+BANGCC_API void activate(const Call& call, Activation activation, ElementType type, void* dst,
+                         const void* src, unsigned count);
 // A vector that the card works in. It is left undefined.
 BANGCC_API void clobber(const Call& call, ElementType type, void* vector, unsigned count);
 BANGCC_API void scaleRows(const Call& call, ElementType type, void* dst, const void* factors,
@@ -99,97 +100,104 @@ BANGCC_API __attribute__((const)) std::uint64_t applyToScalar(Op op, ElementType
 }  // namespace operations
 
 struct Unary {
-  Row row;
+  Descriptor<Op> descriptor;
   template <class T>
   void operator()(T* dst, const Same<T>* src, unsigned count, BANGCC_SITE) const {
-    operations::map(row.at(site), checked<T>(), dst, src, count, stepOf(Op(row.op)));
+    operations::map(descriptor.at(site), checked<T>(), dst, src, count,
+                    stepOf(descriptor.semantics));
   }
 };
 
 struct Binary {
-  Row row;
+  Descriptor<Op> descriptor;
   template <class T>
   void operator()(T* dst, const Same<T>* src0, const Same<T>* src1, unsigned count,
                   BANGCC_SITE) const {
-    operations::map(row.at(site), checked<T>(), dst, src0, count, vectorStep(Op(row.op), src1));
+    operations::map(descriptor.at(site), checked<T>(), dst, src0, count,
+                    vectorStep(descriptor.semantics, src1));
   }
 };
 
 struct WithScalar {
-  Row row;
+  Descriptor<Op> descriptor;
   template <class T>
   void operator()(T* dst, const Same<T>* src, Same<T> value, unsigned count, BANGCC_SITE) const {
-    operations::map(row.at(site), checked<T>(), dst, src, count, scalarStep(Op(row.op), value));
+    operations::map(descriptor.at(site), checked<T>(), dst, src, count,
+                    scalarStep(descriptor.semantics, value));
   }
 };
 
 struct Cyclic {
-  Row row;
+  Descriptor<Op> descriptor;
   template <class T>
   void operator()(T* dst, const Same<T>* src, const Same<T>* segment, unsigned count,
                   unsigned segmentCount, BANGCC_SITE) const {
-    operations::map(row.at(site), checked<T>(), dst, src, count,
-                    cycleStep(Op(row.op), segment, segmentCount));
+    operations::map(descriptor.at(site), checked<T>(), dst, src, count,
+                    cycleStep(descriptor.semantics, segment, segmentCount));
   }
 };
 
 struct Division {
-  Row row;
+  Descriptor<Op> descriptor;
   template <class T>
   void operator()(T* dst, const Same<T>* src0, const T* src1, unsigned count, BANGCC_SITE) const {
-    operations::map(row.at(site), checked<T, from5xx>(), dst, src0, count,
-                    vectorStep(Op(row.op), src1));
+    operations::map(descriptor.at(site), checked<T, from5xx>(), dst, src0, count,
+                    vectorStep(descriptor.semantics, src1));
   }
   template <class T>
   void operator()(T* dst, const Same<T>* src, Same<T> value, unsigned count, BANGCC_SITE) const {
-    operations::map(row.at(site), checked<T, from5xx>(), dst, src, count,
-                    scalarStep(Op(row.op), value));
+    operations::map(descriptor.at(site), checked<T, from5xx>(), dst, src, count,
+                    scalarStep(descriptor.semantics, value));
   }
   template <class T>
   void operator()(T* dst, const Same<T>* src0, const Same<T>* src1, Same<T>* scratch,
                   unsigned count, BANGCC_SITE) const {
-    operations::map(row.at(site), checked<T>(), dst, src0, count, vectorStep(Op(row.op), src1));
-    operations::clobber(row.at(site), elementType<T>(), scratch, count);
+    operations::map(descriptor.at(site), checked<T>(), dst, src0, count,
+                    vectorStep(descriptor.semantics, src1));
+    operations::clobber(descriptor.at(site), elementType<T>(), scratch, count);
   }
 };
 
 struct Maximum {
-  Row row;
+  Descriptor<Op> descriptor;
   template <class T>
   void operator()(T* dst, const Same<T>* src0, const T* src1, unsigned count, BANGCC_SITE) const {
-    operations::map(row.at(site), checked<T, from3xx>(), dst, src0, count,
-                    vectorStep(Op(row.op), src1));
+    operations::map(descriptor.at(site), checked<T, from3xx>(), dst, src0, count,
+                    vectorStep(descriptor.semantics, src1));
   }
   void operator()(half* dst, const half* src, int distance, unsigned count, BANGCC_SITE) const {
-    operations::map(row.at(site), checked<half>(), dst, src, count,
+    operations::map(descriptor.at(site), checked<half>(), dst, src, count,
                     vectorStep(Op::MaxFirst, src + distance));
   }
 };
 
 struct Clamp {
-  Row row;
+  Descriptor<> descriptor;
   template <class T>
   void operator()(T* dst, const Same<T>* src, unsigned count, Same<T> most, BANGCC_SITE) const {
-    operations::map(row.at(site), checked<T>(), dst, src, count, scalarStep(Op::Clamp, most));
+    operations::map(descriptor.at(site), checked<T>(), dst, src, count,
+                    scalarStep(Op::Clamp, most));
   }
 };
 
 struct Shift {
-  Row row;
+  Descriptor<Op> descriptor;
   template <class T>
   void operator()(T* dst, const Same<T>* src, unsigned bits, unsigned count, BANGCC_SITE) const {
     // Any count above every width means the same, but for the remainder that a rotation takes.
     const unsigned fitted = bits < 64 ? bits : 64 + (bits % 64);
-    operations::map(row.at(site), checked<T>(), dst, src, count, scalarStep(Op(row.op), fitted));
+    operations::map(descriptor.at(site), checked<T>(), dst, src, count,
+                    scalarStep(descriptor.semantics, fitted));
   }
 };
 
 struct SetBit {
-  Row row;
+  Descriptor<Op> descriptor;
   void operator()(void* dst, const void* src, int position, unsigned count, BANGCC_SITE) const {
     const std::uint32_t bit = position >= 0 && position < 32 ? 1U << position : 0;
-    operations::map(row.at(site), checked<std::uint32_t>(), dst, src, count,
-                    scalarStep(Op(row.op), Op(row.op) == Op::BitOr ? bit : ~bit));
+    operations::map(
+        descriptor.at(site), checked<std::uint32_t>(), dst, src, count,
+        scalarStep(descriptor.semantics, descriptor.semantics == Op::BitOr ? bit : ~bit));
   }
 };
 
@@ -198,43 +206,43 @@ using IfWidens = Only<std::is_integral<Wide>::value && std::is_integral<T>::valu
                       sizeof(Wide) == 2 * sizeof(T)>;
 
 struct Widening {
-  Row row;
+  Descriptor<> descriptor;
   template <class Wide, class T, IfWidens<Wide, T> = 0>
   void operator()(Wide* dst, const T* src0, const Same<T>* src1, unsigned count,
                   BANGCC_SITE) const {
-    operations::mapWidening(row.at(site), checked<T>(), dst, src0, count,
+    operations::mapWidening(descriptor.at(site), checked<T>(), dst, src0, count,
                             vectorStep(Op::Mul, src1));
   }
 };
 
 struct WideningWithScalar {
-  Row row;
+  Descriptor<> descriptor;
   template <class Wide, class T, IfWidens<Wide, T> = 0>
   void operator()(Wide* dst, const T* src, Same<T> value, unsigned count, BANGCC_SITE) const {
-    operations::mapWidening(row.at(site), checked<T>(), dst, src, count,
+    operations::mapWidening(descriptor.at(site), checked<T>(), dst, src, count,
                             scalarStep(Op::Mul, value));
   }
 };
 
 struct WideningCyclic {
-  Row row;
+  Descriptor<> descriptor;
   template <class Wide, class T, IfWidens<Wide, T> = 0>
   void operator()(Wide* dst, const T* src, const Same<T>* segment, unsigned count,
                   unsigned segmentCount, BANGCC_SITE) const {
-    operations::mapWidening(row.at(site), checked<T>(), dst, src, count,
+    operations::mapWidening(descriptor.at(site), checked<T>(), dst, src, count,
                             cycleStep(Op::Mul, segment, segmentCount));
   }
 };
 
 struct Squaring {
-  Row row;
+  Descriptor<> descriptor;
   template <class T, Only<!std::is_integral<T>::value> = 0>
   void operator()(T* dst, const Same<T>* src, unsigned count, BANGCC_SITE) const {
-    operations::map(row.at(site), checked<T>(), dst, src, count, stepOf(Op::Square));
+    operations::map(descriptor.at(site), checked<T>(), dst, src, count, stepOf(Op::Square));
   }
   template <class Wide, class T, IfWidens<Wide, T> = 0>
   void operator()(Wide* dst, const T* src, unsigned count, BANGCC_SITE) const {
-    operations::mapWidening(row.at(site), checked<T>(), dst, src, count, stepOf(Op::Square));
+    operations::mapWidening(descriptor.at(site), checked<T>(), dst, src, count, stepOf(Op::Square));
   }
 };
 
@@ -254,71 +262,74 @@ struct VectorOrScalar {
 };
 
 struct Fusion {
-  Row row;
+  Descriptor<> descriptor;
   template <class T>
   void operator()(mluFusionOpCode code, T* dst, const Same<T>* src0, Same<T> src1, Same<T> src2,
                   unsigned count, BANGCC_SITE) const {
-    operations::fusion(row.at(site), checked<T>(), code, dst, src0, count,
+    operations::fusion(descriptor.at(site), checked<T>(), code, dst, src0, count,
                        scalarStep(Op::Add, src1), scalarStep(Op::Add, src2));
   }
   template <class T>
   void operator()(mluFusionOpCode code, T* dst, const Same<T>* src0, VectorOrScalar<Same<T>> src1,
                   VectorOrScalar<Same<T>> src2, unsigned count, unsigned segmentCount,
                   BANGCC_SITE) const {
-    operations::fusion(row.at(site), checked<T>(), code, dst, src0, count, src1.every(segmentCount),
-                       src2.every(segmentCount));
+    operations::fusion(descriptor.at(site), checked<T>(), code, dst, src0, count,
+                       src1.every(segmentCount), src2.every(segmentCount));
   }
 };
 
 struct Active {
-  Row row;
+  Descriptor<Activation> descriptor;
   template <class T>
   void operator()(T* dst, const Same<T>* src, unsigned count, BANGCC_SITE) const {
-    operations::activate(row.at(site), checked<T>(), dst, src, count);
+    operations::activate(descriptor.at(site), descriptor.semantics, checked<T>(), dst, src, count);
   }
 };
 
 // The vendor declares the scratch vectors const, although the card writes them.
 struct Taylor {
-  Row row;
+  Descriptor<Activation> descriptor;
   template <class T>
   void operator()(T* dst, const Same<T>* src, const Same<T>* scratch1, const Same<T>* scratch2,
                   unsigned count, BANGCC_SITE) const {
-    operations::activate(row.at(site), checked<T>(), dst, src, count);
-    operations::clobber(row.at(site), elementType<T>(), const_cast<T*>(scratch1), count);
-    operations::clobber(row.at(site), elementType<T>(), const_cast<T*>(scratch2), count);
+    operations::activate(descriptor.at(site), descriptor.semantics, checked<T>(), dst, src, count);
+    operations::clobber(descriptor.at(site), elementType<T>(), const_cast<T*>(scratch1), count);
+    operations::clobber(descriptor.at(site), elementType<T>(), const_cast<T*>(scratch2), count);
   }
 };
 
 // The matrix in WRAM is the constant that spreads each factor over its row, so it is not read.
 struct ScaleRows {
-  Row row;
+  Descriptor<> descriptor;
   template <class T>
   void operator()(T* dst, const Same<T>* factors, const Same<T>* /*wram*/, const Same<T>* src,
                   unsigned rows, unsigned channels, BANGCC_SITE) const {
-    operations::scaleRows(row.at(site), checked<T>(), dst, factors, src, nullptr, rows, channels);
+    operations::scaleRows(descriptor.at(site), checked<T>(), dst, factors, src, nullptr, rows,
+                          channels);
   }
 };
 
 struct ScaleRowsAndAdd {
-  Row row;
+  Descriptor<> descriptor;
   template <class T>
   void operator()(T* dst, const Same<T>* factors, const Same<T>* /*wram*/, const Same<T>* src,
                   const void* addend, unsigned rows, unsigned channels, BANGCC_SITE) const {
-    operations::scaleRows(row.at(site), checked<T>(), dst, factors, src, &addend, rows, channels);
+    operations::scaleRows(descriptor.at(site), checked<T>(), dst, factors, src, &addend, rows,
+                          channels);
   }
 };
 
 // The vendor's maths library, whose vector calls take the count first.
 template <class T>
 struct MathOfOne {
-  Row row;
+  Descriptor<Op> descriptor;
   T operator()(T x) const {
-    return fromBits(operations::applyToScalar(Op(row.op), checked<T>(), bitsOfScalar(x), 0));
+    return fromBits(
+        operations::applyToScalar(descriptor.semantics, checked<T>(), bitsOfScalar(x), 0));
   }
   void operator()(int count, T* dst, const T* src, BANGCC_SITE) const {
-    operations::map(row.at(site), checked<T>(), dst, src, static_cast<unsigned>(count),
-                    stepOf(Op(row.op)));
+    operations::map(descriptor.at(site), checked<T>(), dst, src, static_cast<unsigned>(count),
+                    stepOf(descriptor.semantics));
   }
 
   static T fromBits(std::uint64_t bits) {
@@ -330,14 +341,14 @@ struct MathOfOne {
 
 template <class T>
 struct MathOfTwo {
-  Row row;
+  Descriptor<Op> descriptor;
   T operator()(T x, T y) const {
-    return MathOfOne<T>::fromBits(
-        operations::applyToScalar(Op(row.op), checked<T>(), bitsOfScalar(x), bitsOfScalar(y)));
+    return MathOfOne<T>::fromBits(operations::applyToScalar(descriptor.semantics, checked<T>(),
+                                                            bitsOfScalar(x), bitsOfScalar(y)));
   }
   void operator()(int count, T* dst, const T* src0, VectorOrScalar<T> src1, BANGCC_SITE) const {
-    operations::map(row.at(site), checked<T>(), dst, src0, static_cast<unsigned>(count),
-                    src1.with(Op(row.op)));
+    operations::map(descriptor.at(site), checked<T>(), dst, src0, static_cast<unsigned>(count),
+                    src1.with(descriptor.semantics));
   }
 };
 

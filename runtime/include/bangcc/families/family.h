@@ -1,17 +1,17 @@
 // What the families of intrinsics share.
 //
-// An intrinsic is a constant object: a row of intrinsics.def. Its class, the family, has the
-// overloads, which add the source line and call the library. Every compile parses all the rows, and
-// an object costs a fraction of what a function with a body would.
+// An intrinsic is a constant object: a descriptor from intrinsics.def. Its class, the family, has
+// the overloads, which add the source line and call the library. Every compile parses all of them,
+// and an object costs a fraction of what a function with a body would.
 #ifndef BANGCC_FAMILIES_FAMILY_H
 #define BANGCC_FAMILIES_FAMILY_H
 
 #include <cstdint>
 #include <type_traits>
 
-#include "../chips.h"
 #include "../element_type.h"
 #include "../site.h"
+#include "../space.h"
 
 #define BANGCC_SITE ::bangcc::Site site = ::bangcc::Site::here()
 
@@ -23,27 +23,37 @@ constexpr int from3xx = 372;
 constexpr int from5xx = 592;
 constexpr int notImplemented = 1000;
 
-// In a row's types for 2xx: of those chips, only the MLU220 has it.
+// Among the types for 2xx: of those chips, only the MLU220 has it.
 constexpr TypeSet only220 = 1U << 31;
 
-// The translator reads the members by their order.
-struct Row {
-  const char* name;
-  int op;  // the family says what this means
-  // The element types that each generation adds.
+// The element types that each generation adds to an intrinsic.
+struct Availability {
   TypeSet on2xx;
   TypeSet on3xx;
   TypeSet on5xx;
 
-  constexpr TypeSet typesOn(int arch) const {
+  constexpr TypeSet on(int arch) const {
     return ((on2xx & only220) == 0 || arch == 220 ? on2xx & ~only220 : none) |
            (arch >= from3xx ? on3xx : none) | (arch >= from5xx ? on5xx : none);
   }
-  constexpr Call at(Site site) const { return Call{name, site, op}; }
 };
 
-// Does nothing. The translator rejects a kernel that can reach one, unless the row has the type for
-// the target, and the target is no older than the first that has this overload.
+// For a family whose intrinsics all do the same.
+enum NoSemantics : std::uint8_t { noSemantics };
+
+// A line of intrinsics.def. The translator reads the members by their order.
+template <class Semantics = NoSemantics>
+struct Descriptor {
+  const char* name;
+  bool isAsync;
+  Semantics semantics;
+  Availability types;
+
+  constexpr Call at(Site site) const { return Call{name, site, isAsync}; }
+};
+
+// Does nothing. The translator rejects a kernel that can reach one, unless the descriptor has the
+// type for the target, and the target is no older than the first that has this overload.
 template <ElementType Type, int FirstArch>
 __attribute__((always_inline)) inline void need() {}
 

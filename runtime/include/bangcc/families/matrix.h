@@ -10,6 +10,9 @@ namespace bangcc {
 // What is added to the sums: nothing, one value for each output channel, or a whole tensor.
 enum class Addend : std::uint8_t { None, Bias, Tensor };
 
+// How floats are multiplied.
+enum class Precision : std::uint8_t { Full, Tf32 };
+
 struct Convolution {
   ElementType dstType;
   ElementType srcType;
@@ -29,8 +32,7 @@ struct MatrixOperands {
 
 namespace operations {
 
-// The call's op is true if floats are multiplied as tf32.
-BANGCC_API void convolve(const Call& call, const Convolution& shape,
+BANGCC_API void convolve(const Call& call, Precision precision, const Convolution& shape,
                          const MatrixOperands& operands);
 BANGCC_API void histogram(const Call& call, ElementType dstType, ElementType srcType,
                           const MatrixOperands& operands, unsigned count);
@@ -52,12 +54,12 @@ constexpr int firstArchForProduct(ElementType dst, ElementType src, ElementType 
 }
 
 template <class Dst, class Src, class Weight>
-inline void multiply(const Call& call, Dst* dst, const Src* src, const Weight* weights, Addend kind,
-                     const void* addend, const Window& window, unsigned outputChannels,
-                     int position) {
+inline void multiply(const Call& call, Precision precision, Dst* dst, const Src* src,
+                     const Weight* weights, Addend kind, const void* addend, const Window& window,
+                     unsigned outputChannels, int position) {
   need<elementType<Src>(),
        firstArchForProduct(elementType<Dst>(), elementType<Src>(), elementType<Weight>())>();
-  operations::convolve(call,
+  operations::convolve(call, precision,
                        {elementType<Dst>(), elementType<Src>(), elementType<Weight>(), window,
                         outputChannels, position, kind},
                        {dst, src, weights, addend});
@@ -73,42 +75,42 @@ inline void multiply(const Call& call, Dst* dst, const Src* src, const Weight* w
 #define BANGCC_DILATED_WINDOW {BANGCC_STRIDED_VALUES, inWidth, inHeight, outWidth, outHeight}
 
 struct Conv {
-  Row row;
+  Descriptor<Precision> descriptor;
   BANGCC_ON_INTEGERS void operator()(Dst* dst, const Src* src, const Weight* weights,
                                      BANGCC_STRIDED_WINDOW, unsigned outputChannels, int position,
                                      BANGCC_DILATIONS, BANGCC_SITE) const {
-    multiply(row.at(site), dst, src, weights, Addend::None, nullptr, BANGCC_DILATED_WINDOW,
-             outputChannels, position);
+    multiply(descriptor.at(site), descriptor.semantics, dst, src, weights, Addend::None, nullptr,
+             BANGCC_DILATED_WINDOW, outputChannels, position);
   }
   BANGCC_ON_INTEGERS void operator()(Dst* dst, const Src* src, const Weight* weights,
                                      const Dst* bias, BANGCC_STRIDED_WINDOW,
                                      unsigned outputChannels, int position, BANGCC_DILATIONS,
                                      BANGCC_SITE) const {
-    multiply(row.at(site), dst, src, weights, Addend::Bias, bias, BANGCC_DILATED_WINDOW,
-             outputChannels, position);
+    multiply(descriptor.at(site), descriptor.semantics, dst, src, weights, Addend::Bias, bias,
+             BANGCC_DILATED_WINDOW, outputChannels, position);
   }
   BANGCC_ON_FLOATS void operator()(Dst* dst, const Src* src, const Weight* weights,
                                    BANGCC_STRIDED_WINDOW, unsigned outputChannels, BANGCC_DILATIONS,
                                    BANGCC_SITE) const {
-    multiply(row.at(site), dst, src, weights, Addend::None, nullptr, BANGCC_DILATED_WINDOW,
-             outputChannels, 0);
+    multiply(descriptor.at(site), descriptor.semantics, dst, src, weights, Addend::None, nullptr,
+             BANGCC_DILATED_WINDOW, outputChannels, 0);
   }
 };
 
 struct ConvPartial {
-  Row row;
+  Descriptor<Precision> descriptor;
   BANGCC_ON_INTEGERS void operator()(Dst* dst, const Src* src, const Weight* weights,
                                      const Dst* partial, BANGCC_STRIDED_WINDOW,
                                      unsigned outputChannels, int position, BANGCC_DILATIONS,
                                      BANGCC_SITE) const {
-    multiply(row.at(site), dst, src, weights, Addend::Tensor, partial, BANGCC_DILATED_WINDOW,
-             outputChannels, position);
+    multiply(descriptor.at(site), descriptor.semantics, dst, src, weights, Addend::Tensor, partial,
+             BANGCC_DILATED_WINDOW, outputChannels, position);
   }
   BANGCC_ON_FLOATS void operator()(Dst* dst, const Src* src, const Weight* weights,
                                    const Dst* partial, BANGCC_STRIDED_WINDOW,
                                    unsigned outputChannels, BANGCC_DILATIONS, BANGCC_SITE) const {
-    multiply(row.at(site), dst, src, weights, Addend::Tensor, partial, BANGCC_DILATED_WINDOW,
-             outputChannels, 0);
+    multiply(descriptor.at(site), descriptor.semantics, dst, src, weights, Addend::Tensor, partial,
+             BANGCC_DILATED_WINDOW, outputChannels, 0);
   }
 };
 
@@ -118,40 +120,43 @@ constexpr Window matrixWindow(unsigned rows, unsigned depth) {
 }
 
 struct Mlp {
-  Row row;
+  Descriptor<Precision> descriptor;
   BANGCC_ON_INTEGERS void operator()(Dst* dst, const Src* src, const Weight* weights,
                                      unsigned height, unsigned width, int position,
                                      BANGCC_SITE) const {
-    multiply(row.at(site), dst, src, weights, Addend::None, nullptr, matrixWindow(1, width), height,
-             position);
+    multiply(descriptor.at(site), descriptor.semantics, dst, src, weights, Addend::None, nullptr,
+             matrixWindow(1, width), height, position);
   }
   BANGCC_ON_INTEGERS void operator()(Dst* dst, const Src* src, const Dst* bias,
                                      const Weight* weights, unsigned height, unsigned width,
                                      int position, BANGCC_SITE) const {
-    multiply(row.at(site), dst, src, weights, Addend::Bias, bias, matrixWindow(1, width), height,
-             position);
+    multiply(descriptor.at(site), descriptor.semantics, dst, src, weights, Addend::Bias, bias,
+             matrixWindow(1, width), height, position);
   }
   BANGCC_ON_FLOATS void operator()(Dst* dst, const Src* src, const Weight* weights, unsigned height,
                                    unsigned width, BANGCC_SITE) const {
-    multiply(row.at(site), dst, src, weights, Addend::None, nullptr, matrixWindow(1, width), height,
-             0);
+    multiply(descriptor.at(site), descriptor.semantics, dst, src, weights, Addend::None, nullptr,
+             matrixWindow(1, width), height, 0);
   }
 };
 
 struct Matmul {
-  Row row;
+  Descriptor<Precision> descriptor;
   BANGCC_ON_INTEGERS void operator()(Dst* dst, const Src* a, const Weight* b, unsigned m,
                                      unsigned k, unsigned n, int position, BANGCC_SITE) const {
-    multiply(row.at(site), dst, a, b, Addend::None, nullptr, matrixWindow(m, k), n, position);
+    multiply(descriptor.at(site), descriptor.semantics, dst, a, b, Addend::None, nullptr,
+             matrixWindow(m, k), n, position);
   }
   BANGCC_ON_INTEGERS void operator()(Dst* dst, const Src* a, const Weight* b, const Dst* c,
                                      unsigned m, unsigned k, unsigned n, int position,
                                      BANGCC_SITE) const {
-    multiply(row.at(site), dst, a, b, Addend::Tensor, c, matrixWindow(m, k), n, position);
+    multiply(descriptor.at(site), descriptor.semantics, dst, a, b, Addend::Tensor, c,
+             matrixWindow(m, k), n, position);
   }
   BANGCC_ON_FLOATS void operator()(Dst* dst, const Src* a, const Weight* b, unsigned m, unsigned k,
                                    unsigned n, BANGCC_SITE) const {
-    multiply(row.at(site), dst, a, b, Addend::None, nullptr, matrixWindow(m, k), n, 0);
+    multiply(descriptor.at(site), descriptor.semantics, dst, a, b, Addend::None, nullptr,
+             matrixWindow(m, k), n, 0);
   }
 };
 
@@ -164,20 +169,20 @@ template <class Dst>
 using IfHoldsSums = Only<(only(elementType<Dst>()) & (floats | i16 | i32)) != 0>;
 
 struct Histogram {
-  Row row;
+  Descriptor<> descriptor;
   template <class Dst, class T, IfHoldsSums<Dst> = 0>
   void operator()(Dst* dst, const T* src, const Same<T>* bins, unsigned count, BANGCC_SITE) const {
-    operations::histogram(row.at(site), elementType<Dst>(), checked<T>(), {dst, src, bins, nullptr},
-                          count);
+    operations::histogram(descriptor.at(site), elementType<Dst>(), checked<T>(),
+                          {dst, src, bins, nullptr}, count);
   }
 };
 
 struct Integral {
-  Row row;
+  Descriptor<> descriptor;
   template <class Dst, class T, IfHoldsSums<Dst> = 0>
   void operator()(Dst* dst, const T* src, const Same<T>* triangle, unsigned count, int position = 0,
                   BANGCC_SITE) const {
-    operations::integrate(row.at(site), elementType<Dst>(), checked<T>(),
+    operations::integrate(descriptor.at(site), elementType<Dst>(), checked<T>(),
                           {dst, src, triangle, nullptr}, count, position);
   }
 };

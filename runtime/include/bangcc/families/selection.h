@@ -12,20 +12,23 @@ namespace bangcc {
 
 enum class Tally : std::uint8_t { Nonzero, SetBits, First, Last };
 
-// Flags: whether the mask has a bit for each element, and whether a count goes before the result.
-enum class Packing : std::uint8_t { Plain = 0, ByBits = 1, Counted = 2, CountedByBits = 3 };
+// Whether the mask has a bit for each element, and whether a count goes before the result.
+enum class Packing : std::uint8_t { Plain, ByBits, Counted, CountedByBits };
+constexpr bool isCounted(Packing packing) {
+  return packing == Packing::Counted || packing == Packing::CountedByBits;
+}
 
 namespace operations {
 
 // Stores the result too, if the call has a destination.
-BANGCC_API unsigned tally(const Call& call, ElementType type, void* const* dst, const void* src,
-                          unsigned count);
-BANGCC_API unsigned pack(const Call& call, ElementType type, void* dst, const void* src,
-                         const void* mask, unsigned count);
+BANGCC_API unsigned tally(const Call& call, Tally kind, ElementType type, void* const* dst,
+                          const void* src, unsigned count);
+BANGCC_API unsigned pack(const Call& call, Packing packing, ElementType type, void* dst,
+                         const void* src, const void* mask, unsigned count);
 BANGCC_API void packIfCompares(const Call& call, ElementType type, int mode, void* dst,
                                const void* src, Step other, unsigned count);
-BANGCC_API void compareToBits(const Call& call, ElementType type, void* dst, const void* a,
-                              const void* b, unsigned count);
+BANGCC_API void compareToBits(const Call& call, Op comparison, ElementType type, void* dst,
+                              const void* a, const void* b, unsigned count);
 BANGCC_API void moveMaskedBytes(const Call& call, void* dst, const void* src, const void* mask,
                                 unsigned bytes);
 BANGCC_API void expandBits(const Call& call, ElementType type, void* dst, const void* src,
@@ -39,20 +42,22 @@ BANGCC_API void lookUp(const Call& call, ElementType type, ElementType indexType
 }  // namespace operations
 
 struct Count {
-  Row row;
+  Descriptor<Tally> descriptor;
   template <class T>
   unsigned operator()(const T* src, unsigned count, BANGCC_SITE) const {
-    return operations::tally(row.at(site), checked<T>(), nullptr, src, count);
+    return operations::tally(descriptor.at(site), descriptor.semantics, checked<T>(), nullptr, src,
+                             count);
   }
   template <class T>
   void operator()(unsigned* dst, const T* src, unsigned count, BANGCC_SITE) const {
     void* const untyped = dst;
-    operations::tally(row.at(site), checked<T>(), &untyped, src, count);
+    operations::tally(descriptor.at(site), descriptor.semantics, checked<T>(), &untyped, src,
+                      count);
   }
 };
 
 struct ScalarBitCount {
-  Row row;
+  Descriptor<> descriptor;
   template <class T>
   T operator()(T value) const {
     checked<T>();
@@ -61,80 +66,84 @@ struct ScalarBitCount {
 };
 
 struct Filter {
-  Row row;
+  Descriptor<Packing> descriptor;
   template <class T>
   unsigned operator()(T* dst, const Same<T>* src, const Same<T>* mask, unsigned count,
                       BANGCC_SITE) const {
-    return operations::pack(row.at(site), checked<T>(), dst, src, mask, count);
+    return operations::pack(descriptor.at(site), descriptor.semantics, checked<T>(), dst, src, mask,
+                            count);
   }
 };
 
 struct FilterByBits {
-  Row row;
+  Descriptor<Packing> descriptor;
   template <class T>
   unsigned operator()(T* dst, const Same<T>* src, const void* mask, unsigned count,
                       BANGCC_SITE) const {
-    return operations::pack(row.at(site), checked<T>(), dst, src, mask, count);
+    return operations::pack(descriptor.at(site), descriptor.semantics, checked<T>(), dst, src, mask,
+                            count);
   }
 };
 
 struct CompareAndFilter {
-  Row row;
+  Descriptor<> descriptor;
   template <class T>
   void operator()(CompareMode mode, T* dst, const Same<T>* src0, VectorOrScalar<Same<T>> src1,
                   unsigned count, BANGCC_SITE) const {
-    operations::packIfCompares(row.at(site), checked<T>(), mode, dst, src0, src1.step, count);
+    operations::packIfCompares(descriptor.at(site), checked<T>(), mode, dst, src0, src1.step,
+                               count);
   }
 };
 
 struct CompareToBits {
-  Row row;
+  Descriptor<Op> descriptor;
   template <class T>
   void operator()(T* dst, const Same<T>* src0, const Same<T>* src1, unsigned count,
                   BANGCC_SITE) const {
-    operations::compareToBits(row.at(site), checked<T>(), dst, src0, src1, count);
+    operations::compareToBits(descriptor.at(site), descriptor.semantics, checked<T>(), dst, src0,
+                              src1, count);
   }
 };
 
 struct MaskMove {
-  Row row;
+  Descriptor<> descriptor;
   void operator()(void* dst, const void* src, const void* mask, unsigned bytes, BANGCC_SITE) const {
-    operations::moveMaskedBytes(row.at(site), dst, src, mask, bytes);
+    operations::moveMaskedBytes(descriptor.at(site), dst, src, mask, bytes);
   }
   template <class T, Only<isFloat(elementType<T>())> = 0>
   void operator()(T* dst, const Same<T>* src, const Same<T>* mask, unsigned count,
                   BANGCC_SITE) const {
-    operations::moveMaskedBytes(row.at(site), dst, src, mask,
+    operations::moveMaskedBytes(descriptor.at(site), dst, src, mask,
                                 count * static_cast<unsigned>(sizeof(T)));
   }
 };
 
 struct ExpandBits {
-  Row row;
+  Descriptor<> descriptor;
   template <class T>
   void operator()(T* dst, const void* src, unsigned n, unsigned h, unsigned w, unsigned c,
                   BANGCC_SITE) const {
-    operations::expandBits(row.at(site), checked<T>(), dst, src, {n, h, w, c});
+    operations::expandBits(descriptor.at(site), checked<T>(), dst, src, {n, h, w, c});
   }
 };
 
 struct ReduceToBits {
-  Row row;
+  Descriptor<> descriptor;
   template <class T>
   void operator()(void* dst, const T* src, unsigned n, unsigned h, unsigned w, unsigned c,
                   BANGCC_SITE) const {
-    operations::reduceToBits(row.at(site), checked<T>(), dst, src, {n, h, w, c});
+    operations::reduceToBits(descriptor.at(site), checked<T>(), dst, src, {n, h, w, c});
   }
 };
 
 struct LookUp {
-  Row row;
+  Descriptor<> descriptor;
   template <class T, class Index,
             Only<std::is_integral<Index>::value && sizeof(Index) <= sizeof(T)> = 0>
   void operator()(T* dst, const Index* indices, const Same<T>* table, unsigned count,
                   unsigned tableLength, BANGCC_SITE) const {
-    operations::lookUp(row.at(site), checked<T>(), elementType<Index>(), dst, indices, table, count,
-                       tableLength);
+    operations::lookUp(descriptor.at(site), checked<T>(), elementType<Index>(), dst, indices, table,
+                       count, tableLength);
   }
 };
 

@@ -19,6 +19,13 @@ enum class Reduction : std::uint8_t {
   MaxMagnitude,
   MinMagnitude
 };
+constexpr bool adds(Reduction reduction) {
+  return reduction == Reduction::Sum || reduction == Reduction::Mean;
+}
+constexpr bool comparesMagnitudes(Reduction reduction) {
+  return reduction == Reduction::MaxMagnitude || reduction == Reduction::MinMagnitude;
+}
+
 enum class Layout : std::uint8_t {
   Transpose,
   Mirror,
@@ -73,48 +80,49 @@ struct Padding {
 
 namespace operations {
 
-BANGCC_API void search(const Call& call, ElementType type, void* dst, const void* src,
-                       unsigned count);
+BANGCC_API void search(const Call& call, Reduction reduction, ElementType type, void* dst,
+                       const void* src, unsigned count);
 BANGCC_API void sumBlocks(const Call& call, ElementType type, void* dst, const void* src,
                           unsigned count);
 BANGCC_API void sum(const Call& call, ElementType type, void* result, const void* src,
                     unsigned count);
-BANGCC_API void pool(const Call& call, ElementType type, void* dst, const void* src,
-                     const Window& window, const PoolResult& result);
-BANGCC_API void unpool(const Call& call, ElementType type, void* dst, const void* src,
-                       const Window& window, const Spread& spread);
-BANGCC_API void rearrange(const Call& call, ElementType type, void* dst, const void* src,
-                          unsigned height, unsigned width);
-BANGCC_API void reshape(const Call& call, ElementType type, void* dst, const void* src, unsigned n,
-                        unsigned h, unsigned w, unsigned c);
+BANGCC_API void pool(const Call& call, Reduction reduction, ElementType type, void* dst,
+                     const void* src, const Window& window, const PoolResult& result);
+BANGCC_API void unpool(const Call& call, Reduction reduction, ElementType type, void* dst,
+                       const void* src, const Window& window, const Spread& spread);
+BANGCC_API void rearrange(const Call& call, Layout layout, ElementType type, void* dst,
+                          const void* src, unsigned height, unsigned width);
+BANGCC_API void reshape(const Call& call, Layout layout, ElementType type, void* dst,
+                        const void* src, unsigned n, unsigned h, unsigned w, unsigned c);
 BANGCC_API void pad(const Call& call, ElementType type, void* dst, const void* src,
                     unsigned channels, unsigned height, unsigned width, const Padding& padding);
-BANGCC_API void generate(const Call& call, ElementType type, void* dst, unsigned count);
+BANGCC_API void generate(const Call& call, Series series, ElementType type, void* dst,
+                         unsigned count);
 
 }  // namespace operations
 
 struct Search {
-  Row row;
+  Descriptor<Reduction> descriptor;
   template <class T>
   void operator()(T* dst, const Same<T>* src, unsigned count, BANGCC_SITE) const {
-    operations::search(row.at(site), checked<T>(), dst, src, count);
+    operations::search(descriptor.at(site), descriptor.semantics, checked<T>(), dst, src, count);
   }
 };
 
 struct SumBlocks {
-  Row row;
+  Descriptor<> descriptor;
   template <class T>
   void operator()(T* dst, const Same<T>* src, unsigned count, BANGCC_SITE) const {
-    operations::sumBlocks(row.at(site), checked<T>(), dst, src, count);
+    operations::sumBlocks(descriptor.at(site), checked<T>(), dst, src, count);
   }
 };
 
 struct Total {
-  Row row;
+  Descriptor<> descriptor;
   template <class T>
   T operator()(const T* src, unsigned count, BANGCC_SITE) const {
     T result = 0;
-    operations::sum(row.at(site), checked<T>(), &result, src, count);
+    operations::sum(descriptor.at(site), checked<T>(), &result, src, count);
     return result;
   }
 };
@@ -134,20 +142,20 @@ struct Pooling {
   using IfFits = Only<GivesIndices ? std::is_integral<Dst>::value && sizeof(Dst) == sizeof(T)
                                    : std::is_same<Dst, T>::value>;
 
-  Row row;
+  Descriptor<Reduction> descriptor;
   template <class Dst, class T, IfFits<Dst, T> = 0>
   void operator()(Dst* dst, const T* src, BANGCC_WINDOW, BANGCC_SITE) const {
     (*this)(dst, src, BANGCC_WINDOW_VALUES, kernelWidth, kernelHeight, site);
   }
   template <class Dst, class T, IfFits<Dst, T> = 0>
   void operator()(Dst* dst, const T* src, BANGCC_STRIDED_WINDOW, BANGCC_SITE) const {
-    operations::pool(row.at(site), checked<T>(), dst, src, {BANGCC_STRIDED_VALUES, 1, 1, 1, 1},
-                     {!GivesIndices, GivesIndices, 0});
+    operations::pool(descriptor.at(site), descriptor.semantics, checked<T>(), dst, src,
+                     {BANGCC_STRIDED_VALUES, 1, 1, 1, 1}, {!GivesIndices, GivesIndices, 0});
   }
   template <class Dst, class T, IfFits<Dst, T> = 0>
   void operator()(Dst* dst, const T* src, BANGCC_STRIDED_WINDOW, BANGCC_DILATIONS,
                   BANGCC_SITE) const {
-    operations::pool(row.at(site), checked<T, from3xx>(), dst, src,
+    operations::pool(descriptor.at(site), descriptor.semantics, checked<T, from3xx>(), dst, src,
                      {BANGCC_STRIDED_VALUES, BANGCC_DILATION_VALUES},
                      {!GivesIndices, GivesIndices, 0});
   }
@@ -156,43 +164,45 @@ using Pool = Pooling<false>;
 using PoolIndex = Pooling<true>;
 
 struct PoolValueAndIndex {
-  Row row;
+  Descriptor<Reduction> descriptor;
   template <class T>
   void operator()(T* dst, const Same<T>* src, BANGCC_STRIDED_WINDOW, unsigned indexOffset,
                   unsigned inHeight = 1, unsigned inWidth = 1, unsigned outHeight = 1,
                   unsigned outWidth = 1, BANGCC_SITE) const {
-    operations::pool(row.at(site), checked<T>(), dst, src,
+    operations::pool(descriptor.at(site), descriptor.semantics, checked<T>(), dst, src,
                      {BANGCC_STRIDED_VALUES, BANGCC_DILATION_VALUES}, {true, true, indexOffset});
   }
 };
 
 struct PoolGradient {
-  Row row;
+  Descriptor<Reduction> descriptor;
   template <class T>
   void operator()(T* dst, const Same<T>* src, BANGCC_STRIDED_WINDOW,
                   mluPoolBPOverlap overlap = OVERLAP_ACC, BANGCC_SITE) const {
-    operations::unpool(row.at(site), checked<T>(), dst, src, {BANGCC_STRIDED_VALUES, 1, 1, 1, 1},
+    operations::unpool(descriptor.at(site), descriptor.semantics, checked<T>(), dst, src,
+                       {BANGCC_STRIDED_VALUES, 1, 1, 1, 1},
                        {Spread::Everywhere, overlap, 0, nullptr});
   }
 };
 
 struct MaxPoolGradient {
-  Row row;
+  Descriptor<Reduction> descriptor;
   template <class T, class Index,
             Only<std::is_integral<Index>::value && sizeof(Index) == sizeof(T)> = 0>
   void operator()(T* dst, const Same<T>* src, const Index* mask, BANGCC_STRIDED_WINDOW,
                   mluPoolBPOverlap overlap = OVERLAP_ACC, BANGCC_SITE) const {
-    operations::unpool(row.at(site), checked<T>(), dst, src, {BANGCC_STRIDED_VALUES, 1, 1, 1, 1},
-                       {Spread::AtMask, overlap, 0, mask});
+    operations::unpool(descriptor.at(site), descriptor.semantics, checked<T>(), dst, src,
+                       {BANGCC_STRIDED_VALUES, 1, 1, 1, 1}, {Spread::AtMask, overlap, 0, mask});
   }
 };
 
 struct Unpool {
-  Row row;
+  Descriptor<Reduction> descriptor;
   template <class T>
   void operator()(T* dst, const Same<T>* src, BANGCC_STRIDED_WINDOW, unsigned index,
                   BANGCC_SITE) const {
-    operations::unpool(row.at(site), checked<T>(), dst, src, {BANGCC_STRIDED_VALUES, 1, 1, 1, 1},
+    operations::unpool(descriptor.at(site), descriptor.semantics, checked<T>(), dst, src,
+                       {BANGCC_STRIDED_VALUES, 1, 1, 1, 1},
                        {Spread::AtIndex, OVERLAP_COVER, index, nullptr});
   }
 };
@@ -201,24 +211,26 @@ struct Unpool {
 #undef BANGCC_DILATIONS
 
 struct Rearrange {
-  Row row;
+  Descriptor<Layout> descriptor;
   template <class T>
   void operator()(T* dst, const Same<T>* src, unsigned height, unsigned width, BANGCC_SITE) const {
-    operations::rearrange(row.at(site), checked<T>(), dst, src, height, width);
+    operations::rearrange(descriptor.at(site), descriptor.semantics, checked<T>(), dst, src, height,
+                          width);
   }
 };
 
 struct Reshape {
-  Row row;
+  Descriptor<Layout> descriptor;
   template <class T>
   void operator()(T* dst, const Same<T>* src, unsigned n, unsigned h, unsigned w, unsigned c,
                   BANGCC_SITE) const {
-    operations::reshape(row.at(site), checked<T>(), dst, src, n, h, w, c);
+    operations::reshape(descriptor.at(site), descriptor.semantics, checked<T>(), dst, src, n, h, w,
+                        c);
   }
 };
 
 struct Pad {
-  Row row;
+  Descriptor<> descriptor;
   template <class T>
   void operator()(T* dst, const Same<T>* src, unsigned channels, unsigned height, unsigned width,
                   unsigned padHeight, unsigned padWidth, BANGCC_SITE) const {
@@ -233,23 +245,23 @@ struct Pad {
   template <class T>
   void operator()(T* dst, const Same<T>* src, unsigned channels, unsigned height, unsigned width,
                   unsigned top, unsigned bottom, unsigned left, unsigned right, BANGCC_SITE) const {
-    operations::pad(row.at(site), checked<T>(), dst, src, channels, height, width,
+    operations::pad(descriptor.at(site), checked<T>(), dst, src, channels, height, width,
                     {top, bottom, left, right, 0});
   }
   template <class T>
   void operator()(T* dst, const Same<T>* src, unsigned channels, unsigned height, unsigned width,
                   unsigned top, unsigned bottom, unsigned left, unsigned right, Same<T> value,
                   BANGCC_SITE) const {
-    operations::pad(row.at(site), checked<T, from5xx>(), dst, src, channels, height, width,
+    operations::pad(descriptor.at(site), checked<T, from5xx>(), dst, src, channels, height, width,
                     {top, bottom, left, right, bitsOfScalar(value)});
   }
 };
 
 struct Generate {
-  Row row;
+  Descriptor<Series> descriptor;
   template <class T>
   void operator()(T* dst, unsigned count, BANGCC_SITE) const {
-    operations::generate(row.at(site), checked<T>(), dst, count);
+    operations::generate(descriptor.at(site), descriptor.semantics, checked<T>(), dst, count);
   }
 };
 

@@ -32,19 +32,24 @@ struct CopyShape {
   int dimensions;
   Pieces dst;
   Pieces src;
-  bool namesCluster;
-  unsigned dstCluster;
+  const unsigned* dstCluster;  // points to the argument, if the call has one
+  bool usesVectorUnit;
 };
+
+enum class IndexedCopy : std::uint8_t { Gather, Scatter };
 
 // Pieces whose places on one side are byte offsets in a vector.
 struct Scattered {
-  bool isGather;
+  IndexedCopy kind;
   ElementType offsetType;
   const void* offsets;
   const void* const* mask;  // points to the argument, if the call has one
   unsigned stride;          // on the other side
   unsigned count;
 };
+
+// The first four are transfers to that space. The others fill NRAM with the vector unit.
+enum class FillKind : std::uint8_t { Nram, Sram, Ldram, Gdram, Value, Zero, ValueUnlessStrided };
 
 namespace operations {
 
@@ -59,26 +64,14 @@ BANGCC_API void repeatPieces(const Call& call, void* dst, const void* src,
 // destination.
 BANGCC_API void copyTiles(const Call& call, void* dst, const void* src,
                           const unsigned (&levels)[12], unsigned units);
-// The call's op is a FillRule.
-BANGCC_API void fill(const Call& call, ElementType type, void* dst, unsigned count,
+BANGCC_API void fill(const Call& call, FillKind kind, ElementType type, void* dst, unsigned count,
                      std::uint64_t value, const Pieces* pieces);
-// These two take a value that is not in device memory; the call's op is the Space.
-BANGCC_API void load(const Call& call, void* value, const void* src, unsigned size);
-BANGCC_API void store(const Call& call, void* dst, const void* value, unsigned size);
-BANGCC_API bool isIn(const Call& call, const void* address);
+// These two take a value that is not in device memory.
+BANGCC_API void load(const Call& call, Space space, void* value, const void* src, unsigned size);
+BANGCC_API void store(const Call& call, Space space, void* dst, const void* value, unsigned size);
+BANGCC_API bool isIn(const Call& call, Space space, const void* address);
 
 }  // namespace operations
-
-// The spaces, then the ways to fill NRAM with the vector unit.
-enum class FillRule : std::uint8_t {
-  Nram,
-  Sram = 2,
-  Ldram,
-  Gdram,
-  Value,
-  Zero,
-  ValueUnlessStrided
-};
 
 #define BANGCC_3D_PARAMETERS                                                                \
   int dstStride0, unsigned dstSegnum1, int dstStride1, unsigned dstSegnum2, int srcStride0, \
@@ -89,106 +82,109 @@ enum class FillRule : std::uint8_t {
   }
 
 struct Copy {
-  Row row;
+  Descriptor<> descriptor;
   void operator()(void* dst, const void* src, unsigned size, mluMemcpyDirection_t direction,
                   BANGCC_SITE) const {
-    operations::copy(row.at(site), dst, src, size, direction, nullptr);
+    operations::copy(descriptor.at(site), dst, src, size, direction, nullptr);
   }
   void operator()(void* dst, const void* src, unsigned size, mluMemcpyDirection_t direction,
                   unsigned dstCluster, BANGCC_SITE) const {
-    shaped(site, dst, src, size, direction, {1, {}, {}, true, dstCluster});
+    shaped(site, dst, src, size, direction, {1, {}, {}, &dstCluster, false});
   }
   void operator()(void* dst, const void* src, unsigned size, mluMemcpyDirection_t direction,
                   int dstStride, int srcStride, unsigned segnum, BANGCC_SITE) const {
     shaped(site, dst, src, size, direction,
-           {2, {dstStride, segnum, 0, 0}, {srcStride, segnum, 0, 0}, false, 0});
+           {2, {dstStride, segnum, 0, 0}, {srcStride, segnum, 0, 0}, nullptr, false});
   }
   void operator()(void* dst, const void* src, unsigned size, mluMemcpyDirection_t direction,
                   int dstStride, int srcStride, unsigned segnum, unsigned dstCluster,
                   BANGCC_SITE) const {
     shaped(site, dst, src, size, direction,
-           {2, {dstStride, segnum, 0, 0}, {srcStride, segnum, 0, 0}, true, dstCluster});
+           {2, {dstStride, segnum, 0, 0}, {srcStride, segnum, 0, 0}, &dstCluster, false});
   }
   void operator()(void* dst, const void* src, unsigned size, mluMemcpyDirection_t direction,
                   BANGCC_3D_PARAMETERS, BANGCC_SITE) const {
     need<ElementType::Other, from3xx>();
-    shaped(site, dst, src, size, direction, {3, BANGCC_3D_PIECES, false, 0});
+    shaped(site, dst, src, size, direction, {3, BANGCC_3D_PIECES, nullptr, false});
   }
   void operator()(void* dst, const void* src, unsigned size, mluMemcpyDirection_t direction,
                   BANGCC_3D_PARAMETERS, unsigned dstCluster, BANGCC_SITE) const {
     need<ElementType::Other, from3xx>();
-    shaped(site, dst, src, size, direction, {3, BANGCC_3D_PIECES, true, dstCluster});
+    shaped(site, dst, src, size, direction, {3, BANGCC_3D_PIECES, &dstCluster, false});
   }
 
   void shaped(Site site, void* dst, const void* src, unsigned size, mluMemcpyDirection_t direction,
               const CopyShape& shape) const {
-    operations::copy(row.at(site), dst, src, size, direction, &shape);
+    operations::copy(descriptor.at(site), dst, src, size, direction, &shape);
   }
 };
 
-// Its op is true: the vector unit does the copy, and has rules of its own.
+// The vector unit does the copy, and has rules of its own.
 struct Move {
-  Row row;
+  Descriptor<> descriptor;
   void operator()(void* dst, const void* src, unsigned size, BANGCC_SITE) const {
-    Copy{row}(dst, src, size, NRAM2NRAM, site);
+    Copy{descriptor}(dst, src, size, NRAM2NRAM, site);
   }
   void operator()(void* dst, const void* src, unsigned size, int dstStride, int srcStride,
                   unsigned segnum, BANGCC_SITE) const {
-    Copy{row}(dst, src, size, NRAM2NRAM, dstStride, srcStride, segnum, site);
+    Copy{descriptor}.shaped(
+        site, dst, src, size, NRAM2NRAM,
+        {2, {dstStride, segnum, 0, 0}, {srcStride, segnum, 0, 0}, nullptr, true});
   }
   void operator()(void* dst, const void* src, unsigned size, BANGCC_3D_PARAMETERS,
                   BANGCC_SITE) const {
     need<ElementType::Other, from5xx>();
-    Copy{row}.shaped(site, dst, src, size, NRAM2NRAM, {3, BANGCC_3D_PIECES, false, 0});
+    Copy{descriptor}.shaped(site, dst, src, size, NRAM2NRAM, {3, BANGCC_3D_PIECES, nullptr, true});
   }
 };
 
 #undef BANGCC_3D_PIECES
 #undef BANGCC_3D_PARAMETERS
 
-// Its op is true for a gather.
 struct Scatter {
-  Row row;
+  Descriptor<IndexedCopy> descriptor;
   template <class Offset>
   void operator()(void* dst, const void* src, const Offset* offsets, unsigned size,
                   mluMemcpyDirection_t direction, unsigned stride, unsigned count,
                   BANGCC_SITE) const {
-    operations::copyScattered(row.at(site), dst, src, size, direction,
-                              {row.op != 0, checked<Offset>(), offsets, nullptr, stride, count});
+    operations::copyScattered(
+        descriptor.at(site), dst, src, size, direction,
+        {descriptor.semantics, checked<Offset>(), offsets, nullptr, stride, count});
   }
   template <class Offset>
   void operator()(void* dst, const void* src, const Offset* offsets, const void* mask,
                   unsigned size, mluMemcpyDirection_t direction, unsigned stride, unsigned count,
                   BANGCC_SITE) const {
-    operations::copyScattered(row.at(site), dst, src, size, direction,
-                              {row.op != 0, checked<Offset>(), offsets, &mask, stride, count});
+    operations::copyScattered(
+        descriptor.at(site), dst, src, size, direction,
+        {descriptor.semantics, checked<Offset>(), offsets, &mask, stride, count});
   }
 };
 
 struct GatherFromGdram {
-  Row row;
+  Descriptor<IndexedCopy> descriptor;
   template <class Offset>
   void operator()(void* dst, const void* src, const Offset* offsets, const void* mask,
                   unsigned size, unsigned stride, unsigned count, BANGCC_SITE) const {
-    Scatter{row}(dst, src, offsets, mask, size, GDRAM2NRAM, stride, count, site);
+    Scatter{descriptor}(dst, src, offsets, mask, size, GDRAM2NRAM, stride, count, site);
   }
 };
 
 struct Repeat {
-  Row row;
+  Descriptor<> descriptor;
   void operator()(void* dst, const void* src, const std::uint8_t* repeats, unsigned size,
                   mluMemcpyDirection_t direction, unsigned count, BANGCC_SITE) const {
     need<ElementType::Other, from2xx>();
-    operations::repeatPieces(row.at(site), dst, src, repeats, size, direction, count);
+    operations::repeatPieces(descriptor.at(site), dst, src, repeats, size, direction, count);
   }
 };
 
 struct Tiling {
-  Row row;
+  Descriptor<> descriptor;
   void operator()(void* dst, const void* src, unsigned n5, unsigned s5, unsigned n4, unsigned s4,
                   unsigned n3, unsigned s3, unsigned n10, unsigned s10, unsigned n9, unsigned s9,
                   unsigned n8, unsigned s8, unsigned units, BANGCC_SITE) const {
-    operations::copyTiles(row.at(site), dst, src,
+    operations::copyTiles(descriptor.at(site), dst, src,
                           {n5, s5, n4, s4, n3, s3, n10, s10, n9, s9, n8, s8}, units);
   }
 };
@@ -199,10 +195,10 @@ using FillValue =
     typename std::conditional<std::is_same<T, bool>::value || std::is_enum<T>::value, int, T>::type;
 
 struct Fill {
-  Row row;
+  Descriptor<FillKind> descriptor;
   template <class T>
   void operator()(void* dst, unsigned count, T value, BANGCC_SITE) const {
-    operations::fill(row.at(site), checked<FillValue<T>>(), dst, count,
+    operations::fill(descriptor.at(site), descriptor.semantics, checked<FillValue<T>>(), dst, count,
                      bitsOfScalar<FillValue<T>>(value), nullptr);
   }
   template <class T>
@@ -214,49 +210,52 @@ struct Fill {
   void operator()(void* dst, unsigned count, T value, int stride0, unsigned segnum1, int stride1,
                   unsigned segnum2, BANGCC_SITE) const {
     const Pieces pieces = {stride0, segnum1, stride1, segnum2};
-    operations::fill(row.at(site), checked<FillValue<T>, from3xx>(), dst, count,
-                     bitsOfScalar<FillValue<T>>(value), &pieces);
+    operations::fill(descriptor.at(site), descriptor.semantics, checked<FillValue<T>, from3xx>(),
+                     dst, count, bitsOfScalar<FillValue<T>>(value), &pieces);
   }
 };
 
 template <class T>
 struct FillWith {
-  Row row;
+  Descriptor<FillKind> descriptor;
   void operator()(void* dst, unsigned count, T value, BANGCC_SITE) const {
-    Fill{row}(dst, count, value, site);
+    Fill{descriptor}(dst, count, value, site);
   }
 };
 
 struct Zero {
-  Row row;
+  Descriptor<FillKind> descriptor;
   template <class T>
   void operator()(T* dst, unsigned count, BANGCC_SITE) const {
-    operations::fill(row.at(site), checked<T>(), dst, count, 0, nullptr);
+    operations::fill(descriptor.at(site), descriptor.semantics, checked<T>(), dst, count, 0,
+                     nullptr);
   }
 };
 
 struct Load {
-  Row row;
+  Descriptor<Space> descriptor;
   template <class T>
   T operator()(const T* src, BANGCC_SITE) const {
     T value;
-    operations::load(row.at(site), &value, src, static_cast<unsigned>(sizeOf(checked<T>())));
+    operations::load(descriptor.at(site), descriptor.semantics, &value, src,
+                     static_cast<unsigned>(sizeOf(checked<T>())));
     return value;
   }
 };
 
 struct Store {
-  Row row;
+  Descriptor<Space> descriptor;
   template <class T>
   void operator()(T* dst, Same<T> value, BANGCC_SITE) const {
-    operations::store(row.at(site), dst, &value, static_cast<unsigned>(sizeOf(checked<T>())));
+    operations::store(descriptor.at(site), descriptor.semantics, dst, &value,
+                      static_cast<unsigned>(sizeOf(checked<T>())));
   }
 };
 
 struct SpaceTest {
-  Row row;
+  Descriptor<Space> descriptor;
   bool operator()(const void* address, BANGCC_SITE) const {
-    return operations::isIn(row.at(site), address);
+    return operations::isIn(descriptor.at(site), descriptor.semantics, address);
   }
 };
 

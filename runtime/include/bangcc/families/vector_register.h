@@ -33,7 +33,7 @@ template <class T>
 using RegisterOperand = const Same<VectorRegister<T>>&;
 
 struct RegisterMove {
-  Row row;
+  Descriptor<> descriptor;
   template <class T>
   void operator()(VectorRegister<T>& dst, RegisterOperand<T> src) const {
     checked<T>();
@@ -42,26 +42,26 @@ struct RegisterMove {
 };
 
 struct RegisterBinary {
-  Row row;
+  Descriptor<Op> descriptor;
   template <class T>
   void operator()(VectorRegister<T>& dst, RegisterOperand<T> a, RegisterOperand<T> b) const {
-    operations::combineRegisters(Op(row.op), checked<T>(), dst.lanes, a.lanes, b.lanes);
+    operations::combineRegisters(descriptor.semantics, checked<T>(), dst.lanes, a.lanes, b.lanes);
   }
 };
 
 struct RegisterTernary {
-  Row row;
+  Descriptor<Op> descriptor;
   template <class T>
   void operator()(VectorRegister<T>& dst, RegisterOperand<T> a, RegisterOperand<T> b,
                   RegisterOperand<T> c) const {
     VectorRegister<T> partial;
-    RegisterBinary{row}(partial, a, b);
-    RegisterBinary{row}(dst, partial, c);
+    RegisterBinary{descriptor}(partial, a, b);
+    RegisterBinary{descriptor}(dst, partial, c);
   }
 };
 
 struct RegisterIndex {
-  Row row;
+  Descriptor<> descriptor;
   template <class T>
   void operator()(VectorRegister<T>& dst, Same<T> start, Same<T> step) const {
     checked<T>();
@@ -71,19 +71,19 @@ struct RegisterIndex {
 };
 
 struct RegisterStore {
-  Row row;
+  Descriptor<Space> descriptor;
   template <class T>
   void operator()(T* dst, const VectorRegister<T>& src, unsigned count = VectorRegister<T>::length,
                   BANGCC_SITE) const {
     const unsigned stored =
         count < VectorRegister<T>::length ? count : unsigned{VectorRegister<T>::length};
-    operations::store(row.at(site), dst, src.lanes,
+    operations::store(descriptor.at(site), descriptor.semantics, dst, src.lanes,
                       stored * static_cast<unsigned>(sizeOf(checked<T>())));
   }
 };
 
 struct RegisterLength {
-  Row row;
+  Descriptor<> descriptor;
   unsigned operator()() const {
     need<ElementType::Other, from2xx>();
     return vectorRegisterBytes;

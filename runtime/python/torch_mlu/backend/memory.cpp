@@ -13,7 +13,7 @@ namespace {
 
 // Adopted memory has no gaps around it for stray accesses to land in. So it is only for results
 // whose copy would take a noticeable time.
-constexpr std::size_t leastAdopted = std::size_t{256} << 10;
+constexpr std::size_t minAdopted = std::size_t{256} << 10;
 
 thread_local int overwriting = 0;
 std::atomic<std::size_t> allocated = 0;
@@ -102,7 +102,7 @@ Overwriting::Overwriting() { ++overwriting; }
 Overwriting::~Overwriting() { --overwriting; }
 
 c10::DataPtr adopt(const c10::Storage& host) {
-  if (host.nbytes() < leastAdopted || !host.unique() ||
+  if (host.nbytes() < minAdopted || !host.unique() ||
       host.data_ptr().get_deleter() != c10::GetCPUAllocator()->raw_deleter())
     return {};
   reclaim();

@@ -1,0 +1,167 @@
+#include "exec/executor.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "exec/job.h"
+#include "report/regions.h"
+
+namespace bangcc {
+namespace {
+
+// A copy of a long source would double the memory in use. The gap after an allocation belongs to
+// nobody, so it can hold the undefined bytes instead.
+bool padInPlace(const Operand& source) {
+  constexpr std::size_t minBytes = std::size_t{1} << 20;
+  const Region& region = *source.region;
+  if (region.name != nullptr || source.segments() != 1 || source.size < minBytes) return false;
+  const std::size_t excess = region.offsetOf(source.data) + source.size - region.size;
+  if (excess >= region.gapAfter) return false;
+  std::memset(region.begin + region.size, undefinedByte, excess);
+  return true;
+}
+
+Report explainMisaligned(const Call& call, const Operand& operand, const Chip& chip) {
+  const Region& region = *operand.region;
+  Report report{Check::Misaligned,
+                call.site,
+                fmt::format("the {} of {} starts at byte {} of {}, but {} needs a multiple of {}",
+                            operand.role, call.name, region.offsetOf(operand.data), nameOf(region),
+                            chip.name(), operand.addressMultiple),
+                {describe(region)}};
+  if (operand.space == Space::Nram && chip.generation.vectorAddressMultiple != 1)
+    nameChipWithout(&Generation::vectorAddressMultiple, report);
+  return report;
+}
+
+Report explainOverlap(const Call& call, const Operand& source) {
+  return {Check::Overlap,
+          call.site,
+          fmt::format("the destination of {} overlaps its {}", call.name, source.role),
+          {describe(*source.region)}};
+}
+
+}  // namespace
+
+void nameChipWithout(unsigned Generation::* rule, Report& report) {
+  const Chip* chip =
+      std::ranges::find(chips, 1U, [&](const Chip& each) { return each.generation.*rule; });
+  if (chip == std::end(chips)) return;
+  report.notes.push_back(
+      fmt::format("{0} has no such rule; --bang-mlu-arch={0} builds for it", chip->name()));
+}
+
+void Executor::beginTask(Core& core) {
+  const Grid& grid = core.grid();
+  core_ = &core;
+  memory_.beginTask(*grid.kernel.source.module, core.job().sram(core.cluster()));
+  for (RangeCache* cache : {&nram_, &ldram_, &readOnly_}) cache->clear();
+  log_.clear();
+  origins_.begin(grid.kernel);
+  while (observers_.size() < grid.tools.size())
+    observers_.push_back(grid.tools[observers_.size()]->makeObserver());
+  active_.clear();
+  interests_ = 0;
+  for (const std::unique_ptr<Observer>& observer : observers_) {
+    observer->core = &core;
+    if (!observer->beginTask()) continue;
+    active_.push_back(observer.get());
+    interests_ |= observer->interests;
+  }
+}
+
+std::byte* Executor::addressOf(const Variable& variable) {
+  for (const auto& [known, address] : memory_.variables()) {
+    if (known == &variable) return address;
+  }
+  const Region* region = memory_.place(variable);
+  if (region == nullptr) return nullptr;
+  notify(&Observer::declare, *region);
+  if (variable.space == Space::Nram) unwatchAround(operandOf(region->bytes(), *region));
+  return region->begin;
+}
+
+BANGCC_INLINE bool Executor::locate(Operand& operand) {
+  if (operand.region == nullptr) operand.region = memory_.find(operand.data);
+  return isInPlace(operand, operand.region) && operand.isAligned();
+}
+
+// Throws if the operand is invalid in a way that the kernel cannot go on after.
+Report Executor::explainOverRead(const Command& command, Operand& operand) {
+  const Chip& chip = core_->grid().chip;
+  if (isInPlace(operand, operand.region)) throw explainMisaligned(command.call, operand, chip);
+  if (operand.base != nullptr) operand.region = memory_.find(operand.base);
+  Report report = explainMisplaced(command.call, operand, operand.region);
+  if (command.boundsHint != nullptr && report.check == Check::OutOfBounds)
+    report.notes.push_back(command.boundsHint(operand));
+  // No padding explains a read that is longer than the whole memory.
+  const bool isTooLong = !isOffChip(operand.space) && operand.size > chip.capacity(operand.space);
+  report.isWarning = (report.isWarning || operand.base != nullptr) && !isTooLong;
+  if (!report.isWarning) throw std::move(report);
+  if (!operand.isAligned()) throw explainMisaligned(command.call, operand, chip);
+  report.isWarning = !core_->isSanitized();
+  return report;
+}
+
+std::byte* Executor::copyOf(const Operand& source) {
+  std::byte* copy = memory_.scratch(source.totalSize());
+  copyWhatExists(source, *source.region, copy);
+  return copy;
+}
+
+Operand Executor::peek(const Call& call, Operand operand) {
+  if (locate(operand)) return operand;
+  explainOverRead({.call = call}, operand);
+  operand.moveTo(copyOf(operand));
+  return operand;
+}
+
+void Executor::begin(const Call& call, std::size_t operandCount) {
+  command_.call = call;
+  command_.operands = std::span(operands_).first(operandCount);
+  for (CheckedOperand& operand : command_.operands) {
+    if (!operand.isPresent()) continue;
+    if (!locate(operand)) [[unlikely]] {
+      core_->raise(explainOverRead(command_, operand));
+      if (!padInPlace(operand)) operand.copy = copyOf(operand);
+      continue;
+    }
+    operand.isExact = !operand.isSparse;
+    operand.isWatched = operand.isExact && (operand.space != Space::Nram || !isUnwatched(operand));
+  }
+  for (const Operand& dst : command_.operands) {
+    if (!dst.writes()) continue;
+    for (CheckedOperand& source : command_.operands) {
+      if (source.space != dst.space || source.copy != nullptr || !clashes(dst, source)) continue;
+      if (source.overlap == Overlap::Forbidden) throw explainOverlap(call, source);
+      source.copy = copyOf(source);
+    }
+  }
+  notify(&Observer::before, command_);
+}
+
+void Executor::finish() {
+  notify(&Observer::after, command_);
+  const bool isScalar = command_.pipeline == Pipeline::Scalar;
+  if (command_.isAsync()) return;
+  if (command_.blocks() && !isScalar)
+    sync(only(command_.pipeline) | only(Pipeline::Compute), allPipelines);
+  for (const CheckedOperand& operand : command_.operands) {
+    if (operand.isExact && !isOffChip(operand.space) && (isScalar || !command_.blocks())) {
+      Operand row = operand;
+      for (std::size_t index = 0; index < operand.rows; ++index, row.data += row.rowStride)
+        log_.add(command_.call, origins_.chain(), command_.pipeline, row);
+    }
+    if (operand.isWatched && (operand.space == Space::Nram || isScalar)) unwatchAround(operand);
+  }
+}
+
+void Executor::unwatchAround(const Operand& operand) {
+  Bytes range = operand.region->bytes();
+  if (!wants(interest::everything) && range.size() != 0 &&
+      std::ranges::all_of(active_, [&](Observer* each) { return each->narrow(operand, range); }))
+    cacheOf(operand.space).add(range);
+}
+
+}  // namespace bangcc

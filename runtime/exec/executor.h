@@ -1,0 +1,153 @@
+// The one path of every command: validate it, tell the observers, run it.
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "exec/access_log.h"
+#include "exec/observer.h"
+#include "memory/core_memory.h"
+#include "support/range_cache.h"
+
+#define BANGCC_INLINED __attribute__((always_inline))
+
+namespace bangcc {
+
+// One core's. Its checks throw a Report.
+//
+// A short call's checks could take longer than its work. So the executor remembers the ranges that
+// are valid and that no observer watches, and a command within those takes the fast path.
+class Executor {
+ public:
+  explicit Executor(OnChipMemory::User user) : memory_(user) {}
+
+  void beginTask(Core& core);
+  CoreMemory& memory() { return memory_; }
+  // Null if the variable does not fit.
+  std::byte* addressOf(const Variable& variable);
+
+  // Calls run with the operands, once they are safe to compute on. A source may then be a copy.
+  template <std::size_t Count, class Run>
+  BANGCC_INLINE void execute(const Call& call, Command command, const Operand (&given)[Count],
+                             Run run) {
+    static_assert(Count <= CoreMemory::maxOperands);
+    command.call.isAsync = call.isAsync;
+    [&]<std::size_t... Index>(std::index_sequence<Index...>) BANGCC_INLINED {
+      Operand operands[] = {given[Index]...};
+      const auto clashesWithAny = [&](const Operand& source) BANGCC_INLINED {
+        return (clashes(operands[Index], source) || ...);
+      };
+      const bool isFast = !command.isAsync() && !(command.blocks() && wants(interest::syncs)) &&
+                          (isUnwatched(operands[Index]) && ...) &&
+                          (command.blocks() || ((operands[Index].rows == 1) && ...)) &&
+                          !(clashesWithAny(operands[Index]) || ...);
+      if (isFast) [[likely]] {
+        if (!command.blocks()) {
+          log_.add(call, origins_.chain(), command.pipeline, operands[Index]...);
+        } else if (command.pipeline != Pipeline::Scalar) {
+          log_.clear();
+        }
+      } else {
+        command_ = command;
+        ((operands_[Index] = {operands[Index]}), ...);
+        begin(call, Count);
+        (follow(operands[Index], operands_[Index]), ...);
+      }
+      run(std::as_const(operands[Index])...);
+      if (!isFast) [[unlikely]]
+        finish();
+    }(std::make_index_sequence<Count>());
+  }
+  // The fast path for scalar code, which does not know the space. False if it must use execute.
+  BANGCC_INLINE bool accessIfUnwatched(const Call& call, const Operand& operand) {
+    if (!nram_.contains(operand.data, operand.size)) {
+      return (!operand.writes() && readOnly_.contains(operand.data, operand.size)) ||
+             ldram_.contains(operand.data, operand.size);
+    }
+    log_.add(call, origins_.chain(), Pipeline::Scalar, operand);
+    return true;
+  }
+  // For an operand that others depend on, such as a mask. Returns it as execute will pass it, but
+  // gives no warning and tells no observer.
+  Operand peek(const Call& call, Operand operand);
+
+  void sync(PipelineSet producers, PipelineSet consumers) {
+    const bool endsCompute = (producers & only(Pipeline::Compute)) != 0 &&
+                             (consumers | only(Pipeline::Compute)) == allPipelines;
+    if (!endsCompute || wants(interest::syncs)) notify(&Observer::sync, producers, consumers);
+    if (endsCompute) log_.clear();
+  }
+
+  bool wants(unsigned interest) const { return (interests_ & interest) == interest; }
+  template <class... Parameters>
+  void notify(void (Observer::*event)(Parameters...),
+              std::type_identity_t<Parameters>... arguments) {
+    unsigned interests = 0;
+    for (Observer* observer : active_) {
+      (observer->*event)(arguments...);
+      interests |= observer->interests;
+    }
+    interests_ = interests;
+  }
+
+  // For observers. After the first two, accesses to those bytes no longer take the fast path.
+  void watch(Bytes bytes, Space space) { cacheOf(space).remove(bytes); }
+  void watchSharedMemory() { readOnly_.clear(); }
+  AccessLog& log() { return log_; }
+  OriginCache& origins() { return origins_; }
+
+  // For a program's constants, which are in no region.
+  void allowReads(Bytes bytes) { readOnly_.add(bytes); }
+
+ private:
+  BANGCC_INLINE bool isUnwatched(Operand& operand) {
+    if (!operand.isPresent()) return true;
+    if (!operand.isAligned()) return false;
+    if (operand.space == Space::Nram)
+      return nram_.contains(operand.hull().begin, operand.hull().size());
+    if (wants(interest::otherSpaces)) return false;
+    if (operand.region == nullptr) operand.region = memory_.find(operand.data);
+    return isInPlace(operand, operand.region);
+  }
+  static BANGCC_INLINE bool clashes(const Operand& dst, const Operand& source) {
+    const bool copesInPlace = source.overlap == Overlap::InOrder ||
+                              (source.overlap == Overlap::Elementwise && source.size == dst.size);
+    return dst.writes() && !source.writes() && source.hull().meets(dst.hull()) &&
+           (source.data != dst.data || !copesInPlace);
+  }
+  static BANGCC_INLINE void follow(Operand& operand, const CheckedOperand& checked) {
+    operand.region = checked.region;
+    if (!operand.writes() && checked.copy != nullptr) operand.moveTo(checked.copy);
+  }
+  RangeCache& cacheOf(Space space) {
+    return space == Space::Nram ? nram_ : space == Space::Ldram ? ldram_ : readOnly_;
+  }
+
+  // The slow path, before and after the command runs.
+  void begin(const Call& call, std::size_t operandCount);
+  void finish();
+  bool locate(Operand& operand);
+  Report explainOverRead(const Command& command, Operand& operand);
+  std::byte* copyOf(const Operand& source);
+  void unwatchAround(const Operand& operand);
+
+  unsigned interests_ = 0;
+  Core* core_ = nullptr;
+  RangeCache nram_;
+  CoreMemory memory_;
+  AccessLog log_;
+  // Only scalar code uses these two.
+  RangeCache ldram_;
+  RangeCache readOnly_;
+  OriginCache origins_;
+  std::vector<std::unique_ptr<Observer>> observers_;
+  std::vector<Observer*> active_;
+  Command command_;
+  std::array<CheckedOperand, CoreMemory::maxOperands> operands_;
+};
+
+// Adds a note for a rule that some chip lacks: a kernel written for that one meets the rule when it
+// is built without a target.
+void nameChipWithout(unsigned Generation::* rule, Report& report);
+
+}  // namespace bangcc

@@ -1,0 +1,73 @@
+// The interface of the checks and the profile. Nothing below observers/ knows which there are.
+#pragma once
+
+#include <memory>
+
+#include "exec/command.h"
+#include "report/report.h"
+
+namespace bangcc {
+
+class Barrier;
+class Core;
+struct Grid;
+
+// What the executor would otherwise keep to itself, to save time.
+namespace interest {
+constexpr unsigned syncs = 1;        // those that end all Compute work, and commands that block
+constexpr unsigned otherSpaces = 2;  // commands with an operand outside NRAM
+constexpr unsigned pieces = 4;       // a command for each piece, in place of a sparse operand
+constexpr unsigned barriers = 8;
+constexpr unsigned everything = 16 | syncs | otherSpaces | barriers;
+}  // namespace interest
+
+// Follows one core, task after task. A finding goes to Core::raise, which may throw.
+class Observer {
+ public:
+  Observer() = default;
+  Observer(const Observer&) = delete;
+  Observer& operator=(const Observer&) = delete;
+  virtual ~Observer() = default;
+
+  // False if it wants to hear nothing of this task.
+  virtual bool beginTask() = 0;
+  virtual void endTask() {}
+  // A variable has got its place.
+  virtual void declare(const Region& /*region*/) {}
+
+  virtual void before(const Command& /*command*/) {}
+  virtual void after(const Command& /*command*/) {}
+  // Shrinks a range around the operand until no access to it would matter, or returns false. The
+  // range is then unwatched: commands within it take the fast path, until Executor::watch.
+  virtual bool narrow(const Operand& /*operand*/, Bytes& /*range*/) { return true; }
+
+  // The consumers' later work waits for the producers' earlier work.
+  virtual void sync(PipelineSet /*producers*/, PipelineSet /*consumers*/) {}
+  virtual void arrive(Barrier& /*barrier*/, std::uint32_t /*round*/) {}
+  virtual void leave(Barrier& /*barrier*/, std::uint32_t /*round*/, const Call& /*call*/) {}
+  virtual void acquire(const void* /*lock*/) {}
+  virtual void release(const void* /*lock*/) {}
+  virtual void poll() {}
+
+  // Code that is not instrumented may write there.
+  virtual void unpoison(const Operand& /*operand*/) {}
+  // The card would hold garbage there, for the reason that the report gives.
+  virtual void markUnspecified(Bytes /*bytes*/, const std::shared_ptr<const Report>& /*why*/) {}
+
+  Core* core = nullptr;    // set before each task
+  unsigned interests = 0;  // read after each event
+};
+
+// A check or the profile, as it is registered.
+struct Tool {
+  std::unique_ptr<Observer> (*makeObserver)();
+  void (*submitLaunch)(const Grid& grid) = nullptr;
+  void (*endLaunch)(const Grid& grid, bool hasFailed) = nullptr;
+};
+
+template <class T>
+std::unique_ptr<Observer> make() {
+  return std::make_unique<T>();
+}
+
+}  // namespace bangcc

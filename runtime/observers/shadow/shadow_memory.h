@@ -1,0 +1,72 @@
+// What races and undefined data both need of a buffer of SRAM or an allocation of GDRAM: its latest
+// accesses, and which bytes have been written.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "observers/shadow/shadow_grid.h"
+
+namespace bangcc {
+
+// One intrinsic's or scalar's access to an operand, and what its pieces find.
+struct Visit {
+  struct Conflict {
+    Epoch other;
+    Access otherAccess;
+    Bytes bytes;
+  };
+
+  const Clock& clock;
+  Epoch epoch;
+  // The bytes where its core has stored the same as another did, since its last barrier.
+  IntervalSet<std::byte*>* agreed = nullptr;
+
+  std::optional<Conflict> conflict = {};
+  Bytes safe = {};  // where the same read would find nothing, and change nothing
+};
+
+class ShadowMemory {
+ public:
+  explicit ShadowMemory(const Region& region);
+  static ShadowMemory& of(const Region& region) {
+    return region.attachments->get<ShadowMemory>(region);
+  }
+  // A plain kernel's scalar stores are not seen, so after one any byte of GDRAM may be defined.
+  static void assumeGdramWritten();
+
+  void read(const Operand& operand, Visit& visit);
+  // Before the store. Writes that nothing orders do not conflict if their values are known and
+  // equal.
+  void write(const Operand& operand, const Operand& values, Visit& visit);
+  void updateAtomically(const Operand& operand, Visit& visit);
+
+  bool mayHaveUndefined() const {
+    return wasPoisoned_ || (isUnwrittenUndefined() && writtenBytes_ < bytes_.size());
+  }
+  bool hasUndefined(const Operand& operand);
+  IntervalSet<std::byte*> undefinedIn(const Operand& operand);
+  void setUndefined(const Operand& operand, bool isUndefined);
+
+ private:
+  ShadowGrid& gridFor(const Operand& operand);
+  template <class Use>
+  void forEachPiece(const Operand& operand, Use use);
+  bool isUnwrittenUndefined() const;
+  void setContents(Columns::Entry& entry, std::size_t rows, Contents contents);
+
+  Bytes bytes_;
+  std::optional<std::uint64_t> gdramSerial_;
+  bool startsUndefined_;
+  std::atomic<bool> wasPoisoned_ = false;
+  std::atomic<std::size_t> writtenBytes_ = 0;
+  // The second has the pitch of the first strided access, and takes over from the first.
+  std::mutex gridMutex_;
+  std::unique_ptr<ShadowGrid> plain_;
+  std::unique_ptr<ShadowGrid> pitched_;
+  std::atomic<ShadowGrid*> grid_ = nullptr;
+};
+
+}  // namespace bangcc

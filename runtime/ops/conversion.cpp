@@ -1,0 +1,79 @@
+#include "compute/convert.h"
+#include "compute/map.h"
+#include "ops/invocation.h"
+
+namespace bangcc {
+
+namespace {
+
+// With null pieces it folds to much less.
+BANGCC_INLINE void convertPieces(const Call& call, Rounding mode, const ConversionForm& form,
+                                 void* dstData, const void* srcData, unsigned count,
+                                 const Pieces* dstPieces, const Pieces* srcPieces) {
+  invoke(call, [&](Invocation invocation) BANGCC_INLINED {
+    const Generation& generation = invocation.generation();
+    const std::size_t minBits = std::min(bitsOf(form.to), bitsOf(form.from));
+    invocation.requireCount("length", count);
+    invocation.requireMultiple("length", count, "elements", &Generation::elementCountMultiple);
+    if (minBits <= 8)
+      invocation.requireMultiple(
+          "length", count, "elements",
+          std::max(minBits == 4 ? 2U : 1U, generation.byteElementCountMultiple));
+    invocation.requirePosition(form.toPosition);
+    invocation.requirePosition(form.fromPosition);
+
+    Operand results = invocation.writes(dstData, bytesOf(count, form.to));
+    Operand values = invocation.reads("source", srcData, bytesOf(count, form.from)).elementwise();
+    if (dstPieces != nullptr) {
+      values.overlap = Overlap::ReadFirst;
+      invocation.shape(results, *dstPieces);
+      invocation.shape(values, *srcPieces);
+      invocation.requireMultiple("destination stride",
+                                 results.lastInRow() == 0 ? 0 : results.stride, "bytes",
+                                 &Generation::vectorAddressMultiple);
+    }
+    invocation.execute(
+        {dstPieces == nullptr ? Pipeline::Compute : Pipeline::Move}, {results, values},
+        [&](const Operand& dst, const Operand& src) BANGCC_INLINED {
+          const compute::ConvertTask task = {form.to,
+                                             form.from,
+                                             mode,
+                                             form.fromPosition - form.toPosition,
+                                             generation.saturates,
+                                             generation.convertsNanToZero};
+          for (std::size_t segment = 0; segment < dst.segments(); ++segment) {
+            std::byte* out = dst.segment(segment);
+            compute::convert(task, out, src.segment(segment), count);
+            if (generation.convertsThroughSignedByte && form.to == ElementType::Uint8 &&
+                !form.hasScratch)
+              compute::map(form.to, false, out, out, count, scalarStep(Op::MinFirst, 127));
+          }
+        });
+  });
+}
+
+}  // namespace
+
+void operations::convert(const Call& call, Rounding mode, const ConversionForm& form, void* dst,
+                         const void* src, unsigned count) {
+  convertPieces(call, mode, form, dst, src, count, nullptr, nullptr);
+}
+
+void operations::convert(const Call& call, Rounding mode, const ConversionForm& form, void* dst,
+                         const void* src, unsigned count, const Pieces& dstPieces,
+                         const Pieces& srcPieces) {
+  convertPieces(call, mode, form, dst, src, count, &dstPieces, &srcPieces);
+}
+
+std::uint64_t operations::convertScalar(ElementType to, ElementType from, Rounding mode,
+                                        std::uint64_t bits) noexcept {
+  const Core* core = Core::current();
+  // The host, and the chips that have bfloat16, follow IEEE.
+  const bool isIeee = core == nullptr || to == ElementType::Bfloat16;
+  const Generation& generation = isIeee ? generation3xx : core->grid().chip.generation;
+  return compute::convertScalar(
+      {to, from, mode, 0, generation.saturates, generation.convertsNanToZero},
+      static_cast<std::uint32_t>(bits));
+}
+
+}  // namespace bangcc

@@ -1,0 +1,172 @@
+#include <fmt/format.h>
+
+#include <array>
+#include <cstring>
+
+#include "compute/map.h"
+#include "ops/invocation.h"
+
+namespace bangcc {
+namespace {
+
+[[noreturn]] void rejectPeriod(Invocation invocation, unsigned count, unsigned period) {
+  invocation.reject(
+      Check::Misaligned,
+      fmt::format("the length of {} is {}, but must be a multiple of the segment length, {}",
+                  invocation.name(), count, period));
+}
+
+// Absent unless the step has a vector, which has elements of the given type.
+BANGCC_INLINE Operand operandOf(Invocation invocation, ElementType type, unsigned count,
+                                const char* role, const Step& step) {
+  if (!step.hasVector()) return {};
+  if (step.kind == Step::Vector || step.period == count)
+    return invocation.reads(role, step.vector, count * sizeOf(type)).elementwise();
+  const std::size_t bytes = invocation.vectorBytes("segment length", step.period, type);
+  if (count % step.period != 0) rejectPeriod(invocation, count, step.period);
+  return invocation.reads(role, step.vector, bytes).with(Flow::Cyclic);
+}
+
+BANGCC_INLINE Step onOperand(const Step& step, const Operand& operand) {
+  if (!operand.isPresent()) return scalarStep(step.op, step.scalar);
+  return operand.flow == Flow::Cyclic ? cycleStep(step.op, operand.data, step.period)
+                                      : vectorStep(step.op, operand.data);
+}
+
+// Whether a zero on one side gives zero, whatever is on the other.
+BANGCC_INLINE bool canMask(Op op, ElementType type) {
+  static constexpr auto types = [] {
+    std::array<TypeSet, compute::opCount> all{};
+    all[static_cast<int>(Op::BitAnd)] = all[static_cast<int>(Op::And)] = fixed;
+    all[static_cast<int>(Op::Mul)] = ints | i64;
+    return all;
+  }();
+  return (types[static_cast<int>(op)] & only(type)) != 0;
+}
+
+// Only the first stepCount of the steps are applied, and the others have no vector.
+template <std::size_t... Index>
+BANGCC_INLINE void applySteps(Invocation invocation, ElementType type, void* dstData,
+                              const void* srcData, unsigned count, const Step* given,
+                              std::size_t stepCount, std::index_sequence<Index...> /*steps*/) {
+  const std::size_t bytes = invocation.vectorBytes("length", count, type);
+  const char* role = given[0].kind == Step::Vector ? "first source" : "source";
+  invocation.execute(
+      {.masks = (canMask(given[Index].op, type) || ...),
+       .elementSize = static_cast<std::uint8_t>(sizeOf(type))},
+      {invocation.writes(dstData, bytes), invocation.reads(role, srcData, bytes).elementwise(),
+       operandOf(invocation, type, count, Index == 0 ? "second source" : "next source",
+                 given[Index])...},
+      [&](const Operand& dst, const Operand& src, const auto&... others) BANGCC_INLINED {
+        const Step steps[] = {onOperand(given[Index], others)...};
+        compute::chain(type, invocation.generation().saturates, dst.data, src.data, count,
+                       {steps, stepCount});
+      });
+}
+
+// With a constant kind it folds to much less.
+template <Step::Kind Kind>
+__attribute__((noinline)) void mapAs(const Call& call, ElementType type, void* dst, const void* src,
+                                     unsigned count, const Step& given) {
+  invoke(call, [&](Invocation invocation) BANGCC_INLINED {
+    const Step step = {given.op, Kind, given.period, given.vector, given.scalar};
+    applySteps(invocation, type, dst, src, count, &step, 1, std::make_index_sequence<1>());
+  });
+}
+
+}  // namespace
+
+void operations::map(const Call& call, ElementType type, void* dst, const void* src, unsigned count,
+                     const Step& step) {
+  if (step.kind == Step::Vector) return mapAs<Step::Vector>(call, type, dst, src, count, step);
+  if (step.kind == Step::Cycle) return mapAs<Step::Cycle>(call, type, dst, src, count, step);
+  mapAs<Step::Scalar>(call, type, dst, src, count, step);
+}
+
+void operations::chain(const Call& call, ElementType type, void* dst, const void* src,
+                       unsigned count, const Step* steps, unsigned stepCount) {
+  invoke(call, [&](Invocation invocation) {
+    invocation.requireCount("number of steps", stepCount, maxSteps);
+    Step padded[maxSteps] = {};
+    std::copy_n(steps, stepCount, padded);
+    applySteps(invocation, type, dst, src, count, padded, stepCount,
+               std::make_index_sequence<maxSteps>());
+  });
+}
+
+void operations::mapWidening(const Call& call, ElementType type, void* dstData, const void* srcData,
+                             unsigned count, const Step& step) {
+  invoke(call, [&](Invocation invocation) BANGCC_INLINED {
+    const std::size_t bytes = invocation.vectorBytes("length", count, type);
+    invocation.execute(
+        {},
+        {invocation.writes(dstData, 2 * bytes),
+         invocation.reads("source", srcData, bytes).elementwise(),
+         operandOf(invocation, type, count, "second source", step)},
+        [&](const Operand& dst, const Operand& src, const Operand& factor) BANGCC_INLINED {
+          compute::multiplyWide(
+              type, dst.data, src.data, count,
+              step.op == Op::Square ? vectorStep(Op::Mul, src.data) : onOperand(step, factor));
+        });
+  });
+}
+
+void operations::fusion(const Call& call, ElementType type, int code, void* dst, const void* src,
+                        unsigned count, const Step& first, const Step& second) {
+  // In the order of mluFusionOpCode.
+  static constexpr std::pair<Op, Op> pairs[] = {
+      {Op::Mul, Op::Add}, {Op::Mul, Op::Sub}, {Op::Add, Op::Mul}, {Op::Sub, Op::Mul},
+      {Op::Add, Op::Add}, {Op::Add, Op::Sub}, {Op::Sub, Op::Sub}, {Op::Sub, Op::Add}};
+  invoke(call, [&](Invocation invocation) BANGCC_INLINED {
+    if (static_cast<std::size_t>(code) >= std::size(pairs)) {
+      invocation.reject(
+          Check::Unsupported,
+          fmt::format("the code of {} is {}, which names no operation", call.name, int{code}));
+    }
+    const Step steps[] = {first.with(pairs[code].first), second.with(pairs[code].second)};
+    applySteps(invocation, type, dst, src, count, steps, 2, std::make_index_sequence<2>());
+  });
+}
+
+void operations::clobber(const Call& call, ElementType type, void* vector, unsigned count) {
+  invoke(call, [&](Invocation invocation) {
+    Operand scratch = invocation.writes(vector, count * sizeOf(type));
+    scratch.role = "scratch vector";
+    invocation.execute({}, {scratch},
+                       [](const Operand& dst) { std::memset(dst.data, undefinedByte, dst.size); });
+  });
+}
+
+void operations::scaleRows(const Call& call, ElementType type, void* dstData,
+                           const void* factorData, const void* srcData,
+                           const void* const* addendData, unsigned rows, unsigned channels) {
+  invoke(call, [&](Invocation invocation) {
+    invocation.requireCount("row count", rows);
+    invocation.vectorBytes("channel count", channels, type);
+    const std::size_t bytes = invocation.tensorBytes({rows, channels}, type);
+    invocation.execute(
+        {},
+        {invocation.writes(dstData, bytes),
+         invocation.reads("factor vector", factorData, rows * sizeOf(type)),
+         invocation.reads("source", srcData, bytes).elementwise(),
+         addendData == nullptr ? Operand{}
+                               : invocation.reads("addend", *addendData, bytes).elementwise()},
+        [&](const Operand& dst, const Operand& factors, const Operand& src, const Operand& addend) {
+          compute::scaleRows({type, dst.data, src.data, factors.data, addend.data, rows, channels});
+        });
+  });
+}
+
+std::uint64_t operations::applyToScalar(Op op, ElementType type, std::uint64_t a,
+                                        std::uint64_t b) noexcept {
+  compute::map(type, read(Saturates) != 0, &a, &a, 1, scalarStep(op, b));
+  return a;
+}
+
+void operations::combineRegisters(Op op, ElementType type, void* dst, const void* a,
+                                  const void* b) {
+  compute::map(type, false, dst, a, vectorRegisterBytes >> std::countr_zero(sizeOf(type)),
+               vectorStep(op, b));
+}
+
+}  // namespace bangcc

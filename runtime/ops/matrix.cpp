@@ -1,0 +1,154 @@
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "compute/conv.h"
+#include "compute/convert.h"
+#include "compute/rows.h"
+#include "ops/window.h"
+
+namespace bangcc {
+namespace {
+
+constexpr unsigned maxStep = 1023;
+constexpr unsigned weightAddressMultiple = 32;
+constexpr std::size_t rowBytes = 64;
+
+struct Filters {
+  Filters(Invocation invocation, const void* data, unsigned count, std::size_t filterBytes)
+      : paddedBytes(roundUp(filterBytes, invocation.wramLanes() == 64 ? 64 : 32)) {
+    const std::size_t bytes =
+        invocation.tensorBytes({static_cast<unsigned>(roundUp(count, compute::filtersPerRound)),
+                                static_cast<unsigned>(paddedBytes)},
+                               ElementType::Int8);
+    operand = {.role = "filter",
+               .space = Space::Wram,
+               .data = asBytes(data),
+               .size = bytes / invocation.wramLanes(),
+               .count = invocation.wramLanes(),
+               .stride = static_cast<std::ptrdiff_t>(invocation.wramLaneStride()),
+               .addressMultiple = weightAddressMultiple};
+  }
+
+  compute::WeightLayout layoutOf(const Operand& checked, std::size_t channels) const {
+    return {checked.data, checked.count, static_cast<std::size_t>(checked.stride), channels,
+            paddedBytes};
+  }
+
+  std::size_t paddedBytes;
+  Operand operand;
+};
+
+// For the calls that take the source 64 bytes at a time. Use gets their operands as exact floats,
+// and room for the results.
+template <class Use>
+void withRows(Invocation invocation, ElementType dstType, ElementType srcType,
+              const MatrixOperands& operands, unsigned count, std::size_t resultCount, Use use) {
+  invocation.requireCount("length", count);
+  Operand to = invocation.writes(operands.dst, resultCount * sizeOf(dstType));
+  Operand from = invocation.reads("source", operands.src, count * sizeOf(srcType))
+                     .with(Flow::Whole, Overlap::Forbidden);
+  to.addressMultiple = from.addressMultiple = rowBytes;
+  const Filters filters(invocation, operands.weights, compute::filtersPerRound, rowBytes);
+  invocation.execute({}, {to, from, filters.operand.with(Flow::None)},
+                     [&](const Operand& dst, const Operand& src, const Operand& weights) {
+                       const std::size_t width = rowBytes / sizeOf(srcType);
+                       const compute::WeightLayout layout = filters.layoutOf(weights, width);
+                       auto* values = invocation.scratch<float>(count);
+                       auto* rows = invocation.scratch<float>(compute::filtersPerRound * width);
+                       auto* results = invocation.scratch<double>(resultCount);
+                       compute::convert({ElementType::Float, srcType}, values, src.data, count);
+                       // The rows of a lane lie side by side.
+                       const std::size_t perLane = compute::rowCount / layout.lanes;
+                       for (std::size_t row = 0; row < compute::rowCount; row += perLane)
+                         compute::convert({ElementType::Float, srcType}, rows + (row * width),
+                                          layout.filter(row), perLane * width);
+                       use(compute::RowTask{values, count, rows, width}, results);
+                       compute::convertDoubles({dstType, ElementType::Other}, dst.data, results,
+                                               resultCount);
+                     });
+}
+
+}  // namespace
+
+void operations::convolve(const Call& call, Precision precision, const Convolution& given,
+                          const MatrixOperands& operands) {
+  invoke(call, [&](Invocation invocation) {
+    Convolution shape = given;
+    if (precision == Precision::Tf32) shape.srcType = shape.weightType = ElementType::Tf32;
+    const Window& window = shape.window;
+    checkWindow(invocation, window, maxStep);
+    invocation.requireCount("output channel count", shape.outputChannels);
+    if (shape.srcType == ElementType::Int4)
+      invocation.requireMultiple("input channel count", window.channels, "channels", 2);
+    invocation.requireMultiple("input channel count", bytesOf(window.channels, shape.srcType),
+                               "bytes", &Generation::matrixSideMultiple);
+    invocation.requireMultiple("output channel count", shape.outputChannels, "channels",
+                               &Generation::convOutputChannelMultiple);
+    invocation.requirePosition(shape.position);
+
+    const std::size_t srcBytes = inputBytes(invocation, window, shape.srcType);
+    const std::size_t dstBytes =
+        outputBytes(invocation, window, shape.outputChannels, shape.dstType);
+    const std::size_t pixelBytes = shape.outputChannels * sizeOf(shape.dstType);
+    const Operand added = shape.addend == Addend::None ? Operand{}
+                          : shape.addend == Addend::Bias
+                              ? invocation.reads("bias", operands.addend, pixelBytes)
+                                    .with(Flow::Whole, Overlap::Forbidden)
+                              : invocation.reads("partial result", operands.addend, dstBytes)
+                                    .with(Flow::Whole, Overlap::InOrder);
+    // A place in the window takes 64 bytes of the wider side, or 64 elements, at a time.
+    const ElementType wider =
+        bitsOf(shape.srcType) > bitsOf(shape.weightType) ? shape.srcType : shape.weightType;
+    const auto channels = static_cast<unsigned>(
+        roundUp(window.channels, std::min<std::size_t>(64, 512 / bitsOf(wider))));
+    const Filters filters(
+        invocation, operands.weights, shape.outputChannels,
+        invocation.tensorBytes({window.kernelHeight, window.kernelWidth, channels},
+                               shape.weightType));
+    // Only a whole pixel counts: channels that are padding may meet weights of zero.
+    const auto spread = [&](std::byte* out, const std::byte* in) {
+      const std::size_t inBytes = bytesOf(window.channels, shape.srcType);
+      forEachPixelInWindow(window, [&](std::size_t output, std::size_t input) {
+        if (std::memchr(in + (input * inBytes), 0, inBytes) == nullptr)
+          std::memset(out + (output * pixelBytes), 1, pixelBytes);
+      });
+    };
+    const std::uint64_t multiplyAdds = dstBytes / sizeOf(shape.dstType) * window.kernelHeight *
+                                       window.kernelWidth * window.channels;
+    invocation.execute(
+        {.cost = {.kind = CostClass::Product, .factorType = wider, .amount = multiplyAdds},
+         .spread = SpreadFunction(&spread)},
+        {invocation.writes(operands.dst, dstBytes),
+         invocation.reads("source", operands.src, srcBytes).with(Flow::Custom, Overlap::Forbidden),
+         added, filters.operand},
+        [&](const Operand& dst, const Operand& src, const Operand& addend, const Operand& weights) {
+          compute::convolve({shape, invocation.generation().saturates, dst.data, src.data,
+                             filters.layoutOf(weights, channels), addend.data});
+        });
+  });
+}
+
+void operations::histogram(const Call& call, ElementType dstType, ElementType srcType,
+                           const MatrixOperands& operands, unsigned count) {
+  invoke(call, [&](Invocation invocation) {
+    invocation.requireMultiple("length", count * sizeOf(srcType), "bytes",
+                               &Generation::matrixSideMultiple);
+    withRows(invocation, dstType, srcType, operands, count, compute::rowCount,
+             compute::countMatches);
+  });
+}
+
+void operations::integrate(const Call& call, ElementType dstType, ElementType srcType,
+                           const MatrixOperands& operands, unsigned count, int position) {
+  invoke(call, [&](Invocation invocation) {
+    invocation.requireMultiple("length", count * sizeOf(srcType), "bytes", rowBytes);
+    invocation.requirePosition(position);
+    withRows(invocation, dstType, srcType, operands, count, count,
+             [&](const compute::RowTask& task, double* sums) {
+               compute::integrate(task, sizeOf(srcType) == 1, std::ldexp(1.0, position), sums);
+             });
+  });
+}
+
+}  // namespace bangcc

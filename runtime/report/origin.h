@@ -1,0 +1,63 @@
+// Where an access comes from, as a number that is cheap to keep beside the data.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "bangcc/kernel.h"
+#include "bangcc/sanitizer.h"
+#include "report/report.h"
+
+namespace bangcc {
+
+// 0 is none.
+using OriginId = std::uint32_t;
+
+// It has its own text, because it can outlive the library that it is from.
+struct Origin {
+  std::string name;  // of the intrinsic, or of the device function that is called
+  std::string file;
+  int line;
+  std::string kernel;  // empty on the host
+  std::string directory;
+  OriginId caller;
+
+  Site site() const { return {file.empty() ? nullptr : file.c_str(), line}; }
+  auto operator<=>(const Origin&) const = default;
+};
+
+const Origin& originOf(OriginId id);
+OriginId originOnHost(const Call& call);
+
+// Adds a note for each device call that leads to an access, and lets suppressions name them.
+void addCalls(OriginId caller, std::vector<std::string>& notes, Report& report);
+// Makes it the second place of the report.
+void addOther(OriginId id, std::string text, Report& report);
+
+// Finds the numbers for one core, mostly without a lock.
+class OriginCache {
+ public:
+  void begin(const Kernel& kernel);
+  OriginId find(const Call& call) { return find(call.name, call.site, chain()); }
+  // The running core's innermost device call.
+  OriginId chain() { return callStack.innermost == nullptr ? 0 : chainOf(callStack.innermost); }
+  OriginId find(const char* name, Site site, OriginId caller);
+
+ private:
+  struct Entry {
+    const char* name;
+    Site site;
+    OriginId caller;
+    OriginId id;
+  };
+
+  OriginId chainOf(const Frame* frame);
+
+  const Kernel* kernel_ = nullptr;
+  std::uint64_t unloads_ = 0;
+  std::array<Entry, 256> entries_{};
+};
+
+}  // namespace bangcc

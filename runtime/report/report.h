@@ -1,0 +1,99 @@
+// report/ tells the author about a mistake: in compiler form, once per place or failed launch.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bangcc/site.h"
+
+namespace bangcc {
+
+enum class Check : std::uint8_t {
+  Capacity,
+  BadLaunch,
+  WrongSpace,
+  OutOfBounds,
+  Misaligned,
+  BadSize,
+  Overlap,
+  Barrier,
+  Unsupported,
+  Assert,
+  Range,
+  AsyncHazard,
+  Race,
+  Uninitialized,
+  Trap,
+  Timeout
+};
+
+const char* nameOf(Check check);
+
+// Checks throw this. It is caught before control returns to the user's code.
+struct Report {
+  Check check;
+  Site site;
+  std::string message;
+  std::vector<std::string> notes = {};
+  bool isWarning = false;
+  const char* directory = nullptr;  // what the site's path starts from, if known
+
+  // The second place that it is about.
+  struct Other {
+    Site site;
+    const char* directory;
+    std::string message;
+    std::vector<std::string> notes = {};
+  };
+  std::optional<Other> other = {};
+  std::vector<std::string> scopes = {};  // the kernels and functions that a suppression can name
+  bool failsLaunch = false;              // so it is printed each time
+};
+
+// Prints the report, or counts it if its place has had one. An error also makes the process fail.
+// While reports are collected, it does neither.
+void emit(const Report& report);
+
+struct CollectedReport {
+  Check check;
+  std::string file;
+  int line;
+  bool isWarning;
+  std::string text;  // as it would be printed
+};
+using ReportList = std::vector<CollectedReport>;
+
+// While it lives, the list gets the reports of this thread and of the work that it submits. Null
+// stands for the process's.
+class ReportScope {
+ public:
+  explicit ReportScope(ReportList* list);
+  ReportScope(const ReportScope&) = delete;
+  ReportScope& operator=(const ReportScope&) = delete;
+  ~ReportScope();
+
+  static ReportList* current();
+
+ private:
+  ReportList* outer_;
+};
+
+// The same for the rest of the process. What is never taken is printed at exit.
+void collectReports();
+ReportList takeReports();
+
+// An error, which needs no memory itself. It completes "the host has no memory left for".
+void emitOutOfMemory(const char* purpose, Site site = {}) noexcept;
+
+// For a mistake that leaves nothing to return to.
+[[noreturn]] void emitAndExit(const Report& report);
+
+// Safe to print. The directory may be null.
+std::optional<std::string> readSourceLine(Site site, const char* directory);
+
+// "file:line"
+std::string describe(Site site);
+
+}  // namespace bangcc

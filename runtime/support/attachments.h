@@ -1,0 +1,57 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <utility>
+
+#include "support/thread_sanitizer.h"
+
+namespace bangcc {
+
+// State that higher layers keep with an object, whose own class need not know its types. There is
+// at most one of each type. Any thread may ask.
+class Attachments {
+ public:
+  Attachments() = default;
+  Attachments(const Attachments&) = delete;
+  Attachments& operator=(const Attachments&) = delete;
+  ~Attachments() {
+    for (const Node* node = first_; node != nullptr;) delete std::exchange(node, node->next);
+  }
+
+  // The first to ask makes it from these arguments.
+  template <class T, class... Arguments>
+  T& get(Arguments&&... arguments) {
+    std::unique_ptr<Holder<T>> made;
+    for (Node* first = first_.load(std::memory_order_acquire);;) {
+      announceAcquire(this);
+      for (Node* node = first; node != nullptr; node = node->next) {
+        if (node->type == &Holder<T>::tag) return static_cast<Holder<T>*>(node)->value;
+      }
+      if (!made) made = std::make_unique<Holder<T>>(arguments...);
+      made->next = first;
+      announceRelease(this);
+      if (first_.compare_exchange_strong(first, made.get())) return made.release()->value;
+    }
+  }
+
+ private:
+  struct Node {
+    explicit Node(const void* type) : type(type) {}
+    virtual ~Node() = default;
+
+    const void* type;
+    Node* next = nullptr;
+  };
+  template <class T>
+  struct Holder final : Node {
+    explicit Holder(auto&... arguments) : Node(&tag), value{arguments...} {}
+
+    static inline char tag = 0;
+    T value;
+  };
+
+  std::atomic<Node*> first_ = nullptr;
+};
+
+}  // namespace bangcc
