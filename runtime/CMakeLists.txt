@@ -51,6 +51,9 @@ function(bangcc_add_runtime target directory highway_targets)
 
   target_include_directories(${target}_observers PRIVATE "${bangcc_BINARY_DIR}/runtime")
   set_property(SOURCE "${root}/cnrt/kernel_registry.cpp" PROPERTY COMPILE_DEFINITIONS ${bangcc_interface})
+  # Highway includes each of these again by its name.
+  file(GLOB sources "${root}/compute/*.cpp")
+  set_property(SOURCE ${sources} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
   # Callers store arguments member by member, and a wider load of those has to wait.
   target_compile_options(${target}_ops PRIVATE -fno-tree-slp-vectorize)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
@@ -78,13 +81,14 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS observers/profile
 bangcc_add_runtime(cnrt "${PROJECT_BINARY_DIR}/lib64" "HWY_SSSE3|HWY_AVX2|HWY_AVX3")
 add_library(bangcc::cnrt ALIAS cnrt)
 
+find_package(Boost 1.74 REQUIRED CONFIG)
 add_library(cndrv SHARED cndrv/queries.cpp)
 add_library(cndev SHARED cndev/peaks.cpp)
 add_library(cnnl SHARED cnnl/handle.cpp cnnl/tensor.cpp)
 foreach(library IN ITEMS cndrv cndev cnnl)
   target_include_directories(${library} PRIVATE . include)
   target_compile_definitions(${library} PRIVATE BANGCC_NO_CALL_SITES)
-  target_link_libraries(${library} PRIVATE cnrt)
+  target_link_libraries(${library} PRIVATE cnrt Boost::headers)
 endforeach()
 set_target_properties(cndrv cndev cnnl PROPERTIES
   INSTALL_RPATH "$ORIGIN"

@@ -210,11 +210,10 @@ std::optional<CommandLine> parseCommandLine(const Arguments& arguments) {
   app.add_flag("--export-kernels", result.target.exportsKernels,
                "Export a table of the kernels and their signatures, for bangcc.load");
   app.add_flag("--bang-wram-align64", has64Lanes, "Lay WRAM out in 64 lanes");
-  app.add_flag_callback(
-      "--emit-cpp", [&] { stopAt(Goal::EmitCpp, result); }, "Only translate to C++");
-  app.add_flag_callback(
-      "--editor-flags", [&] { stopAt(Goal::EditorFlags, result); },
-      "Only write the flags with which clangd can read the file");
+  app.add_flag_callback("--emit-cpp", [&] { stopAt(Goal::EmitCpp, result); },
+                        "Only translate to C++");
+  app.add_flag_callback("--editor-flags", [&] { stopAt(Goal::EditorFlags, result); },
+                        "Only write the flags with which clangd can read the file");
   app.add_option("--compiler-launcher", result.launcher,
                  "Start the C++ compiler through this program, such as ccache")
       ->type_name("WORD")

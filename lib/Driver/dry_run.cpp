@@ -17,10 +17,18 @@ class Includes final : public DependencyCollector {
 };
 
 class Scan final : public PreprocessOnlyAction {
+ public:
+  explicit Scan(Includes& includes) : includes_(includes) {}
+
+ private:
   bool BeginSourceFileAction(CompilerInstance& compiler) override {
+    compiler.getDiagnostics().setSuppressAllDiagnostics(true);
     compiler.getPreprocessor().SetSuppressIncludeNotFoundError(true);
+    includes_.attachToPreprocessor(compiler.getPreprocessor());
     return true;
   }
+
+  Includes& includes_;
 };
 
 }  // namespace
@@ -30,15 +38,9 @@ Arguments filesIncludedBy(Arguments command) {
   const std::shared_ptr<CompilerInvocation> invocation = invocationOf(command, true);
   if (!invocation) return {};
   invocation->getDependencyOutputOpts() = {};
-  CompilerInstance compiler;
-  compiler.setInvocation(invocation);
-  compiler.createDiagnostics(std::make_unique<IgnoringDiagConsumer>().release());
-  compiler.getDiagnostics().setSuppressAllDiagnostics(true);
-  const auto includes = std::make_shared<Includes>();
-  compiler.addDependencyCollector(includes);
-  Scan scan;
-  compiler.ExecuteAction(scan);
-  return includes->getDependencies().vec();
+  Includes includes;
+  runQuietly(*invocation, Scan(includes));
+  return includes.getDependencies().vec();
 }
 
 bool lacksCompilerRuntime(const Arguments& command) {
@@ -50,11 +52,11 @@ bool lacksCompilerRuntime(const Arguments& command) {
   driver::Driver driver(command.front(), llvm::sys::getDefaultTargetTriple(), diagnostics);
   const std::unique_ptr<driver::Compilation> compilation(driver.BuildCompilation(words));
   return compilation && llvm::any_of(compilation->getJobs(), [](const driver::Command& job) {
-           return llvm::any_of(job.getArguments(), [](StringRef word) {
-             return !word.starts_with("-") && word.contains("libclang_rt.") &&
-                    !llvm::sys::fs::exists(word);
-           });
-         });
+    return llvm::any_of(job.getArguments(), [](StringRef word) {
+      return !word.starts_with("-") && word.contains("libclang_rt.") &&
+             !llvm::sys::fs::exists(word);
+    });
+  });
 }
 
 }  // namespace bangcc

@@ -153,10 +153,9 @@ class Reach {
     const auto* local = name != nullptr ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
     return isOwnToCore(value) ||
            (local != nullptr && local->hasLocalStorage() && name->isNonOdrUse() == NOUR_None) ||
-           llvm::any_of(
-               calleesOf(value),
-               [&](const FunctionDecl* callee) { return calls_.reaches(*callee, isOwnToCore); }) ||
-           llvm::any_of(partsOf(value), [&](const Stmt* part) { return differsByCore(*part); });
+           llvm::any_of(calleesOf(value), [&](const FunctionDecl* callee) {
+      return calls_.reaches(*callee, isOwnToCore);
+    }) || llvm::any_of(partsOf(value), [&](const Stmt* part) { return differsByCore(*part); });
   }
 
   void checkCallee(const FunctionDecl& function, SourceLocation where) {

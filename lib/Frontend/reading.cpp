@@ -89,13 +89,10 @@ std::optional<Place> placeOf(const SourceManager& sources, SourceLocation locati
 }
 
 Reading readTokens(const CompilerInvocation& invocation, const std::string& predefines) {
-  CompilerInstance compiler;
-  compiler.setInvocation(std::make_shared<CompilerInvocation>(invocation));
-  compiler.getDependencyOutputOpts() = {};
-  compiler.createDiagnostics(std::make_unique<IgnoringDiagConsumer>().release());
+  CompilerInvocation withoutOutput = invocation;
+  withoutOutput.getDependencyOutputOpts() = {};
   Reading reading;
-  Reader reader(predefines, reading);
-  compiler.ExecuteAction(reader);
+  runQuietly(withoutOutput, Reader(predefines, reading));
   return reading;
 }
 

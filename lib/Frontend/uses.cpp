@@ -9,9 +9,9 @@ namespace {
 
 using namespace clang;
 
-class Search {
+class UseSearch {
  public:
-  explicit Search(llvm::function_ref<bool(const NamedDecl&)> isWanted) : isWanted_(isWanted) {}
+  explicit UseSearch(llvm::function_ref<bool(const NamedDecl&)> isWanted) : isWanted_(isWanted) {}
 
   std::vector<const NamedDecl*> from(ArrayRef<const NamedDecl*> roots) {
     for (const NamedDecl* root : roots) reach(root);
@@ -75,7 +75,7 @@ class Search {
 
 std::vector<const NamedDecl*> usedBy(ArrayRef<const NamedDecl*> roots,
                                      llvm::function_ref<bool(const NamedDecl&)> isWanted) {
-  return Search(isWanted).from(roots);
+  return UseSearch(isWanted).from(roots);
 }
 
 }  // namespace bangcc

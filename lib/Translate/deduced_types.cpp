@@ -49,9 +49,9 @@ void rewriteDeducedTypes(const Program& program, Edits& edits) {
     if (!isUserCode(*function) || function->isTemplated() || !decltypeAutoOf(*function)) continue;
     const bool isEdited =
         llvm::any_of(program.calls.nodeOf(*function).statements, [&](const auto& statement) {
-          const auto* exit = dyn_cast<ReturnStmt>(statement.node);
-          return exit != nullptr && isEditedName(exit->getRetValue(), edits);
-        });
+      const auto* exit = dyn_cast<ReturnStmt>(statement.node);
+      return exit != nullptr && isEditedName(exit->getRetValue(), edits);
+    });
     if (!isEdited) continue;
     const FunctionDecl* pattern = function->getTemplateInstantiationPattern();
     for (const FunctionDecl* declaration : (pattern != nullptr ? pattern : function)->redecls())

@@ -203,12 +203,12 @@ std::string Edits::textAfter(std::size_t index) const {
 }
 
 bool Edits::changesInside(Span span) const {
-  return std::any_of(
-      changes_.lower_bound(span.first), changes_.upper_bound(span.last), [&](const auto& entry) {
-        const auto& [index, change] = entry;
-        return change.replacement || (index != span.first && !change.before.empty()) ||
-               (index != span.last && !change.after.empty());
-      });
+  return std::any_of(changes_.lower_bound(span.first), changes_.upper_bound(span.last),
+                     [&](const auto& entry) {
+    const auto& [index, change] = entry;
+    return change.replacement || (index != span.first && !change.before.empty()) ||
+           (index != span.last && !change.after.empty());
+  });
 }
 
 // The edited tokens, without what goes before the first and after the last.

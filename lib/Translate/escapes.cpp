@@ -27,9 +27,9 @@ bool bindsBitFieldOrLane(const Decl* declaration) {
   const auto* whole = dyn_cast<DecompositionDecl>(declaration);
   return whole != nullptr && whole->getType()->isReferenceType() &&
          llvm::any_of(whole->bindings(), [](const BindingDecl* binding) {
-           return binding->getBinding() != nullptr &&
-                  binding->getBinding()->getObjectKind() != OK_Ordinary;
-         });
+    return binding->getBinding() != nullptr &&
+           binding->getBinding()->getObjectKind() != OK_Ordinary;
+  });
 }
 
 // The x of x->, whatever operators the arrow calls.

@@ -145,7 +145,8 @@ class ConversionChains {
 
 }  // namespace
 
-void rewriteHalfChoices(const Program& program, Edits& edits) {
+std::vector<const Expr*> rewriteHalfChoices(const Program& program, Edits& edits) {
+  std::vector<const Expr*> arms;
   for (const Choice& choice : mixedChoices(program)) {
     if (choice.needsBothTypes) {
       edits.wrap(choice.node->getSourceRange(), "BANGCC_CHOOSE((", "))");
@@ -153,11 +154,13 @@ void rewriteHalfChoices(const Program& program, Edits& edits) {
       edits.replace(choice.node->getColonLoc(), "), (");
     } else {
       edits.wrap(choice.node->getSourceRange(), "__bangcc_chosen(", ")");
+      llvm::append_range(arms, choice.arms);
     }
   }
+  return arms;
 }
 
-void rewriteHalf(const Program& program, Edits& edits) {
+void rewriteHalf(const Program& program, const std::vector<const Expr*>& arms, Edits& edits) {
   ConversionChains chains(program);
   for (const Program::Statement& statement : program.statements) {
     if (const auto* conversion = dyn_cast<CastExpr>(statement.node)) {
@@ -173,11 +176,7 @@ void rewriteHalf(const Program& program, Edits& edits) {
   }
   // These come last, so that they go around the others.
   chains.rewrite(edits);
-  for (const Choice& choice : mixedChoices(program)) {
-    for (const Expr* arm : choice.arms) {
-      if (!choice.needsBothTypes) edits.wrap(arm->getSourceRange(), "__bangcc_arm(", ")");
-    }
-  }
+  for (const Expr* arm : arms) edits.wrap(arm->getSourceRange(), "__bangcc_arm(", ")");
   for (const Program::Statement& statement : program.statements) {
     if (const auto* call = dyn_cast<CallExpr>(statement.node)) rewriteVarargs(*call, edits);
   }

@@ -19,8 +19,8 @@ bool losesPodLayout(QualType type, const ASTContext& context) {
   const CXXRecordDecl* record = element->getAsCXXRecordDecl();
   if (record == nullptr) return isFloat16(element);
   return record->isPOD() && llvm::any_of(record->fields(), [&](const FieldDecl* field) {
-           return losesPodLayout(field->getType(), context);
-         });
+    return losesPodLayout(field->getType(), context);
+  });
 }
 
 // The attribute of a struct packs only PODs and packed classes. That of a field packs anything.

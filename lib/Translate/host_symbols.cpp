@@ -70,10 +70,10 @@ bool mentionsHalf(const FunctionDecl& function) {
 bool hasTwin(const FunctionDecl& function, const std::string& symbol) {
   return llvm::any_of(function.getDeclContext()->getRedeclContext()->lookup(function.getDeclName()),
                       [&](const NamedDecl* found) {
-                        const auto* other = dyn_cast<FunctionDecl>(found);
-                        return other != nullptr && !declaresSameEntity(other, &function) &&
-                               hostMangledName(*other) == symbol;
-                      });
+    const auto* other = dyn_cast<FunctionDecl>(found);
+    return other != nullptr && !declaresSameEntity(other, &function) &&
+           hostMangledName(*other) == symbol;
+  });
 }
 
 std::vector<std::string> symbolsOf(const FunctionDecl& function, const Target& target) {

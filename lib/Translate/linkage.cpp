@@ -43,9 +43,9 @@ bool namesOnChipAtFileScope(const Stmt& statement) {
 bool declaresStatic(const CallGraph::Statement& statement) {
   const auto* declarations = dyn_cast<DeclStmt>(statement.node);
   return declarations != nullptr && llvm::any_of(declarations->decls(), [](const Decl* each) {
-           const auto* variable = dyn_cast<VarDecl>(each);
-           return variable != nullptr && variable->isStaticLocal() && !onChipSpace(*variable);
-         });
+    const auto* variable = dyn_cast<VarDecl>(each);
+    return variable != nullptr && variable->isStaticLocal() && !onChipSpace(*variable);
+  });
 }
 
 class Rewriter {

@@ -53,12 +53,12 @@ std::string translateProgram(const Source& source, const Program& program,
                              const SourceRecord& record) {
   // From the innermost wraps to the outermost.
   Edits edits(record, program.context);
-  rewriteHalfChoices(program, edits);
+  const std::vector<const clang::Expr*> arms = rewriteHalfChoices(program, edits);
   rewriteVariables(program, edits);
   rewriteLinkage(program, edits);
   rewriteDeviceCode(program, edits);
   rewriteScalarAccesses(program, edits);
-  rewriteHalf(program, edits);
+  rewriteHalf(program, arms, edits);
   rewriteHalfLayout(program, edits);
   rewriteKernels(program, edits);
   rewriteForDebugger(program, edits);
@@ -84,9 +84,9 @@ std::string emittedHeaders(const Source& source) {
 std::optional<std::string> translate(const Source& source) {
   SourceRecord record;
   std::string output;
-  const bool succeeded = parse(
-      source, [&](clang::Preprocessor& preprocessor) { (record = {}).attach(preprocessor); },
-      [&](const Program& program) { output = translateProgram(source, program, record); });
+  const bool succeeded = parse(source, [&](clang::Preprocessor& preprocessor) {
+    (record = {}).attach(preprocessor);
+  }, [&](const Program& program) { output = translateProgram(source, program, record); });
   return succeeded ? std::optional(std::move(output)) : std::nullopt;
 }
 

@@ -25,11 +25,8 @@ struct Array {
   std::byte* device = nullptr;
 };
 
-class DeviceCopies {
+class DeviceCopies : boost::noncopyable {
  public:
-  DeviceCopies() = default;
-  DeviceCopies(const DeviceCopies&) = delete;
-  DeviceCopies& operator=(const DeviceCopies&) = delete;
   ~DeviceCopies() {
     for (const void* allocation : allocations_) immortal<Gdram>().freeTensor(allocation);
   }

@@ -46,17 +46,18 @@ void bangccLabelTensor(const void* data, const char* label) {
   immortal<Gdram>().setLabel(data, label);
 }
 
-void bangccFreeTensor(void* data, void (*release)(void*), void* owner) {
-  if (isWorkLeftRunning) return;
+size_t bangccFreeTensor(void* data, void (*release)(void*), void* owner) {
+  if (isWorkLeftRunning) return 0;
   const auto free = [=] {
-    immortal<Gdram>().freeTensor(data);
+    const std::size_t size = immortal<Gdram>().freeTensor(data);
     if (release != nullptr) release(owner);
+    return size;
   };
   auto& scheduler = immortal<Scheduler>();
   if (scheduler.busyQueues() == 0) return free();
 
-  const std::optional<Region> region = immortal<Gdram>().find(data);
-  const std::size_t counted = std::max(minCountedBytes, region ? region->size : 0);
+  const std::size_t size = immortal<Gdram>().find(data).value_or(Region{}).size;
+  const std::size_t counted = std::max(minCountedBytes, size);
   std::function<bool()> isDue = scheduler.watchAll();
   auto& waiting = immortal<WaitingFrees>();
   const std::lock_guard lock(waiting.mutex);
@@ -65,6 +66,7 @@ void bangccFreeTensor(void* data, void (*release)(void*), void* owner) {
     free();
     waiting.bytes -= counted;
   });
+  return size;
 }
 
 bool bangccReclaimTensors() {

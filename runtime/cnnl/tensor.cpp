@@ -124,48 +124,30 @@ cnnlStatus_t cnnlResetTensorDescriptor(cnnlTensorDescriptor_t tensor) {
   return withTensor(tensor, [&] { *tensor = {}; });
 }
 
-cnnlStatus_t cnnlSetTensorDescriptor(cnnlTensorDescriptor_t tensor, cnnlTensorLayout_t layout,
-                                     cnnlDataType_t dtype, int rank, const int* sizes) {
-  return setShape<int>(tensor, layout, dtype, rank, sizes, std::nullopt);
-}
-
-cnnlStatus_t cnnlSetTensorDescriptorEx(cnnlTensorDescriptor_t tensor, cnnlTensorLayout_t layout,
-                                       cnnlDataType_t dtype, int rank, const int* sizes,
-                                       const int* strides) {
-  return setShape<int>(tensor, layout, dtype, rank, sizes, strides);
-}
-
-cnnlStatus_t cnnlGetTensorDescriptor(cnnlTensorDescriptor_t tensor, cnnlTensorLayout_t* layout,
-                                     cnnlDataType_t* dtype, int* rank, int* sizes) {
-  return getShape<int>(tensor, layout, dtype, rank, sizes, nullptr);
-}
-
-cnnlStatus_t cnnlGetTensorDescriptorEx(cnnlTensorDescriptor_t tensor, cnnlTensorLayout_t* layout,
-                                       cnnlDataType_t* dtype, int* rank, int* sizes, int* strides) {
-  return getShape(tensor, layout, dtype, rank, sizes, strides);
-}
-
-cnnlStatus_t cnnlSetTensorDescriptor_v2(cnnlTensorDescriptor_t tensor, cnnlTensorLayout_t layout,
-                                        cnnlDataType_t dtype, int rank, const int64_t* sizes) {
-  return setShape<int64_t>(tensor, layout, dtype, rank, sizes, std::nullopt);
-}
-
-cnnlStatus_t cnnlSetTensorDescriptorEx_v2(cnnlTensorDescriptor_t tensor, cnnlTensorLayout_t layout,
-                                          cnnlDataType_t dtype, int rank, const int64_t* sizes,
-                                          const int64_t* strides) {
-  return setShape<int64_t>(tensor, layout, dtype, rank, sizes, strides);
-}
-
-cnnlStatus_t cnnlGetTensorDescriptor_v2(cnnlTensorDescriptor_t tensor, cnnlTensorLayout_t* layout,
-                                        cnnlDataType_t* dtype, int* rank, int64_t* sizes) {
-  return getShape<int64_t>(tensor, layout, dtype, rank, sizes, nullptr);
-}
-
-cnnlStatus_t cnnlGetTensorDescriptorEx_v2(cnnlTensorDescriptor_t tensor, cnnlTensorLayout_t* layout,
-                                          cnnlDataType_t* dtype, int* rank, int64_t* sizes,
-                                          int64_t* strides) {
-  return getShape(tensor, layout, dtype, rank, sizes, strides);
-}
+// The second version of each differs only in the width of its numbers.
+#define BANGCC_SHAPE_CALLS(version, Int)                                                           \
+  cnnlStatus_t cnnlSetTensorDescriptor##version(cnnlTensorDescriptor_t tensor,                     \
+                                                cnnlTensorLayout_t layout, cnnlDataType_t dtype,   \
+                                                int rank, const Int* sizes) {                      \
+    return setShape<Int>(tensor, layout, dtype, rank, sizes, std::nullopt);                        \
+  }                                                                                                \
+  cnnlStatus_t cnnlSetTensorDescriptorEx##version(                                                 \
+      cnnlTensorDescriptor_t tensor, cnnlTensorLayout_t layout, cnnlDataType_t dtype, int rank,    \
+      const Int* sizes, const Int* strides) {                                                      \
+    return setShape<Int>(tensor, layout, dtype, rank, sizes, strides);                             \
+  }                                                                                                \
+  cnnlStatus_t cnnlGetTensorDescriptor##version(cnnlTensorDescriptor_t tensor,                     \
+                                                cnnlTensorLayout_t* layout, cnnlDataType_t* dtype, \
+                                                int* rank, Int* sizes) {                           \
+    return getShape<Int>(tensor, layout, dtype, rank, sizes, nullptr);                             \
+  }                                                                                                \
+  cnnlStatus_t cnnlGetTensorDescriptorEx##version(                                                 \
+      cnnlTensorDescriptor_t tensor, cnnlTensorLayout_t* layout, cnnlDataType_t* dtype, int* rank, \
+      Int* sizes, Int* strides) {                                                                  \
+    return getShape<Int>(tensor, layout, dtype, rank, sizes, strides);                             \
+  }
+BANGCC_SHAPE_CALLS(, int)
+BANGCC_SHAPE_CALLS(_v2, int64_t)
 
 size_t cnnlGetTensorElementNum(cnnlTensorDescriptor_t tensor) {
   size_t count = 0;

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "cnrt/launch_limits.h"
-
 namespace bangcc {
 
 cnrtDeviceProp_t propertiesOf(const Chip& chip) {

@@ -56,34 +56,32 @@ T loadFrom(const std::byte* from) {
 }
 
 template <class T>
-constexpr Codec plainCodec = {
-    sizeof(T), std::is_integral_v<T>,
-    [](const std::byte* from) { return static_cast<Number>(loadFrom<T>(from)); },
-    [](std::byte* to, Number value, Rounding mode) {
-      using Limits = std::numeric_limits<T>;
-      if (std::is_integral_v<T>) {
-        value = std::isnan(value) ? 0
-                                  : std::clamp<Number>(compute::roundToInteger(mode, value),
-                                                       Limits::lowest(), Limits::max());
-      }
-      const auto stored = static_cast<T>(value);
-      std::memcpy(to, &stored, sizeof stored);
-    }};
+constexpr Codec plainCodec = {sizeof(T), std::is_integral_v<T>, [](const std::byte* from) {
+  return static_cast<Number>(loadFrom<T>(from));
+}, [](std::byte* to, Number value, Rounding mode) {
+  using Limits = std::numeric_limits<T>;
+  if (std::is_integral_v<T>) {
+    value = std::isnan(value) ? 0
+                              : std::clamp<Number>(compute::roundToInteger(mode, value),
+                                                   Limits::lowest(), Limits::max());
+  }
+  const auto stored = static_cast<T>(value);
+  std::memcpy(to, &stored, sizeof stored);
+}};
 
 template <class Format, class Bits>
-constexpr Codec narrowCodec = {
-    sizeof(Bits), false,
-    [](const std::byte* from) { return static_cast<Number>(Format::decode(loadFrom<Bits>(from))); },
-    [](std::byte* to, Number value, Rounding mode) {
-      const auto stored = static_cast<Bits>(Format::encode(static_cast<double>(value), mode));
-      std::memcpy(to, &stored, sizeof stored);
-    }};
+constexpr Codec narrowCodec = {sizeof(Bits), false, [](const std::byte* from) {
+  return static_cast<Number>(Format::decode(loadFrom<Bits>(from)));
+}, [](std::byte* to, Number value, Rounding mode) {
+  const auto stored = static_cast<Bits>(Format::encode(static_cast<double>(value), mode));
+  std::memcpy(to, &stored, sizeof stored);
+}};
 
-constexpr Codec booleanCodec = {
-    1, true, [](const std::byte* from) { return static_cast<Number>(*from != std::byte{0}); },
-    [](std::byte* to, Number value, Rounding /*mode*/) {
-      *to = static_cast<std::byte>(value != 0);
-    }};
+constexpr Codec booleanCodec = {1, true, [](const std::byte* from) {
+  return static_cast<Number>(*from != std::byte{0});
+}, [](std::byte* to, Number value, Rounding /*mode*/) {
+  *to = static_cast<std::byte>(value != 0);
+}};
 
 // How the old call makes a half: it never gives zero for a small number, nor NaN.
 void writeOldHalf(std::byte* to, Number value, Rounding /*mode*/) {

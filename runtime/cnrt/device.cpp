@@ -94,14 +94,8 @@ cnrtRet_t cnrtGetDeviceProperties(cnrtDeviceProp_t* properties, int ordinal) {
   if (ordinal != 0) return failWith(cnrtErrorDeviceInvalid);
   return give(properties, propertiesOf(deviceChip()), cnrtErrorArgsInvalid);
 }
-
-cnrtRet_t cnrtGetDeviceProperties_V2(cnrtDeviceProp_t* properties, int ordinal) {
-  return cnrtGetDeviceProperties(properties, ordinal);
-}
-
-cnrtRet_t cnrtGetDeviceProperties_V3(cnrtDeviceProp_t* properties, int ordinal) {
-  return cnrtGetDeviceProperties(properties, ordinal);
-}
+BANGCC_ALIAS(cnrtGetDeviceProperties_V2, cnrtGetDeviceProperties);
+BANGCC_ALIAS(cnrtGetDeviceProperties_V3, cnrtGetDeviceProperties);
 
 cnrtRet_t cnrtDeviceGetPCIBusId(char* text, int size, int ordinal) {
   if (ordinal != 0) return failWith(cnrtErrorDeviceInvalid);

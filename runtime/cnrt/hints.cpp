@@ -1,11 +1,9 @@
 // Settings that change only the card's speed. They are checked and kept, so that they read back.
 #include <atomic>
-#include <map>
 #include <mutex>
 
 #include "cnrt/queue.h"
 #include "cnrt/status.h"
-#include "support/immortal.h"
 
 using namespace bangcc;
 
@@ -22,23 +20,19 @@ std::atomic<int64_t>* printfSetting(cnrtDeviceConfig_t config) {
   return config == cnrtDeviceConfigPrintfFifoSize ? &printfFifoSize : nullptr;
 }
 
-struct QueueHints {
-  cnrtQueueAttrValue_t accessPolicy;
-};
-
-struct HintsOfQueues {
+struct AccessPolicy {
   std::mutex mutex;
-  std::map<std::weak_ptr<Queue>, QueueHints, std::owner_less<>> hints;
+  cnrtQueueAttrValue_t value;
 };
 
 template <class Use>
-cnrtRet_t withHints(cnrtQueue_t handle, Use use) {
+cnrtRet_t withPolicy(cnrtQueue_t handle, cnrtQueueAttrID_t attribute, const void* value, Use use) {
   const std::shared_ptr<Queue> queue = findQueue(handle);
-  if (!queue) return failWith(cnrtErrorArgsInvalid);
-  auto& all = immortal<HintsOfQueues>();
-  const std::lock_guard lock(all.mutex);
-  std::erase_if(all.hints, [](const auto& entry) { return entry.first.expired(); });
-  use(all.hints[queue]);
+  if (!queue || attribute != cnrtQueueAttributeAccessPolicyWindow || value == nullptr)
+    return failWith(cnrtErrorArgsInvalid);
+  auto& policy = queue->attachments.get<AccessPolicy>();
+  const std::lock_guard lock(policy.mutex);
+  use(policy.value);
   return cnrtSuccess;
 }
 
@@ -83,16 +77,12 @@ cnrtRet_t cnrtDeviceGetQueuePriorityRange(int* least, int* greatest) {
 
 cnrtRet_t cnrtQueueSetAttribute(cnrtQueue_t queue, cnrtQueueAttrID_t attribute,
                                 const cnrtQueueAttrValue_t* value) {
-  if (attribute != cnrtQueueAttributeAccessPolicyWindow || value == nullptr)
-    return failWith(cnrtErrorArgsInvalid);
-  return withHints(queue, [&](QueueHints& hints) { hints.accessPolicy = *value; });
+  return withPolicy(queue, attribute, value, [&](auto& policy) { policy = *value; });
 }
 
 cnrtRet_t cnrtQueueGetAttribute(cnrtQueue_t queue, cnrtQueueAttrID_t attribute,
                                 cnrtQueueAttrValue_t* value) {
-  if (attribute != cnrtQueueAttributeAccessPolicyWindow || value == nullptr)
-    return failWith(cnrtErrorArgsInvalid);
-  return withHints(queue, [&](const QueueHints& hints) { *value = hints.accessPolicy; });
+  return withPolicy(queue, attribute, value, [&](const auto& policy) { *value = policy; });
 }
 
 cnrtRet_t cnrtQueueCopyAttributes(cnrtQueue_t dst, cnrtQueue_t src) {

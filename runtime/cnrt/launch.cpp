@@ -6,8 +6,8 @@
 #include <bit>
 #include <utility>
 
+#include "cnrt/attributes.h"
 #include "cnrt/kernel_registry.h"
-#include "cnrt/launch_limits.h"
 #include "cnrt/queue.h"
 #include "cnrt/status.h"
 #include "exec/kernel_run.h"

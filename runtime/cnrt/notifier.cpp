@@ -1,5 +1,3 @@
-#include "cnrt/notifier.h"
-
 #include <chrono>
 #include <mutex>
 

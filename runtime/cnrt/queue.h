@@ -13,6 +13,7 @@ namespace bangcc {
 std::shared_ptr<Queue> findQueue(cnrtQueue_t handle);
 void renewDefaultQueue();
 void destroyAllQueues();
+void destroyAllNotifiers();
 
 // The error codes that a call of one generation returns.
 struct StatusCodes {

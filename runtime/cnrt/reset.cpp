@@ -1,4 +1,3 @@
-#include "cnrt/notifier.h"
 #include "cnrt/queue.h"
 #include "cnrt/status.h"
 #include "memory/gdram.h"

@@ -6,6 +6,9 @@
 #include "cnrt.h"
 #include "report/report.h"
 
+// Another of the vendor's names for a function of the same file.
+#define BANGCC_ALIAS(name, original) decltype(original) name __attribute__((alias(#original)))
+
 namespace bangcc {
 
 // Makes a failure the calling thread's last error, and returns it.

@@ -47,20 +47,11 @@ cnrtRet_t cnrtMemcpyToSymbolAsync(const void* symbol, const void* src, size_t by
   return withPart(symbol, offset, bytes,
                   [&](void* part) { return cnrtMemcpyAsync(part, src, bytes, queue, direction); });
 }
-
-cnrtRet_t cnrtMemcpyToSymbolAsync_V2(const void* symbol, const void* src, size_t bytes,
-                                     size_t offset, cnrtMemTransDir_t direction,
-                                     cnrtQueue_t queue) {
-  return cnrtMemcpyToSymbolAsync(symbol, src, bytes, offset, direction, queue);
-}
+BANGCC_ALIAS(cnrtMemcpyToSymbolAsync_V2, cnrtMemcpyToSymbolAsync);
 
 cnrtRet_t cnrtMemcpyFromSymbolAsync(void* dst, const void* symbol, size_t bytes, size_t offset,
                                     cnrtMemTransDir_t direction, cnrtQueue_t queue) {
   return withPart(symbol, offset, bytes,
                   [&](void* part) { return cnrtMemcpyAsync(dst, part, bytes, queue, direction); });
 }
-
-cnrtRet_t cnrtMemcpyFromSymbolAsync_V2(void* dst, const void* symbol, size_t bytes, size_t offset,
-                                       cnrtMemTransDir_t direction, cnrtQueue_t queue) {
-  return cnrtMemcpyFromSymbolAsync(dst, symbol, bytes, offset, direction, queue);
-}
+BANGCC_ALIAS(cnrtMemcpyFromSymbolAsync_V2, cnrtMemcpyFromSymbolAsync);

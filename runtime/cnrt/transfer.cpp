@@ -77,20 +77,13 @@ Transfer planCopy(const Call& call, void* dst, const void* src, std::size_t byte
   };
 }
 
-Transfer planFill(const Call& call, void* dst, int value, std::size_t bytes) {
-  checkSide(call, Side::Device, Access::Write, dst, bytes);
-  return [=](const Submission& submission) {
-    checkHostAccess(call, submission, Access::Write, dst, bytes);
-    std::memset(dst, value, bytes);
-  };
-}
-
-Transfer planWordFill(const Call& call, void* dst, std::uint32_t value, std::size_t count) {
+template <class T>
+Transfer planFill(const Call& call, void* dst, T value, std::size_t count) {
   checkSide(call, Side::Device, Access::Write, dst,
             count > SIZE_MAX / sizeof value ? SIZE_MAX : count * sizeof value);
   return [=](const Submission& submission) {
     checkHostAccess(call, submission, Access::Write, dst, count * sizeof value);
-    compute::fill(sizeof value, asBytes(dst), value, count);
+    compute::fill(sizeof value, dst, value, count);
   };
 }
 
@@ -194,14 +187,14 @@ cnrtRet_t bangccMemcpyAsync(const char* file, int line, void* dst, const void* s
 
 cnrtRet_t bangccMemset(const char* file, int line, void* pointer, int value, size_t bytes) {
   return transfer(bytes, std::nullopt, [&] {
-    return planFill({"cnrtMemset", {file, line}, false}, pointer, value, bytes);
+    return planFill({"cnrtMemset", {file, line}, false}, pointer, std::uint8_t(value), bytes);
   });
 }
 
 cnrtRet_t bangccMemsetAsync(const char* file, int line, void* pointer, int value, size_t bytes,
                             cnrtQueue_t queue) {
   return transfer(bytes, queue, [&] {
-    return planFill({"cnrtMemsetAsync", {file, line}, false}, pointer, value, bytes);
+    return planFill({"cnrtMemsetAsync", {file, line}, false}, pointer, std::uint8_t(value), bytes);
   });
 }
 
@@ -221,16 +214,8 @@ cnrtRet_t cnrtMemset(void* pointer, int value, size_t bytes) {
 cnrtRet_t cnrtMemsetAsync(void* pointer, int value, size_t bytes, cnrtQueue_t queue) {
   return bangccMemsetAsync(nullptr, 0, pointer, value, bytes, queue);
 }
-
-cnrtRet_t cnrtMemcpyAsync_V2(void* dst, const void* src, size_t bytes, cnrtQueue_t queue,
-                             cnrtMemTransDir_t direction) {
-  return cnrtMemcpyAsync(dst, src, bytes, queue, direction);
-}
-
-cnrtRet_t cnrtMemcpyAsync_V3(void* dst, const void* src, size_t bytes, cnrtQueue_t queue,
-                             cnrtMemTransDir_t direction) {
-  return cnrtMemcpyAsync(dst, src, bytes, queue, direction);
-}
+BANGCC_ALIAS(cnrtMemcpyAsync_V2, cnrtMemcpyAsync);
+BANGCC_ALIAS(cnrtMemcpyAsync_V3, cnrtMemcpyAsync);
 
 cnrtRet_t cnrtMemcpy2D(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width,
                        size_t height, cnrtMemTransDir_t direction) {
@@ -273,13 +258,12 @@ cnrtRet_t cnrtMemsetD8Async(void* pointer, uint8_t value, size_t count, cnrtQueu
 }
 
 cnrtRet_t cnrtMemsetD32(void* pointer, uint32_t value, size_t count) {
-  return transfer(count, std::nullopt, [&] {
-    return planWordFill({"cnrtMemsetD32", {}, false}, pointer, value, count);
-  });
+  return transfer(count, std::nullopt,
+                  [&] { return planFill({"cnrtMemsetD32", {}, false}, pointer, value, count); });
 }
 
 cnrtRet_t cnrtMemsetD32Async(void* pointer, uint32_t value, size_t count, cnrtQueue_t queue) {
   return transfer(count, queue, [&] {
-    return planWordFill({"cnrtMemsetD32Async", {}, false}, pointer, value, count);
+    return planFill({"cnrtMemsetD32Async", {}, false}, pointer, value, count);
   });
 }

@@ -85,14 +85,5 @@ bool activate(const ActivationRule& rule, ElementType type, bool saturates, void
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace bangcc::compute {
-
-HWY_EXPORT(activate);
-
-bool activate(const ActivationRule& rule, ElementType type, bool saturates, void* dst,
-              const void* src, std::size_t count, std::uint8_t* outside) {
-  return HWY_DYNAMIC_DISPATCH(activate)(rule, type, saturates, dst, src, count, outside);
-}
-
-}  // namespace bangcc::compute
+BANGCC_DISPATCH(activate)
 #endif

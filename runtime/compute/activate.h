@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "bangcc/families/elementwise.h"
+#include "compute/dispatch.h"
 
 namespace bangcc::compute {
 
@@ -35,7 +36,8 @@ struct ActivationRule {
 
 // Returns whether an element is not valid, and only then sets a byte of outside for each: 1 if it
 // is not. NaN counts as valid.
-bool activate(const ActivationRule& rule, ElementType type, bool saturates, void* dst,
-              const void* src, std::size_t count, std::uint8_t* outside);
+extern Dispatched<bool(const ActivationRule& rule, ElementType type, bool saturates, void* dst,
+                       const void* src, std::size_t count, std::uint8_t* outside)>
+    activate;
 
 }  // namespace bangcc::compute

@@ -85,11 +85,9 @@ void expand(void* dst, std::size_t elementSize, const std::uint8_t* mask, std::s
   withElementOfSize(elementSize, [&]<class T>(T) HWY_ATTR {
     const hn::ScalableTag<T> d;
     T* out = static_cast<T*>(dst);
-    forEachBit(
-        d, mask, count,
-        [=](std::size_t at, auto mask)
-            BANGCC_LAMBDA { hn::StoreU(hn::IfThenElseZero(mask, hn::Set(d, 1)), d, out + at); },
-        [=](std::size_t at, bool bit) { out[at] = bit ? 1 : 0; });
+    forEachBit(d, mask, count, [=](std::size_t at, auto mask) BANGCC_LAMBDA {
+      hn::StoreU(hn::IfThenElseZero(mask, hn::Set(d, 1)), d, out + at);
+    }, [=](std::size_t at, bool bit) { out[at] = bit ? 1 : 0; });
   });
 }
 
@@ -100,22 +98,19 @@ HWY_INLINE std::size_t compressAs(T* dst, const T* src, const std::uint8_t* mask
   const hn::ScalableTag<std::uint32_t> words;
   const hn::Rebind<T, decltype(words)> d;
   std::size_t kept = 0;
-  forEachBit(
-      words, mask, count,
-      [&](std::size_t at, auto mask) BANGCC_LAMBDA {
-        const auto given = hn::LoadU(d, src + at);
-        if constexpr (sizeof(T) == 4) {
-          hn::StoreU(hn::Compress(given, mask), d, dst + kept);
-        } else {
-          const auto chosen = hn::Compress(hn::PromoteTo(words, given), mask);
-          hn::StoreU(hn::TruncateTo(d, chosen), d, dst + kept);
-        }
-        kept += hn::CountTrue(words, mask);
-      },
-      [&](std::size_t at, bool bit) {
-        dst[kept] = src[at];
-        kept += bit ? 1 : 0;
-      });
+  forEachBit(words, mask, count, [&](std::size_t at, auto mask) BANGCC_LAMBDA {
+    const auto given = hn::LoadU(d, src + at);
+    if constexpr (sizeof(T) == 4) {
+      hn::StoreU(hn::Compress(given, mask), d, dst + kept);
+    } else {
+      const auto chosen = hn::Compress(hn::PromoteTo(words, given), mask);
+      hn::StoreU(hn::TruncateTo(d, chosen), d, dst + kept);
+    }
+    kept += hn::CountTrue(words, mask);
+  }, [&](std::size_t at, bool bit) {
+    dst[kept] = src[at];
+    kept += bit ? 1 : 0;
+  });
   return kept;
 }
 
@@ -130,13 +125,9 @@ void copyMaskedBytes(void* dst, const void* src, const std::uint8_t* mask, std::
   const hn::ScalableTag<std::uint8_t> d;
   auto* out = static_cast<std::uint8_t*>(dst);
   const auto* in = static_cast<const std::uint8_t*>(src);
-  forEachBit(
-      d, mask, count,
-      [=](std::size_t at, auto mask) BANGCC_LAMBDA {
-        hn::StoreU(hn::IfThenElse(mask, hn::LoadU(d, in + at), hn::LoadU(d, out + at)), d,
-                   out + at);
-      },
-      [=](std::size_t at, bool bit) { out[at] = bit ? in[at] : out[at]; });
+  forEachBit(d, mask, count, [=](std::size_t at, auto mask) BANGCC_LAMBDA {
+    hn::StoreU(hn::IfThenElse(mask, hn::LoadU(d, in + at), hn::LoadU(d, out + at)), d, out + at);
+  }, [=](std::size_t at, bool bit) { out[at] = bit ? in[at] : out[at]; });
 }
 
 }  // namespace
@@ -144,17 +135,13 @@ void copyMaskedBytes(void* dst, const void* src, const std::uint8_t* mask, std::
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
+BANGCC_DISPATCH(maskOfNonzero)
+BANGCC_DISPATCH(countSetBits)
+BANGCC_DISPATCH(expand)
+BANGCC_DISPATCH(compress)
+BANGCC_DISPATCH(copyMaskedBytes)
+
 namespace bangcc::compute {
-
-HWY_EXPORT(maskOfNonzero);
-HWY_EXPORT(countSetBits);
-HWY_EXPORT(expand);
-HWY_EXPORT(compress);
-HWY_EXPORT(copyMaskedBytes);
-
-void maskOfNonzero(std::uint8_t* mask, ElementType type, const void* src, std::size_t count) {
-  HWY_DYNAMIC_DISPATCH(maskOfNonzero)(mask, type, src, count);
-}
 
 void maskWhere(std::uint8_t* mask, ElementType type, const void* src, std::size_t count,
                const Step& comparison) {
@@ -171,23 +158,6 @@ void maskWhere(std::uint8_t* mask, ElementType type, const void* src, std::size_
     map(type, false, results, advanced(src), length, step);
     maskOfNonzero(mask + (done / 8), type, results, length);
   }
-}
-
-std::size_t countSetBits(const void* bytes, std::size_t size) {
-  return HWY_DYNAMIC_DISPATCH(countSetBits)(bytes, size);
-}
-
-void expand(void* dst, std::size_t elementSize, const std::uint8_t* mask, std::size_t count) {
-  HWY_DYNAMIC_DISPATCH(expand)(dst, elementSize, mask, count);
-}
-
-std::size_t compress(void* dst, const void* src, std::size_t elementSize, const std::uint8_t* mask,
-                     std::size_t count) {
-  return HWY_DYNAMIC_DISPATCH(compress)(dst, src, elementSize, mask, count);
-}
-
-void copyMaskedBytes(void* dst, const void* src, const std::uint8_t* mask, std::size_t count) {
-  HWY_DYNAMIC_DISPATCH(copyMaskedBytes)(dst, src, mask, count);
 }
 
 }  // namespace bangcc::compute

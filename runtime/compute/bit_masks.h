@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "bangcc/families/elementwise.h"
+#include "compute/dispatch.h"
 
 namespace bangcc::compute {
 
@@ -14,16 +15,21 @@ inline bool isSet(const std::uint8_t* mask, std::size_t index) {
 }
 
 // Minus zero is zero, and NaN is not. The rest of the last byte is cleared.
-void maskOfNonzero(std::uint8_t* mask, ElementType type, const void* src, std::size_t count);
+extern Dispatched<void(std::uint8_t* mask, ElementType type, const void* src, std::size_t count)>
+    maskOfNonzero;
 void maskWhere(std::uint8_t* mask, ElementType type, const void* src, std::size_t count,
                const Step& comparison);
-std::size_t countSetBits(const void* bytes, std::size_t size);
+extern Dispatched<std::size_t(const void* bytes, std::size_t size)> countSetBits;
 
 // Gives integers that are 0 or 1.
-void expand(void* dst, std::size_t elementSize, const std::uint8_t* mask, std::size_t count);
+extern Dispatched<void(void* dst, std::size_t elementSize, const std::uint8_t* mask,
+                       std::size_t count)>
+    expand;
 // Needs room for count elements. Returns how many it kept.
-std::size_t compress(void* dst, const void* src, std::size_t elementSize, const std::uint8_t* mask,
-                     std::size_t count);
-void copyMaskedBytes(void* dst, const void* src, const std::uint8_t* mask, std::size_t count);
+extern Dispatched<std::size_t(void* dst, const void* src, std::size_t elementSize,
+                              const std::uint8_t* mask, std::size_t count)>
+    compress;
+extern Dispatched<void(void* dst, const void* src, const std::uint8_t* mask, std::size_t count)>
+    copyMaskedBytes;
 
 }  // namespace bangcc::compute

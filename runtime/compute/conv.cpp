@@ -287,10 +287,11 @@ class Product {
       for (std::size_t step = 0; step < tapSteps_; step += floatLanes) {
         const std::byte* in = filters + (tap * tapBytes) + (step * Weights::bytesOfOne);
         std::int32_t* out = panel + (((tap * tapSteps_) + step) * width);
-        transposeSquare(
-            Sums(), [&](std::size_t i) BANGCC_LAMBDA { return Weights::read(in + offsets_[i]); },
-            [&](std::size_t i, SumVector groups)
-                BANGCC_LAMBDA { hn::Store(groups, Sums(), out + (i * width)); });
+        transposeSquare(Sums(), [&](std::size_t i) BANGCC_LAMBDA {
+          return Weights::read(in + offsets_[i]);
+        }, [&](std::size_t i, SumVector groups) BANGCC_LAMBDA {
+          hn::Store(groups, Sums(), out + (i * width));
+        });
       }
     }
   }
@@ -402,11 +403,5 @@ void convolve(const ConvTask& task) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace bangcc::compute {
-
-HWY_EXPORT(convolve);
-
-void convolve(const ConvTask& task) { HWY_DYNAMIC_DISPATCH(convolve)(task); }
-
-}  // namespace bangcc::compute
+BANGCC_DISPATCH(convolve)
 #endif

@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "bangcc/families/matrix.h"
+#include "compute/dispatch.h"
 
 namespace bangcc::compute {
 
@@ -43,6 +44,6 @@ struct ConvTask {
 
 // An integer result is the exact sum, scaled, plus the addend, rounded to nearest once.
 // Floats are summed in order, in float.
-void convolve(const ConvTask& task);
+extern Dispatched<void(const ConvTask& task)> convolve;
 
 }  // namespace bangcc::compute

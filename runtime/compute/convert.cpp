@@ -258,7 +258,7 @@ HWY_INLINE void run(Loop loop, const ConvertTask& task, void* dst, const void* s
                           : runWithEnd(loop, task, dst, src, count, source);
 }
 
-void roundDoubles(const ConvertTask& task, void* dst, const double* values, std::size_t count) {
+void convertDoubles(const ConvertTask& task, void* dst, const double* values, std::size_t count) {
   const auto loopOfMode = [&](auto to) BANGCC_LAMBDA {
     static constexpr auto all = []<std::size_t... Mode>(std::index_sequence<Mode...>) {
       return std::array<Loop, modeCount>{fromDoubles<decltype(to)::value, Rounding{Mode}>...};
@@ -270,7 +270,7 @@ void roundDoubles(const ConvertTask& task, void* dst, const double* values, std:
       task, dst, values, count, Int64);
 }
 
-void convertAny(const ConvertTask& task, void* dst, const void* src, std::size_t count);
+void convert(const ConvertTask& task, void* dst, const void* src, std::size_t count);
 
 // Most 32-bit integers in kernels are indices, which a float holds exactly.
 HWY_INLINE bool areSmall(ElementType type, const void* src, std::size_t count) {
@@ -299,7 +299,7 @@ HWY_INLINE void convertBlock(const ConvertTask& task, void* dst, const void* src
       run(loopFor(task.from, Float, task.mode), task, dst, src, count, task.from);
       return;
     }
-    convertAny({Float, task.from}, floats, src, count);
+    convert({Float, task.from}, floats, src, count);
     run(loopFor(Float, task.to, task.mode), task, dst, floats, count, Float);
     return;
   }
@@ -308,14 +308,14 @@ HWY_INLINE void convertBlock(const ConvertTask& task, void* dst, const void* src
     BANGCC_INDEPENDENT for (std::size_t i = 0; i < count; ++i) doubles[i] = scale * values[i];
   };
   if (!isWhole) {
-    convertAny({Float, task.from}, floats, src, count);
+    convert({Float, task.from}, floats, src, count);
     widen(floats);
   } else if (task.from == Int32) {
     widen(static_cast<const std::int32_t*>(src));
   } else {
     widen(static_cast<const std::uint32_t*>(src));
   }
-  roundDoubles(task, dst, doubles, count);
+  convertDoubles(task, dst, doubles, count);
 }
 
 HWY_NOINLINE void convertInBlocks(const ConvertTask& task, void* dst, const void* src,
@@ -327,7 +327,7 @@ HWY_NOINLINE void convertInBlocks(const ConvertTask& task, void* dst, const void
   }
 }
 
-void convertAny(const ConvertTask& task, void* dst, const void* src, std::size_t count) {
+void convert(const ConvertTask& task, void* dst, const void* src, std::size_t count) {
   // A half holds any byte at these positions.
   const bool fitsHalf =
       task.to == Half && bitsOf(task.from) <= 8 && task.shift >= -24 && task.shift <= 8;
@@ -365,23 +365,7 @@ std::uint32_t convertScalar(const ConvertTask& task, std::uint32_t bits) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace bangcc::compute {
-
-HWY_EXPORT(convertAny);
-HWY_EXPORT(convertScalar);
-HWY_EXPORT(roundDoubles);
-
-void convert(const ConvertTask& task, void* dst, const void* src, std::size_t count) {
-  HWY_DYNAMIC_DISPATCH(convertAny)(task, dst, src, count);
-}
-
-std::uint32_t convertScalar(const ConvertTask& task, std::uint32_t bits) {
-  return HWY_DYNAMIC_DISPATCH(convertScalar)(task, bits);
-}
-
-void convertDoubles(const ConvertTask& task, void* dst, const double* values, std::size_t count) {
-  HWY_DYNAMIC_DISPATCH(roundDoubles)(task, dst, values, count);
-}
-
-}  // namespace bangcc::compute
+BANGCC_DISPATCH(convert)
+BANGCC_DISPATCH(convertScalar)
+BANGCC_DISPATCH(convertDoubles)
 #endif

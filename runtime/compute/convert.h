@@ -5,6 +5,7 @@
 
 #include "bangcc/element_type.h"
 #include "bangcc/narrow_float.h"
+#include "compute/dispatch.h"
 
 namespace bangcc::compute {
 
@@ -19,12 +20,14 @@ struct ConvertTask {
 
 // Between any types of at most 32 bits, with one rounding. The buffers are apart, or the same with
 // elements of one size.
-void convert(const ConvertTask& task, void* dst, const void* src, std::size_t count);
+extern Dispatched<void(const ConvertTask& task, void* dst, const void* src, std::size_t count)>
+    convert;
 
 // The same for one value, without a shift or Int4.
-std::uint32_t convertScalar(const ConvertTask& task, std::uint32_t bits);
+extern Dispatched<std::uint32_t(const ConvertTask& task, std::uint32_t bits)> convertScalar;
 
 // The task's source type and shift are not used.
-void convertDoubles(const ConvertTask& task, void* dst, const double* values, std::size_t count);
+extern Dispatched<void(const ConvertTask& task, void* dst, const double* values, std::size_t count)>
+    convertDoubles;
 
 }  // namespace bangcc::compute

@@ -220,9 +220,8 @@ HWY_INLINE SumVector multiplyFilters(const std::byte* row, Runs runs, const std:
     for (std::size_t i = 0; i < together; ++i) parts[first + i] = hn::Sub(sums[i], excess[i]);
   }
   SumVector total = hn::Zero(d);
-  transposeSquare(
-      d, [&](std::size_t i) BANGCC_LAMBDA { return parts[i]; },
-      [&](std::size_t, SumVector part) BANGCC_LAMBDA { total = hn::Add(total, part); });
+  transposeSquare(d, [&](std::size_t i) BANGCC_LAMBDA { return parts[i]; },
+                  [&](std::size_t, SumVector part) BANGCC_LAMBDA { total = hn::Add(total, part); });
   return total;
 }
 

@@ -180,34 +180,9 @@ void lookUp(std::size_t elementSize, std::size_t indexSize, void* dst, const voi
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace bangcc::compute {
-
-HWY_EXPORT(rangeOf);
-HWY_EXPORT(copyPieces);
-HWY_EXPORT(repeatPieces);
-HWY_EXPORT(update);
-HWY_EXPORT(lookUp);
-
-OffsetRange rangeOf(const Offsets& offsets) { return HWY_DYNAMIC_DISPATCH(rangeOf)(offsets); }
-
-void copyPieces(bool isGather, std::byte* dst, const std::byte* src, std::size_t size,
-                std::size_t stride, const Offsets& offsets) {
-  HWY_DYNAMIC_DISPATCH(copyPieces)(isGather, dst, src, size, stride, offsets);
-}
-
-void repeatPieces(std::byte* dst, const std::byte* src, std::size_t size,
-                  const std::uint32_t* repeats, std::size_t count) {
-  HWY_DYNAMIC_DISPATCH(repeatPieces)(dst, src, size, repeats, count);
-}
-
-void update(const ScatteredUpdate& task, const Offsets& offsets) {
-  HWY_DYNAMIC_DISPATCH(update)(task, offsets);
-}
-
-void lookUp(std::size_t elementSize, std::size_t indexSize, void* dst, const void* indices,
-            std::size_t count, const void* table, std::size_t tableLength) {
-  HWY_DYNAMIC_DISPATCH(lookUp)(elementSize, indexSize, dst, indices, count, table, tableLength);
-}
-
-}  // namespace bangcc::compute
+BANGCC_DISPATCH(rangeOf)
+BANGCC_DISPATCH(copyPieces)
+BANGCC_DISPATCH(repeatPieces)
+BANGCC_DISPATCH(update)
+BANGCC_DISPATCH(lookUp)
 #endif

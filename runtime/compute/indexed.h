@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "bangcc/families/elementwise.h"
+#include "compute/dispatch.h"
 
 namespace bangcc::compute {
 
@@ -20,15 +21,17 @@ struct OffsetRange {
   std::uint32_t max;
   std::uint32_t anyBits;
 };
-OffsetRange rangeOf(const Offsets& offsets);
+extern Dispatched<OffsetRange(const Offsets& offsets)> rangeOf;
 
 // Piece i is at its offset on one side, and at i * stride on the other. The sides are apart.
-void copyPieces(bool isGather, std::byte* dst, const std::byte* src, std::size_t size,
-                std::size_t stride, const Offsets& offsets);
+extern Dispatched<void(bool isGather, std::byte* dst, const std::byte* src, std::size_t size,
+                       std::size_t stride, const Offsets& offsets)>
+    copyPieces;
 
 // Piece i is written repeats[i] times.
-void repeatPieces(std::byte* dst, const std::byte* src, std::size_t size,
-                  const std::uint32_t* repeats, std::size_t count);
+extern Dispatched<void(std::byte* dst, const std::byte* src, std::size_t size,
+                       const std::uint32_t* repeats, std::size_t count)>
+    repeatPieces;
 
 constexpr Op updateOps[] = {Op::Add,    Op::Replace,   Op::MaxSecond, Op::MinSecond, Op::MaxNan,
                             Op::MinNan, Op::MaxNumber, Op::MinNumber, Op::Increment, Op::Decrement,
@@ -43,10 +46,12 @@ struct ScatteredUpdate {
   const std::uint64_t* expected;  // if not null, only elements that equal it are updated
 };
 // In order, and never saturating.
-void update(const ScatteredUpdate& task, const Offsets& offsets);
+extern Dispatched<void(const ScatteredUpdate& task, const Offsets& offsets)> update;
 
 // An index past the table leaves its element as it was.
-void lookUp(std::size_t elementSize, std::size_t indexSize, void* dst, const void* indices,
-            std::size_t count, const void* table, std::size_t tableLength);
+extern Dispatched<void(std::size_t elementSize, std::size_t indexSize, void* dst,
+                       const void* indices, std::size_t count, const void* table,
+                       std::size_t tableLength)>
+    lookUp;
 
 }  // namespace bangcc::compute

@@ -115,10 +115,9 @@ class Partner {
                           Elements::read(vector_ + (kind_ == Step::Cycle ? 0 : cycle) + index));
     if constexpr (domainOf(Which) == Domain::Bits) {
       // A shift is cheaper if the compiler can see that every lane has the same count.
-      return lanewise(
-          d,
-          [b = hn::GetLane(scalar_)](T a, T) BANGCC_LAMBDA { return Semantics<Which>::of(a, b); },
-          values, values);
+      return lanewise(d, [b = hn::GetLane(scalar_)](T a, T) BANGCC_LAMBDA {
+        return Semantics<Which>::of(a, b);
+      }, values, values);
     } else {
       return apply<Which>(d, values, scalar_);
     }

@@ -33,8 +33,8 @@ void runSeparately(MapTask task, void* dst, const void* src, std::size_t count,
   const std::size_t size = sizeOf(task.type);
   const bool widens =
       isFloat(task.type) && size == 2 && std::ranges::none_of(steps, [](const Step& step) {
-        return domainOf(step.op) == Domain::Bits;
-      });
+    return domainOf(step.op) == Domain::Bits;
+  });
   const ElementType working = widens ? ElementType::Float : task.type;
   const auto inWorkingType = [&](const void* elements, std::size_t length, void* room) {
     if (widens) convert({working, task.type}, room, elements, length);
@@ -156,17 +156,6 @@ void scaleRows(const RowScaling& task) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace bangcc::compute {
-
-HWY_EXPORT(mapInParts);
-HWY_EXPORT(scaleRows);
-
-void scaleRows(const RowScaling& task) { HWY_DYNAMIC_DISPATCH(scaleRows)(task); }
-
-void mapInParts(MapTask task, void* dst, const void* src, std::size_t count,
-                std::span<const Step> steps) {
-  HWY_DYNAMIC_DISPATCH(mapInParts)(task, dst, src, count, steps);
-}
-
-}  // namespace bangcc::compute
+BANGCC_DISPATCH(mapInParts)
+BANGCC_DISPATCH(scaleRows)
 #endif

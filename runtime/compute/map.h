@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <span>
 
+#include "compute/dispatch.h"
 #include "compute/loops.h"
 
 namespace bangcc::compute {
@@ -27,11 +28,12 @@ struct RowScaling {
   std::size_t width;
 };
 
-void scaleRows(const RowScaling& task);
+extern Dispatched<void(const RowScaling& task)> scaleRows;
 
 // For what a loop cannot take as it is.
-void mapInParts(MapTask task, void* dst, const void* src, std::size_t count,
-                std::span<const Step> steps);
+extern Dispatched<void(MapTask task, void* dst, const void* src, std::size_t count,
+                       std::span<const Step> steps)>
+    mapInParts;
 
 BANGCC_INLINE void run(MapTask task, void* dst, const void* src, std::size_t count,
                        std::span<const Step> steps) {

@@ -134,10 +134,11 @@ void transposeAs(T* dst, const T* src, std::size_t height, std::size_t width) {
           const std::size_t row = std::min(next, height - Side);
           const T* in = src + (row * width) + column;
           T* out = dst + (column * height) + row;
-          transposeSquare(
-              d, [&](std::size_t i) BANGCC_LAMBDA { return hn::LoadU(d, in + (i * width)); },
-              [&](std::size_t i, auto values)
-                  BANGCC_LAMBDA { hn::StoreU(values, d, out + (i * height)); });
+          transposeSquare(d, [&](std::size_t i) BANGCC_LAMBDA {
+            return hn::LoadU(d, in + (i * width));
+          }, [&](std::size_t i, auto values) BANGCC_LAMBDA {
+            hn::StoreU(values, d, out + (i * height));
+          });
         }
       }
     }
@@ -201,30 +202,8 @@ void fill(std::size_t elementSize, void* dst, std::uint64_t value, std::size_t c
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace bangcc::compute {
-
-HWY_EXPORT(copy);
-HWY_EXPORT(transpose);
-HWY_EXPORT(mirror);
-HWY_EXPORT(fill);
-
-void mirror(std::size_t elementSize, void* dst, const void* src, std::size_t height,
-            std::size_t width) {
-  HWY_DYNAMIC_DISPATCH(mirror)(elementSize, dst, src, height, width);
-}
-
-void fill(std::size_t elementSize, void* dst, std::uint64_t value, std::size_t count) {
-  HWY_DYNAMIC_DISPATCH(fill)(elementSize, dst, value, count);
-}
-
-void copy(Strided dst, Strided src, std::size_t size, std::size_t count, bool streams) {
-  HWY_DYNAMIC_DISPATCH(copy)(dst, src, size, count, streams);
-}
-
-void transpose(std::size_t elementSize, void* dst, const void* src, std::size_t height,
-               std::size_t width) {
-  HWY_DYNAMIC_DISPATCH(transpose)(elementSize, dst, src, height, width);
-}
-
-}  // namespace bangcc::compute
+BANGCC_DISPATCH(copy)
+BANGCC_DISPATCH(transpose)
+BANGCC_DISPATCH(mirror)
+BANGCC_DISPATCH(fill)
 #endif

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include "compute/dispatch.h"
 
 namespace bangcc::compute {
 
@@ -12,15 +13,19 @@ struct Strided {
 };
 
 // Streaming stores bypass the cache, and need a fence before another thread reads them.
-void copy(Strided dst, Strided src, std::size_t size, std::size_t count, bool streams);
+extern Dispatched<void(Strided dst, Strided src, std::size_t size, std::size_t count, bool streams)>
+    copy;
 
-void transpose(std::size_t elementSize, void* dst, const void* src, std::size_t height,
-               std::size_t width);
+extern Dispatched<void(std::size_t elementSize, void* dst, const void* src, std::size_t height,
+                       std::size_t width)>
+    transpose;
 
 // Reverses each row.
-void mirror(std::size_t elementSize, void* dst, const void* src, std::size_t height,
-            std::size_t width);
+extern Dispatched<void(std::size_t elementSize, void* dst, const void* src, std::size_t height,
+                       std::size_t width)>
+    mirror;
 
-void fill(std::size_t elementSize, void* dst, std::uint64_t value, std::size_t count);
+extern Dispatched<void(std::size_t elementSize, void* dst, std::uint64_t value, std::size_t count)>
+    fill;
 
 }  // namespace bangcc::compute

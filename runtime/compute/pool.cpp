@@ -67,14 +67,14 @@ class Pool {
   static HWY_NOINLINE void run(const PoolTask& task) {
     const Pool pool(task);
     const std::size_t channels = pool.window_.channels;
-    forEachWindow(
-        pool.window_, pool.steps_, [&](std::size_t first, std::size_t corner) BANGCC_LAMBDA {
-          std::size_t done = 0;
-          for (; done + (chains * floatLanes) <= channels; done += chains * floatLanes)
-            pool.reduce<chains>(first + done, corner + done, floatLanes);
-          for (; done < channels; done += floatLanes)
-            pool.reduce<1>(first + done, corner + done, std::min(floatLanes, channels - done));
-        });
+    forEachWindow(pool.window_, pool.steps_,
+                  [&](std::size_t first, std::size_t corner) BANGCC_LAMBDA {
+      std::size_t done = 0;
+      for (; done + (chains * floatLanes) <= channels; done += chains * floatLanes)
+        pool.reduce<chains>(first + done, corner + done, floatLanes);
+      for (; done < channels; done += floatLanes)
+        pool.reduce<1>(first + done, corner + done, std::min(floatLanes, channels - done));
+    });
   }
 
  private:
@@ -246,14 +246,6 @@ void unpool(const UnpoolTask& task) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace bangcc::compute {
-
-HWY_EXPORT(pool);
-HWY_EXPORT(unpool);
-
-void pool(const PoolTask& task) { HWY_DYNAMIC_DISPATCH(pool)(task); }
-
-void unpool(const UnpoolTask& task) { HWY_DYNAMIC_DISPATCH(unpool)(task); }
-
-}  // namespace bangcc::compute
+BANGCC_DISPATCH(pool)
+BANGCC_DISPATCH(unpool)
 #endif

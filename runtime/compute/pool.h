@@ -3,6 +3,7 @@
 
 #include "bangcc/chips.h"
 #include "bangcc/families/tensor.h"
+#include "compute/dispatch.h"
 
 namespace bangcc::compute {
 
@@ -16,7 +17,7 @@ struct PoolTask {
   const void* src;
 };
 
-void pool(const PoolTask& task);
+extern Dispatched<void(const PoolTask& task)> pool;
 
 // The window describes the destination.
 struct UnpoolTask {
@@ -29,6 +30,6 @@ struct UnpoolTask {
   const void* src;
 };
 
-void unpool(const UnpoolTask& task);
+extern Dispatched<void(const UnpoolTask& task)> unpool;
 
 }  // namespace bangcc::compute

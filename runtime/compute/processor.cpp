@@ -24,7 +24,7 @@ Processor chooseInstructions() {
                       (limit == InstructionSet::Baseline ? HWY_AVX2 : 0));
   // Highway's AVX2 includes F16C.
   hasHalfInstructions = (hwy::SupportedTargets() & HWY_AVX2) != 0;
-  hwy::GetChosenTarget().DeInit();
+  hwy::GetChosenTarget().Update(hwy::SupportedTargets());
 
   unsigned eax = 0;
   unsigned ebx = 0;

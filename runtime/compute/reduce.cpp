@@ -125,25 +125,7 @@ void sum(ElementType type, void* result, const void* src, std::size_t count) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace bangcc::compute {
-
-HWY_EXPORT(search);
-HWY_EXPORT(sumBlocks);
-HWY_EXPORT(sum);
-
-std::uint32_t search(Reduction op, ElementType type, const Generation& generation, const void* src,
-                     std::size_t count) {
-  return HWY_DYNAMIC_DISPATCH(search)(op, type, generation, src, count);
-}
-
-void sumBlocks(ElementType type, const Generation& generation, void* dst, const void* src,
-               std::size_t blocks) {
-  HWY_DYNAMIC_DISPATCH(sumBlocks)(type, generation, dst, src, blocks);
-}
-
-void sum(ElementType type, void* result, const void* src, std::size_t count) {
-  HWY_DYNAMIC_DISPATCH(sum)(type, result, src, count);
-}
-
-}  // namespace bangcc::compute
+BANGCC_DISPATCH(search)
+BANGCC_DISPATCH(sumBlocks)
+BANGCC_DISPATCH(sum)
 #endif

@@ -7,6 +7,7 @@
 
 #include "bangcc/chips.h"
 #include "bangcc/families/tensor.h"
+#include "compute/dispatch.h"
 
 namespace bangcc::compute {
 
@@ -26,10 +27,12 @@ inline bool seeksLeast(Reduction op) {
 }
 
 // The index of the first extreme.
-std::uint32_t search(Reduction op, ElementType type, const Generation& generation, const void* src,
-                     std::size_t count);
-void sumBlocks(ElementType type, const Generation& generation, void* dst, const void* src,
-               std::size_t blocks);
-void sum(ElementType type, void* result, const void* src, std::size_t count);
+extern Dispatched<std::uint32_t(Reduction op, ElementType type, const Generation& generation,
+                                const void* src, std::size_t count)>
+    search;
+extern Dispatched<void(ElementType type, const Generation& generation, void* dst, const void* src,
+                       std::size_t blocks)>
+    sumBlocks;
+extern Dispatched<void(ElementType type, void* result, const void* src, std::size_t count)> sum;
 
 }  // namespace bangcc::compute

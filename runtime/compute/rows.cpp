@@ -74,18 +74,6 @@ void integrate(const RowTask& task, bool isOfBytes, double scale, double* sums) 
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace bangcc::compute {
-
-HWY_EXPORT(countMatches);
-HWY_EXPORT(integrate);
-
-void countMatches(const RowTask& task, double* counts) {
-  HWY_DYNAMIC_DISPATCH(countMatches)(task, counts);
-}
-
-void integrate(const RowTask& task, bool isOfBytes, double scale, double* sums) {
-  HWY_DYNAMIC_DISPATCH(integrate)(task, isOfBytes, scale, sums);
-}
-
-}  // namespace bangcc::compute
+BANGCC_DISPATCH(countMatches)
+BANGCC_DISPATCH(integrate)
 #endif

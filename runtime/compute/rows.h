@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include "compute/dispatch.h"
 
 namespace bangcc::compute {
 
@@ -15,9 +16,9 @@ struct RowTask {
 };
 
 // How many values equal the element at their place in each row.
-void countMatches(const RowTask& task, double* counts);
+extern Dispatched<void(const RowTask& task, double* counts)> countMatches;
 // Each stretch of values times the first rows, scaled, plus the last result of the stretch before.
 // Small integers are summed in float, which is exact for them.
-void integrate(const RowTask& task, bool isOfBytes, double scale, double* sums);
+extern Dispatched<void(const RowTask& task, bool isOfBytes, double scale, double* sums)> integrate;
 
 }  // namespace bangcc::compute

@@ -61,18 +61,6 @@ void drawRandom(std::minstd_rand& generator, std::uint16_t* dst, std::size_t cou
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace bangcc::compute {
-
-HWY_EXPORT(countUp);
-HWY_EXPORT(drawRandom);
-
-void countUp(ElementType type, void* dst, std::size_t count) {
-  HWY_DYNAMIC_DISPATCH(countUp)(type, dst, count);
-}
-
-void drawRandom(std::minstd_rand& generator, std::uint16_t* dst, std::size_t count) {
-  HWY_DYNAMIC_DISPATCH(drawRandom)(generator, dst, count);
-}
-
-}  // namespace bangcc::compute
+BANGCC_DISPATCH(countUp)
+BANGCC_DISPATCH(drawRandom)
 #endif

@@ -33,7 +33,6 @@ class AccessLog {
   };
 
   // Positions count up for ever.
-  std::uint64_t clearedAt() const { return clearedAt_; }
   std::uint64_t begin() const { return end() - std::min<std::uint64_t>(size_, capacity - slack); }
   std::uint64_t end() const { return clearedAt_ + size_; }
   Entry& at(std::uint64_t position) { return entries_[(position - clearedAt_) % capacity]; }

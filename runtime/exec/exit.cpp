@@ -23,14 +23,12 @@ constexpr auto longestPolling = 5s;
 
 bool isInSignalHandler() {
   bool isFound = false;
-  _Unwind_Backtrace(
-      [](_Unwind_Context* frame, void* result) {
-        int wasInterrupted = 0;
-        _Unwind_GetIPInfo(frame, &wasInterrupted);
-        *static_cast<bool*>(result) = wasInterrupted != 0;
-        return wasInterrupted != 0 ? _URC_END_OF_STACK : _URC_NO_REASON;
-      },
-      &isFound);
+  _Unwind_Backtrace([](_Unwind_Context* frame, void* result) {
+    int wasInterrupted = 0;
+    _Unwind_GetIPInfo(frame, &wasInterrupted);
+    *static_cast<bool*>(result) = wasInterrupted != 0;
+    return wasInterrupted != 0 ? _URC_END_OF_STACK : _URC_NO_REASON;
+  }, &isFound);
   return isFound;
 }
 

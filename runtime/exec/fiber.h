@@ -4,13 +4,14 @@
 #include <cstddef>
 #include <cstdint>
 
+#include <boost/core/noncopyable.hpp>
 #include "support/mapping.h"
 
 namespace bangcc {
 
 // A stack to run one function after another on. A function can be left unfinished, without
 // unwinding, which is how a fault stops a kernel; boost::context::fiber does not allow that.
-class Fiber {
+class Fiber : boost::noncopyable {
  public:
   static constexpr std::size_t stackSize = std::size_t{8} << 20;
 
@@ -18,8 +19,6 @@ class Fiber {
   static bool isUnderSanitizer();
 
   Fiber();
-  Fiber(const Fiber&) = delete;
-  Fiber& operator=(const Fiber&) = delete;
   ~Fiber();
 
   // The next resume starts entry(argument), which must end in leave.

@@ -67,7 +67,7 @@ bool onTimer(int /*signal*/, siginfo_t* info, void* context) {
   return true;
 }
 
-class SignalStack {
+class SignalStack : boost::noncopyable {
  public:
   SignalStack() {
     stack_t present{};
@@ -77,8 +77,6 @@ class SignalStack {
     const stack_t own = {memory_->begin(), 0, size};
     sigaltstack(&own, nullptr);
   }
-  SignalStack(const SignalStack&) = delete;
-  SignalStack& operator=(const SignalStack&) = delete;
   ~SignalStack() {
     const stack_t none = {nullptr, SS_DISABLE, 0};
     // It fails if a handler that runs on this stack has called exit.

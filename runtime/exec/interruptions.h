@@ -26,11 +26,9 @@ struct Crash {
 Report explain(const Crash& crash, const Kernel& kernel, const Call& lastCall);
 
 // While it lives, the cores that this thread runs are stopped once the time has come.
-class Deadline {
+class Deadline : boost::noncopyable {
  public:
   Deadline(std::chrono::steady_clock::time_point time, const Kernel& kernel);
-  Deadline(const Deadline&) = delete;
-  Deadline& operator=(const Deadline&) = delete;
   ~Deadline();
 
   static bool hasPassed();

@@ -23,6 +23,15 @@ std::string whereabouts(const Core& core) {
 
 }  // namespace
 
+std::string Grid::nameOfCore(std::size_t task, bool isMemoryCore) const {
+  if (isBlock) return fmt::format("task {}", task);
+  const std::size_t cluster = task / coresPerCluster % clustersPerJob;
+  if (!isMemoryCore)
+    return fmt::format("task {} (cluster {}, core {})", task, cluster, task % coresPerCluster);
+  return fmt::format("the memory core of cluster {}{}", cluster,
+                     groups() > groupsPerJob() ? fmt::format(" (beside task {})", task) : "");
+}
+
 Job::Job(const Grid& grid, void* const* arguments, const Submission& submission, std::size_t index)
     : grid_(grid),
       arguments_(arguments),

@@ -41,11 +41,9 @@ class KernelRun final : public Work {
   };
   // What a worker does while none of its cores can run: it looks again for a while, and then asks
   // to be told of progress. Telling nobody is cheap.
-  class Idling {
+  class Idling : boost::noncopyable {
    public:
     explicit Idling(std::atomic<unsigned>& listeners) : listeners_(listeners) {}
-    Idling(const Idling&) = delete;
-    Idling& operator=(const Idling&) = delete;
     ~Idling() { end(); }
 
     // False once the worker has listened for a whole turn, and so may sleep.

@@ -22,11 +22,8 @@ constexpr unsigned everything = 16 | syncs | otherSpaces | barriers;
 }  // namespace interest
 
 // Follows one core, task after task. A finding goes to Core::raise, which may throw.
-class Observer {
+class Observer : boost::noncopyable {
  public:
-  Observer() = default;
-  Observer(const Observer&) = delete;
-  Observer& operator=(const Observer&) = delete;
   virtual ~Observer() = default;
 
   // False if it wants to hear nothing of this task.

@@ -47,8 +47,8 @@ class HostOrder {
   bool coversCheckpoint() {
     untilCheckpoint_.erase(untilCheckpoint_.begin(),
                            std::ranges::find_if_not(untilCheckpoint_, [&](const auto& last) {
-                             return frontier_.covers({last.first, last.second});
-                           }));
+      return frontier_.covers({last.first, last.second});
+    }));
     return untilCheckpoint_.empty();
   }
 

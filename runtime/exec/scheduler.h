@@ -37,6 +37,10 @@ using QueueList = boost::intrusive::list<Queue, boost::intrusive::base_hook<Hook
 
 // Work that runs in order. After a failure, the rest is skipped.
 class Queue : public BusyHook, public LineHook {
+ public:
+  Attachments attachments;
+
+ private:
   friend class Scheduler;
 
   // Exactly one of the first three is set.

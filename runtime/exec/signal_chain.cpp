@@ -57,9 +57,9 @@ std::size_t linkFor(Chain& chain, const struct sigaction& present) {
   // The function signal puts our handler back without its flags.
   std::size_t link = std::ranges::find(links, present.sa_sigaction) - links.begin();
   if (link < linkCount) return link;
-  link = std::ranges::find(chain.hostActions, present.sa_handler,
-                           [](const struct sigaction& each) { return each.sa_handler; }) -
-         chain.hostActions.begin();
+  link = std::ranges::find(chain.hostActions, present.sa_handler, [](const struct sigaction& each) {
+    return each.sa_handler;
+  }) - chain.hostActions.begin();
   if (link >= std::min(chain.linksMade, linkCount)) link = chain.linksMade++ % linkCount;
   chain.hostActions[link] = present;
   return link;

@@ -67,11 +67,8 @@ class Worker {
 };
 
 // Something in a queue that takes time, and that several workers may share.
-class Work {
+class Work : boost::noncopyable {
  public:
-  Work() = default;
-  Work(const Work&) = delete;
-  Work& operator=(const Work&) = delete;
   virtual ~Work() = default;
 
   // How many workers it can use.

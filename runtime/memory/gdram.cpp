@@ -156,9 +156,10 @@ bool Gdram::free(const void* address, Site site) {
   return true;
 }
 
-void Gdram::freeTensor(const void* address) {
+std::size_t Gdram::freeTensor(const void* address) {
   const std::unique_lock lock(mutex_);
   Region& region = *liveAt(address);
+  const std::size_t size = region.size;
   markFreed(region);
   if (region.isAdopted) {
     regions_.erase(static_cast<const std::byte*>(address));
@@ -170,6 +171,7 @@ void Gdram::freeTensor(const void* address) {
     shrinkCache(maxCached);
   }
   shortenQuarantine(quarantineLength);
+  return size;
 }
 
 void Gdram::reset() {

@@ -25,7 +25,8 @@ class Gdram {
   void* allocateTensor(std::size_t size, std::size_t capacity, bool isOverwritten);
   // The memory stays the caller's, and has no gaps around it. False if there is no room.
   bool adoptTensor(void* begin, std::size_t size, std::size_t capacity);
-  void freeTensor(const void* address);
+  // Returns its size.
+  std::size_t freeTensor(const void* address);
   void setLabel(const void* address, std::string label);
 
   void add(Region region);

@@ -51,6 +51,11 @@ struct Operand {
   const void* base = nullptr;
   const Region* region = nullptr;  // the executor finds it, unless it is another cluster's
 
+  static BANGCC_INLINE Operand of(const char* role, Access access, Space space, const void* data,
+                                  std::size_t size, unsigned addressMultiple = 1) {
+    return {role, access, space, asBytes(data), size, 1, 0, 1, 0, addressMultiple};
+  }
+
   BANGCC_INLINE bool isPresent() const { return role != nullptr; }
   BANGCC_INLINE bool reads() const { return access != Access::Write; }
   BANGCC_INLINE bool writes() const { return access != Access::Read; }
@@ -102,13 +107,10 @@ struct Operand {
   }
 };
 
-inline Operand operandOf(Bytes bytes, const Region& region, Access access = Access::Read) {
-  return {.role = "access",
-          .access = access,
-          .space = region.space,
-          .data = bytes.begin,
-          .size = bytes.size(),
-          .region = &region};
+inline Operand operandOf(Bytes bytes, const Region& region) {
+  Operand operand = {"access", Access::Read, region.space, bytes.begin, bytes.size()};
+  operand.region = &region;
+  return operand;
 }
 
 // Some bytes that both have, if there are any.

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
@@ -112,23 +110,22 @@ void noteOutside(const Call& call, const ActivationRule& rule, std::byte* result
 
 }  // namespace
 
-void operations::activate(const Call& call, Activation activation, ElementType type, void* dstData,
+void operations::activate(const CallOf<Activation>& call, ElementType type, void* dstData,
                           const void* srcData, unsigned count) {
   invoke(call, [&](Invocation invocation) BANGCC_INLINED {
     const std::size_t bytes = invocation.vectorBytes("length", count, type);
     const ActivationRule& rule =
-        rules[static_cast<int>(activation)][type == ElementType::Half ? 1 : 0];
+        rules[static_cast<int>(call.semantics)][type == ElementType::Half ? 1 : 0];
     std::uint8_t* outside = nullptr;
     bool hasOutside = false;
     invocation.execute({},
                        {invocation.writes(dstData, bytes),
                         invocation.reads("source", srcData, bytes).elementwise()},
-                       [&](const Operand& dst, const Operand& src) BANGCC_INLINED {
-                         outside = invocation.scratch<std::uint8_t>(count);
-                         hasOutside =
-                             compute::activate(rule, type, invocation.generation().saturates,
-                                               dst.data, src.data, count, outside);
-                       });
+                       [&](auto& dst, auto& src) BANGCC_INLINED {
+      outside = invocation.scratch<std::uint8_t>(count);
+      hasOutside = compute::activate(rule, type, invocation.generation().saturates, dst.data,
+                                     src.data, count, outside);
+    });
     if (hasOutside) noteOutside(call, rule, asBytes(dstData), type, {outside, count});
   });
 }

@@ -18,24 +18,15 @@ struct AtomicOperands {
   BANGCC_INLINE AtomicOperands(Invocation invocation, const AtomicUpdate& update) {
     invocation.requireCount("length", update.count);
     const std::size_t size = update.count * sizeOf(update.type);
-    target = {.role = "target",
-              .access = Access::Write,
-              .space = Space::Gdram,
-              .data = asBytes(update.target),
-              .size = size,
-              .addressMultiple = static_cast<unsigned>(sizeOf(update.type)),
-              .isAtomic = true};
-    if (update.operand.op != Op::Replace) {
-      target.access = Access::Update;
-      target.flow = Flow::Elementwise;
-    }
+    const Access access = update.operand.op == Op::Replace ? Access::Write : Access::Update;
+    target = Operand::of("target", access, Space::Gdram, update.target, size, sizeOf(update.type));
+    target.flow = Flow::Elementwise;
+    target.isAtomic = true;
     if (update.old != nullptr)
-      old = {"buffer for the old values", Access::Write, Space::Nram, asBytes(*update.old), size};
+      old = Operand::of("buffer for the old values", Access::Write, Space::Nram, *update.old, size);
     if (update.operand.hasVector())
-      operand = {.role = "operand",
-                 .data = asBytes(update.operand.vector),
-                 .size = size,
-                 .flow = Flow::Elementwise};
+      operand = Operand::of("operand", Access::Read, Space::Nram, update.operand.vector, size)
+                    .with(Flow::Elementwise);
     // Kernels build flags and locks of atomics.
     invocation.core().fenceStreamingStores();
     invocation.core().noteRead(update.target);
@@ -76,12 +67,12 @@ void operations::atomic(const Call& call, const AtomicUpdate& update, const Atom
     invocation.execute(
         {.pipeline = Pipeline::Io, .synchronises = given.target.totalSize() <= flagSize},
         {given.target, given.old, given.operand},
-        [&](const Operand& target, const Operand& old, const Operand& operand) BANGCC_INLINED {
-          const std::lock_guard lock(lockFor(target));
-          for (std::size_t index = 0; index < target.segments(); ++index)
-            apply(invocation, update, target.bytesOf(index), old.segment(index),
-                  operand.segment(index));
-        });
+        [&](auto& target, auto& old, auto& operand) BANGCC_INLINED {
+      const std::lock_guard lock(lockFor(target));
+      for (std::size_t index = 0; index < target.segments(); ++index)
+        apply(invocation, update, target.bytesOf(index), old.segment(index),
+              operand.segment(index));
+    });
   });
 }
 
@@ -101,25 +92,25 @@ void operations::atomicScattered(const Call& call, const AtomicUpdate& update,
         {.pipeline = Pipeline::Io,
          .cost = offsets.costOf(Space::Nram, Space::Gdram, size, CostClass::ScatteredUpdate)},
         {all, offsets.vector, offsets.maskVector, given.old, given.operand.with(Flow::None)},
-        [&](const Operand& target, auto&, auto&, const Operand& old, const Operand& operand) {
-          values = operand.data;
-          if (!target.isPresent()) return;
-          const std::lock_guard lock(lockFor(target));
-          compute::update({update.operand.op, update.type, old.data, asBytes(update.target), values,
-                           update.expected},
-                          offsets);
-        });
+        [&](auto& target, auto&, auto&, auto& old, auto& operand) {
+      values = operand.data;
+      if (!target.isPresent()) return;
+      const std::lock_guard lock(lockFor(target));
+      compute::update({update.operand.op, update.type, old.data, asBytes(update.target), values,
+                       update.expected},
+                      offsets);
+    });
     for (std::size_t index = 0; !all.isPresent() && index < update.count; ++index) {
       if (!offsets.isChosen(index)) continue;
       Operand element = given.target;
       element.data += offsets.bytes[index];
       element.size = size;
       invocation.execute({.pipeline = Pipeline::Io, .cost = {CostClass::None}}, {element},
-                         [&](const Operand& target) {
-                           const std::lock_guard lock(lockFor(target));
-                           apply(invocation, update, target.hull(), given.old.data + (index * size),
-                                 values + (index * size));
-                         });
+                         [&](auto& target) {
+        const std::lock_guard lock(lockFor(target));
+        apply(invocation, update, target.hull(), given.old.data + (index * size),
+              values + (index * size));
+      });
     }
   });
 }

@@ -1,6 +1,4 @@
 // Intrinsics that move no data.
-#include <fmt/format.h>
-
 #include <bit>
 #include <cstdarg>
 #include <cstdio>
@@ -25,7 +23,8 @@ namespace {
 
 }  // namespace
 
-void operations::barrier(const Call& call, BarrierKind kind) {
+void operations::barrier(const CallOf<BarrierKind>& call) {
+  const BarrierKind kind = call.semantics;
   Core& core = Core::current(call);
   const bool takesPart =
       core.isMemoryCore() ? kind != BarrierKind::ClusterCompute && kind != BarrierKind::JobCompute
@@ -37,10 +36,10 @@ void operations::barrier(const Call& call, BarrierKind kind) {
   }
 }
 
-void operations::countedBarrier(const Call& call, CountedKind kind, unsigned id, unsigned count) {
+void operations::countedBarrier(const CallOf<CountedKind>& call, unsigned id, unsigned count) {
   invokeOnAnyCore(call, [&](Invocation invocation) { invocation.requireCount("count", count); });
   Core& core = Core::current(call);
-  if (core.signal(kind, id, count, call)) return;
+  if (core.signal(call.semantics, id, count, call)) return;
   core.fail({Check::Unsupported, call.site,
              fmt::format("bangcc follows at most {} barrier ids in one job", Job::maxCounted)});
   core.stop();
@@ -55,13 +54,13 @@ void operations::syncPipelines(const Call& call, PipelineSet producers, Pipeline
   core.tick();
 }
 
-void operations::lock(const Call& call, LockAction action, int id) {
+void operations::lock(const CallOf<LockAction>& call, int id) {
   Core& core = Core::current(call);
   if (core.isMemoryCore()) return;
   std::atomic<std::uint32_t>& locks = core.job().locks(core.cluster());
   const std::uint32_t bit = 1U << (static_cast<unsigned>(id) % 32);
   const std::byte* flag = asBytes(&locks) + std::countr_zero(bit);
-  if (action == LockAction::Release) {
+  if (call.semantics == LockAction::Release) {
     core.fenceStreamingStores();
     core.executor().notify(&Observer::release, flag);
     announceRelease(&locks);
@@ -88,7 +87,7 @@ void exitKernel(int status, Site site) {
 
 void lack(const char* reason, Site site) {
   invoke({reason, site, false},
-         [&](Invocation invocation) { invocation.reject(Check::Unsupported, reason); });
+         [&](Invocation invocation) { invocation.require(false, Check::Unsupported, "{}"); });
 }
 
 void abortKernel(Site site) {

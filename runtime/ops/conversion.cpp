@@ -7,9 +7,9 @@ namespace bangcc {
 namespace {
 
 // With null pieces it folds to much less.
-BANGCC_INLINE void convertPieces(const Call& call, Rounding mode, const ConversionForm& form,
+BANGCC_INLINE void convertPieces(const CallOf<Rounding>& call, const ConversionForm& form,
                                  void* dstData, const void* srcData, unsigned count,
-                                 const Pieces* dstPieces, const Pieces* srcPieces) {
+                                 const ConversionPieces* pieces) {
   invoke(call, [&](Invocation invocation) BANGCC_INLINED {
     const Generation& generation = invocation.generation();
     const std::size_t minBits = std::min(bitsOf(form.to), bitsOf(form.from));
@@ -24,45 +24,39 @@ BANGCC_INLINE void convertPieces(const Call& call, Rounding mode, const Conversi
 
     Operand results = invocation.writes(dstData, bytesOf(count, form.to));
     Operand values = invocation.reads("source", srcData, bytesOf(count, form.from)).elementwise();
-    if (dstPieces != nullptr) {
+    if (pieces != nullptr) {
       values.overlap = Overlap::ReadFirst;
-      invocation.shape(results, *dstPieces);
-      invocation.shape(values, *srcPieces);
+      invocation.shape(results, pieces->dst);
+      invocation.shape(values, pieces->src);
       invocation.requireMultiple("destination stride",
                                  results.lastInRow() == 0 ? 0 : results.stride, "bytes",
                                  &Generation::vectorAddressMultiple);
     }
-    invocation.execute(
-        {dstPieces == nullptr ? Pipeline::Compute : Pipeline::Move}, {results, values},
-        [&](const Operand& dst, const Operand& src) BANGCC_INLINED {
-          const compute::ConvertTask task = {form.to,
-                                             form.from,
-                                             mode,
-                                             form.fromPosition - form.toPosition,
-                                             generation.saturates,
-                                             generation.convertsNanToZero};
-          for (std::size_t segment = 0; segment < dst.segments(); ++segment) {
-            std::byte* out = dst.segment(segment);
-            compute::convert(task, out, src.segment(segment), count);
-            if (generation.convertsThroughSignedByte && form.to == ElementType::Uint8 &&
-                !form.hasScratch)
-              compute::map(form.to, false, out, out, count, scalarStep(Op::MinFirst, 127));
-          }
-        });
+    invocation.execute({pieces == nullptr ? Pipeline::Compute : Pipeline::Move}, {results, values},
+                       [&](auto& dst, auto& src) BANGCC_INLINED {
+      const compute::ConvertTask task = {form.to,
+                                         form.from,
+                                         call.semantics,
+                                         form.fromPosition - form.toPosition,
+                                         generation.saturates,
+                                         generation.convertsNanToZero};
+      for (std::size_t segment = 0; segment < dst.segments(); ++segment) {
+        std::byte* out = dst.segment(segment);
+        compute::convert(task, out, src.segment(segment), count);
+        if (generation.convertsThroughSignedByte && form.to == ElementType::Uint8 &&
+            !form.hasScratch)
+          compute::map(form.to, false, out, out, count, scalarStep(Op::MinFirst, 127));
+      }
+    });
   });
 }
 
 }  // namespace
 
-void operations::convert(const Call& call, Rounding mode, const ConversionForm& form, void* dst,
-                         const void* src, unsigned count) {
-  convertPieces(call, mode, form, dst, src, count, nullptr, nullptr);
-}
-
-void operations::convert(const Call& call, Rounding mode, const ConversionForm& form, void* dst,
-                         const void* src, unsigned count, const Pieces& dstPieces,
-                         const Pieces& srcPieces) {
-  convertPieces(call, mode, form, dst, src, count, &dstPieces, &srcPieces);
+void operations::convert(const CallOf<Rounding>& call, const ConversionForm& form, void* dst,
+                         const void* src, unsigned count, const ConversionPieces* pieces) {
+  pieces == nullptr ? convertPieces(call, form, dst, src, count, nullptr)
+                    : convertPieces(call, form, dst, src, count, pieces);
 }
 
 std::uint64_t operations::convertScalar(ElementType to, ElementType from, Rounding mode,

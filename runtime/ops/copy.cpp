@@ -1,6 +1,4 @@
 // Copies. An asynchronous one is done at once, which is one legal order.
-#include <fmt/format.h>
-
 #include <cstring>
 
 #include "compute/move.h"
@@ -12,6 +10,8 @@ namespace {
 
 // A larger destination would push the cores' own memory out of the processor's caches.
 constexpr std::size_t streamingThreshold = std::size_t{8} << 20;
+
+constexpr const char* unequalPieces = "{} has {} pieces in its destination, but {} in its source";
 
 std::string explainSegmentCount(const Operand& operand) {
   return fmt::format("the last argument counts repeats after the first: {} copies {} segments",
@@ -44,11 +44,8 @@ BANGCC_INLINE void describePieces(Invocation invocation, const CopyShape& shape,
                                   Operand& src) {
   invocation.shape(dst, shape.dst);
   invocation.shape(src, shape.src);
-  if (dst.segments() != src.segments()) {
-    invocation.reject(Check::BadSize,
-                      fmt::format("{} has {} pieces in its destination, but {} in its source",
-                                  invocation.name(), dst.segments(), src.segments()));
-  }
+  invocation.require(dst.segments() == src.segments(), Check::BadSize, unequalPieces,
+                     dst.segments(), src.segments());
   if (dst.space == Space::Wram || (src.space == Space::Wram && shape.dimensions == 2)) {
     invocation.requireMultiple("destination stride", dst.count == 1 ? 0 : std::abs(dst.stride),
                                "bytes", wramAddressMultiple);
@@ -62,22 +59,18 @@ Region counterpartOf(Invocation invocation, Direction direction, unsigned cluste
                      const Region& own) {
   Core& core = invocation.core();
   const Grid& grid = core.grid();
-  if (!invocation.generation().copiesBetweenClusters || direction.from != Space::Sram ||
-      direction.to != Space::Sram) {
-    invocation.reject(Check::Unsupported,
-                      "a destination cluster needs SRAM2SRAM, on a chip before 5xx");
-  }
-  if (cluster >= grid.clustersPerJob) {
-    invocation.reject(Check::BadSize,
-                      fmt::format("the destination cluster of {} is {}, but the launch has {}",
-                                  invocation.name(), cluster, grid.clustersPerJob));
-  }
+  invocation.require(invocation.generation().copiesBetweenClusters &&
+                         direction.from == Space::Sram && direction.to == Space::Sram,
+                     Check::Unsupported,
+                     "a destination cluster needs SRAM2SRAM, on a chip before 5xx");
+  invocation.require(cluster < grid.clustersPerJob, Check::BadSize,
+                     "the destination cluster of {} is {}, but the launch has {}", cluster,
+                     grid.clustersPerJob);
   const std::optional<Region> other =
       core.job().sram(cluster).place(*own.variable, *grid.kernel.source.module);
-  if (!other)
-    invocation.reject(Check::Capacity,
-                      fmt::format("there is no room for '{}' in cluster {}", own.name, cluster));
-  return *other;
+  invocation.require(other.has_value(), Check::Capacity,
+                     "there is no room for '{1}' in cluster {2}", own.name, cluster);
+  return *other;  // NOLINT(bugprone-unchecked-optional-access): it was required
 }
 
 // The two sides can have rows of different lengths.
@@ -144,60 +137,29 @@ BANGCC_INLINE void copyInDirection(const Call& call, void* dstData, const void* 
       to.region = &remote.emplace(counterpartOf(invocation, direction, *shape->dstCluster, own));
       to.data = remote->begin + own.offsetOf(to.data);
     }
-    invocation.execute(command, {to, from},
-                       [&](const Operand& dst, const Operand& src)
-                           BANGCC_INLINED { moveBytes(invocation, dst, src); });
+    invocation.execute(command, {to, from}, [&](auto& dst, auto& src) BANGCC_INLINED {
+      moveBytes(invocation, dst, src);
+    });
   });
 }
 
-// Walks the pieces of one side of a tiling, from the innermost of its three levels out.
-class TileCursor {
- public:
-  explicit TileCursor(std::span<const unsigned, 6> levels) : levels_(levels) {}
-
-  std::size_t pieces() const { return std::size_t{levels_[0]} * levels_[2] * levels_[4]; }
-  std::size_t lastOffset() const {
-    return offsetOf(levels_[0] - 1, levels_[2] - 1, levels_[4] - 1);
+// One side of a tiling: a count and a stride in 64 bytes for each level, from the outermost in.
+struct Tiles {
+  std::size_t count() const { return std::size_t{levels[0]} * levels[2] * levels[4]; }
+  std::size_t offsetOf(std::size_t piece) const {
+    const std::size_t run = piece / levels[4];
+    return 64 * ((run / levels[2] * levels[1]) + (run % levels[2] * levels[3]) +
+                 (piece % levels[4] * levels[5]));
   }
-  compute::Strided in(std::byte* data) const {
-    return {data + offsetOf(outer_, middle_, inner_),
-            static_cast<std::ptrdiff_t>(offsetOf(0, 0, 1))};
-  }
-  std::size_t leftInRun() const { return levels_[4] - inner_; }
-  void advance(std::size_t count) {
-    inner_ += count;
-    if (inner_ < levels_[4]) return;
-    inner_ = 0;
-    if (++middle_ < levels_[2]) return;
-    middle_ = 0;
-    ++outer_;
+  std::size_t leftInRun(std::size_t piece) const { return levels[4] - (piece % levels[4]); }
+  compute::Strided at(std::byte* data, std::size_t piece) const {
+    return {data + offsetOf(piece), std::ptrdiff_t{64} * levels[5]};
   }
 
- private:
-  std::size_t offsetOf(std::size_t outer, std::size_t middle, std::size_t inner) const {
-    return 64 * ((outer * levels_[1]) + (middle * levels_[3]) + (inner * levels_[5]));
-  }
-
-  std::span<const unsigned, 6> levels_;
-  std::size_t outer_ = 0;
-  std::size_t middle_ = 0;
-  std::size_t inner_ = 0;
+  const unsigned* levels;
 };
 
 }  // namespace
-
-void Direction::reject(Invocation invocation, int number) {
-  invocation.reject(Check::WrongSpace,
-                    fmt::format("the direction of {} is {}, which names no pair of spaces",
-                                invocation.name(), number));
-}
-
-void rejectInBlock(Invocation invocation, const char* what) {
-  invocation.reject(Check::BadLaunch,
-                    fmt::format("{} is done by the memory core, which a BLOCK launch lacks; "
-                                "launch as UNION1 or wider",
-                                what));
-}
 
 void operations::copy(const Call& call, void* dst, const void* src, unsigned size,
                       mluMemcpyDirection_t direction, const CopyShape* shape) {
@@ -216,27 +178,21 @@ void operations::copyTiles(const Call& call, void* dstData, const void* srcData,
     invocation.requireCount("unit count", units, maxLevel);
     for (std::size_t at = 0; at < std::size(levels); at += 2)
       invocation.requireCount("iteration count", levels[at], maxLevel);
-    TileCursor from{std::span{levels}.first<6>()};
-    TileCursor to{std::span{levels}.last<6>()};
-    if (from.pieces() != to.pieces()) {
-      invocation.reject(Check::BadSize,
-                        fmt::format("{} has {} pieces in its destination, but {} in its source",
-                                    call.name, to.pieces(), from.pieces()));
-    }
+    const Tiles from = {levels};
+    const Tiles to = {levels + 6};
+    invocation.require(from.count() == to.count(), Check::BadSize, unequalPieces, to.count(),
+                       from.count());
     const std::size_t size = std::size_t{128} * units;
-    invocation.execute({.cost = {.kind = CostClass::Transfer, .amount = size * to.pieces()}},
-                       {invocation.writes(dstData, to.lastOffset() + size),
-                        invocation.reads("source", srcData, from.lastOffset() + size)
+    invocation.execute({.cost = {.kind = CostClass::Transfer, .amount = size * to.count()}},
+                       {invocation.writes(dstData, to.offsetOf(to.count() - 1) + size),
+                        invocation.reads("source", srcData, from.offsetOf(from.count() - 1) + size)
                             .with(Flow::Whole, Overlap::Forbidden)},
-                       [&](const Operand& dst, const Operand& src) {
-                         for (std::size_t left = from.pieces(); left != 0;) {
-                           const std::size_t run = std::min(from.leftInRun(), to.leftInRun());
-                           compute::copy(to.in(dst.data), from.in(src.data), size, run, false);
-                           from.advance(run);
-                           to.advance(run);
-                           left -= run;
-                         }
-                       });
+                       [&](auto& dst, auto& src) {
+      for (std::size_t piece = 0, run = 0; piece < from.count(); piece += run) {
+        run = std::min(from.leftInRun(piece), to.leftInRun(piece));
+        compute::copy(to.at(dst.data, piece), from.at(src.data, piece), size, run, false);
+      }
+    });
   });
 }
 

@@ -11,14 +11,14 @@ struct Direction {
   Space to;
 
   // Rejects a number that is no direction.
-  static Direction of(Invocation invocation, mluMemcpyDirection_t number) {
+  static BANGCC_INLINE Direction of(Invocation invocation, mluMemcpyDirection_t number) {
     const Direction direction = {static_cast<Space>(number / 8), static_cast<Space>(number % 8)};
-    if (number < 0 || number > GDRAM2GDRAM || number % 8 >= std::ssize(spaceNames) ||
-        (direction.from == Space::Wram && direction.to == Space::Wram))
-      reject(invocation, number);
+    invocation.require(
+        number >= 0 && number <= GDRAM2GDRAM && number % 8 < std::ssize(spaceNames) &&
+            (direction.from != Space::Wram || direction.to != Space::Wram),
+        Check::WrongSpace, "the direction of {} is {}, which names no pair of spaces", int{number});
     return direction;
   }
-  [[noreturn]] static void reject(Invocation invocation, int number);
 
   bool isForMemoryCore() const {
     return (from == Space::Sram && (to == Space::Sram || isOffChip(to))) ||
@@ -29,29 +29,23 @@ struct Direction {
   }
 
   BANGCC_INLINE Operand destination(const void* data, std::size_t size) const {
-    return side("destination", Access::Write, to, data, size);
+    return Operand::of("destination", Access::Write, to, data, size, addressMultipleIn(to));
   }
   BANGCC_INLINE Operand source(const void* data, std::size_t size) const {
-    return side("source", Access::Read, from, data, size).with(Flow::Elementwise);
+    return Operand::of("source", Access::Read, from, data, size, addressMultipleIn(from))
+        .with(Flow::Elementwise);
   }
-
- private:
-  static BANGCC_INLINE Operand side(const char* role, Access access, Space space, const void* data,
-                                    std::size_t size) {
-    return {.role = role,
-            .access = access,
-            .space = space,
-            .data = asBytes(data),
-            .size = size,
-            .addressMultiple = space == Space::Wram ? wramAddressMultiple : 1};
+  static unsigned addressMultipleIn(Space space) {
+    return space == Space::Wram ? wramAddressMultiple : 1;
   }
 };
 
-[[noreturn]] void rejectInBlock(Invocation invocation, const char* what);
-
 // Whether the calling core carries out work that is, or is not, the memory core's.
-inline bool isCallersWork(Invocation invocation, bool isForMemoryCore, const char* what) {
-  if (isForMemoryCore && invocation.core().grid().isBlock) rejectInBlock(invocation, what);
+BANGCC_INLINE bool isCallersWork(Invocation invocation, bool isForMemoryCore, const char* what) {
+  invocation.require(
+      !isForMemoryCore || !invocation.core().grid().isBlock, Check::BadLaunch,
+      "{1} is done by the memory core, which a BLOCK launch lacks; launch as UNION1 or wider",
+      what);
   return isForMemoryCore == invocation.core().isMemoryCore();
 }
 

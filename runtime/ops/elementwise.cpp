@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <array>
 #include <cstring>
 
@@ -9,13 +7,6 @@
 namespace bangcc {
 namespace {
 
-[[noreturn]] void rejectPeriod(Invocation invocation, unsigned count, unsigned period) {
-  invocation.reject(
-      Check::Misaligned,
-      fmt::format("the length of {} is {}, but must be a multiple of the segment length, {}",
-                  invocation.name(), count, period));
-}
-
 // Absent unless the step has a vector, which has elements of the given type.
 BANGCC_INLINE Operand operandOf(Invocation invocation, ElementType type, unsigned count,
                                 const char* role, const Step& step) {
@@ -23,7 +14,9 @@ BANGCC_INLINE Operand operandOf(Invocation invocation, ElementType type, unsigne
   if (step.kind == Step::Vector || step.period == count)
     return invocation.reads(role, step.vector, count * sizeOf(type)).elementwise();
   const std::size_t bytes = invocation.vectorBytes("segment length", step.period, type);
-  if (count % step.period != 0) rejectPeriod(invocation, count, step.period);
+  invocation.require(count % step.period == 0, Check::Misaligned,
+                     "the length of {} is {}, but must be a multiple of the segment length, {}",
+                     count, step.period);
   return invocation.reads(role, step.vector, bytes).with(Flow::Cyclic);
 }
 
@@ -57,11 +50,11 @@ BANGCC_INLINE void applySteps(Invocation invocation, ElementType type, void* dst
       {invocation.writes(dstData, bytes), invocation.reads(role, srcData, bytes).elementwise(),
        operandOf(invocation, type, count, Index == 0 ? "second source" : "next source",
                  given[Index])...},
-      [&](const Operand& dst, const Operand& src, const auto&... others) BANGCC_INLINED {
-        const Step steps[] = {onOperand(given[Index], others)...};
-        compute::chain(type, invocation.generation().saturates, dst.data, src.data, count,
-                       {steps, stepCount});
-      });
+      [&](auto& dst, auto& src, auto&... others) BANGCC_INLINED {
+    const Step steps[] = {onOperand(given[Index], others)...};
+    compute::chain(type, invocation.generation().saturates, dst.data, src.data, count,
+                   {steps, stepCount});
+  });
 }
 
 // With a constant kind it folds to much less.
@@ -98,16 +91,15 @@ void operations::mapWidening(const Call& call, ElementType type, void* dstData, 
                              unsigned count, const Step& step) {
   invoke(call, [&](Invocation invocation) BANGCC_INLINED {
     const std::size_t bytes = invocation.vectorBytes("length", count, type);
-    invocation.execute(
-        {},
-        {invocation.writes(dstData, 2 * bytes),
-         invocation.reads("source", srcData, bytes).elementwise(),
-         operandOf(invocation, type, count, "second source", step)},
-        [&](const Operand& dst, const Operand& src, const Operand& factor) BANGCC_INLINED {
-          compute::multiplyWide(
-              type, dst.data, src.data, count,
-              step.op == Op::Square ? vectorStep(Op::Mul, src.data) : onOperand(step, factor));
-        });
+    invocation.execute({},
+                       {invocation.writes(dstData, 2 * bytes),
+                        invocation.reads("source", srcData, bytes).elementwise(),
+                        operandOf(invocation, type, count, "second source", step)},
+                       [&](auto& dst, auto& src, auto& factor) BANGCC_INLINED {
+      compute::multiplyWide(
+          type, dst.data, src.data, count,
+          step.op == Op::Square ? vectorStep(Op::Mul, src.data) : onOperand(step, factor));
+    });
   });
 }
 
@@ -118,11 +110,8 @@ void operations::fusion(const Call& call, ElementType type, int code, void* dst,
       {Op::Mul, Op::Add}, {Op::Mul, Op::Sub}, {Op::Add, Op::Mul}, {Op::Sub, Op::Mul},
       {Op::Add, Op::Add}, {Op::Add, Op::Sub}, {Op::Sub, Op::Sub}, {Op::Sub, Op::Add}};
   invoke(call, [&](Invocation invocation) BANGCC_INLINED {
-    if (static_cast<std::size_t>(code) >= std::size(pairs)) {
-      invocation.reject(
-          Check::Unsupported,
-          fmt::format("the code of {} is {}, which names no operation", call.name, int{code}));
-    }
+    invocation.require(static_cast<std::size_t>(code) < std::size(pairs), Check::Unsupported,
+                       "the code of {} is {}, which names no operation", code);
     const Step steps[] = {first.with(pairs[code].first), second.with(pairs[code].second)};
     applySteps(invocation, type, dst, src, count, steps, 2, std::make_index_sequence<2>());
   });
@@ -130,9 +119,7 @@ void operations::fusion(const Call& call, ElementType type, int code, void* dst,
 
 void operations::clobber(const Call& call, ElementType type, void* vector, unsigned count) {
   invoke(call, [&](Invocation invocation) {
-    Operand scratch = invocation.writes(vector, count * sizeOf(type));
-    scratch.role = "scratch vector";
-    invocation.execute({}, {scratch},
+    invocation.execute({}, {invocation.writes(vector, count * sizeOf(type), "scratch vector")},
                        [](const Operand& dst) { std::memset(dst.data, undefinedByte, dst.size); });
   });
 }
@@ -151,9 +138,9 @@ void operations::scaleRows(const Call& call, ElementType type, void* dstData,
          invocation.reads("source", srcData, bytes).elementwise(),
          addendData == nullptr ? Operand{}
                                : invocation.reads("addend", *addendData, bytes).elementwise()},
-        [&](const Operand& dst, const Operand& factors, const Operand& src, const Operand& addend) {
-          compute::scaleRows({type, dst.data, src.data, factors.data, addend.data, rows, channels});
-        });
+        [&](auto& dst, auto& factors, auto& src, auto& addend) {
+      compute::scaleRows({type, dst.data, src.data, factors.data, addend.data, rows, channels});
+    });
   });
 }
 

@@ -25,11 +25,12 @@ constexpr Space spaceOf(FillKind kind) {
 
 }  // namespace
 
-void operations::fill(const Call& call, FillKind kind, ElementType type, void* dstData,
-                      unsigned count, std::uint64_t value, const Pieces* pieces) {
+void operations::fill(const CallOf<FillKind>& call, ElementType type, void* dstData, unsigned count,
+                      std::uint64_t value, const Pieces* pieces) {
   invokeOnAnyCore(call, [&](Invocation invocation) BANGCC_INLINED {
-    if (kind == FillKind::ValueUnlessStrided)
-      kind = pieces == nullptr ? FillKind::Value : FillKind::Nram;
+    const FillKind kind = call.semantics != FillKind::ValueUnlessStrided ? call.semantics
+                          : pieces == nullptr                            ? FillKind::Value
+                                                                         : FillKind::Nram;
     if (!isCallersWork(invocation, kind == FillKind::Sram, "a fill of SRAM")) return;
     invocation.requireCount("length", count);
     Command command;
@@ -50,20 +51,21 @@ void operations::fill(const Call& call, FillKind kind, ElementType type, void* d
       command.value = {pattern, pattern + patternBytes};
     }
     if (pieces != nullptr) invocation.shape(filled, *pieces);
-    invocation.execute(command, {filled}, [&](const Operand& dst) BANGCC_INLINED {
+    invocation.execute(command, {filled}, [&](auto& dst) BANGCC_INLINED {
       for (std::size_t segment = 0; segment < dst.segments(); ++segment)
         compute::fill(sizeOf(type), dst.segment(segment), value, count);
     });
   });
 }
 
-void operations::generate(const Call& call, Series series, ElementType type, void* dstData,
+void operations::generate(const CallOf<Series>& call, ElementType type, void* dstData,
                           unsigned count) {
   invoke(call, [&](Invocation invocation) {
     const std::size_t bytes = invocation.vectorBytes("length", count, type);
-    if (series == Series::Random) invocation.requireMultiple("length", count, "elements", 64);
-    invocation.execute({}, {invocation.writes(dstData, bytes)}, [&](const Operand& dst) {
-      if (series == Series::Counting) return compute::countUp(type, dst.data, count);
+    if (call.semantics == Series::Random)
+      invocation.requireMultiple("length", count, "elements", 64);
+    invocation.execute({}, {invocation.writes(dstData, bytes)}, [&](auto& dst) {
+      if (call.semantics == Series::Counting) return compute::countUp(type, dst.data, count);
       compute::drawRandom(invocation.core().random(), reinterpret_cast<std::uint16_t*>(dst.data),
                           count);
     });
@@ -71,8 +73,8 @@ void operations::generate(const Call& call, Series series, ElementType type, voi
 }
 
 // The memory core has no NRAM, but reaches the other spaces.
-void operations::load(const Call& call, Space space, void* value, const void* address,
-                      unsigned size) {
+void operations::load(const CallOf<Space>& call, void* value, const void* address, unsigned size) {
+  const Space space = call.semantics;
   compute::withElementOfSize(size,
                              [&]<class T>(T) { std::memset(value, undefinedByte, sizeof(T)); });
   invokeOnAnyCore(call, [&](Invocation invocation) BANGCC_INLINED {
@@ -83,27 +85,28 @@ void operations::load(const Call& call, Space space, void* value, const void* ad
                         .returnsValue = true,
                         .elementSize = static_cast<std::uint8_t>(size)},
                        {Direction{space, space}.source(address, size).with(Flow::ToScalar)},
-                       [&](const Operand& src) BANGCC_INLINED {
-                         compute::withElementOfSize(
-                             size, [&]<class T>(T) { std::memcpy(value, src.data, sizeof(T)); });
-                       });
+                       [&](auto& src) BANGCC_INLINED {
+      compute::withElementOfSize(size,
+                                 [&]<class T>(T) { std::memcpy(value, src.data, sizeof(T)); });
+    });
   });
 }
 
-void operations::store(const Call& call, Space space, void* address, const void* value,
-                       unsigned size) {
+void operations::store(const CallOf<Space>& call, void* address, const void* value, unsigned size) {
+  const Space space = call.semantics;
   invokeOnAnyCore(call, [&](Invocation invocation) BANGCC_INLINED {
     if (space == Space::Nram && invocation.core().isMemoryCore()) return;
     invocation.core().fenceStreamingStores();
     invocation.execute(
         {.pipeline = pipelineOfScalarIn(space), .value = {asBytes(value), asBytes(value) + size}},
         {Direction{space, space}.destination(address, size)},
-        [&](const Operand& dst) BANGCC_INLINED { std::memcpy(dst.data, value, size); });
+        [&](auto& dst) BANGCC_INLINED { std::memcpy(dst.data, value, size); });
   });
 }
 
 // Whatever is not on chip is in DRAM, as far as the hardware can tell.
-bool operations::isIn(const Call& call, Space space, const void* address) {
+bool operations::isIn(const CallOf<Space>& call, const void* address) {
+  const Space space = call.semantics;
   const Region* region = Core::current(call).memory().find(address);
   return space == (region == nullptr || isOffChip(region->space) ? Space::Gdram : region->space);
 }

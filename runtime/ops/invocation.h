@@ -4,7 +4,9 @@
 // function that computes on them.
 #pragma once
 
-#include <span>
+#include <fmt/format.h>
+
+#include <climits>
 
 #include "bangcc/families/all.h"
 #include "exec/core.h"
@@ -21,7 +23,6 @@ class Invocation {
   Invocation(Core& core, const Call& call) : core_(core), call_(call) {}
 
   Core& core() const { return core_; }
-  const char* name() const { return call_.name; }
   const Generation& generation() const { return core_.generation(); }
   std::size_t wramLanes() const { return core_.grid().kernel.source.module->wramLanes; }
   std::size_t wramLaneStride() const {
@@ -43,42 +44,56 @@ class Invocation {
 
   // Vectors in NRAM.
   BANGCC_INLINE Operand reads(const char* role, const void* vector, std::size_t bytes) const {
-    return {.role = role,
-            .data = asBytes(vector),
-            .size = bytes,
-            .addressMultiple = generation().vectorAddressMultiple};
+    return Operand::of(role, Access::Read, Space::Nram, vector, bytes,
+                       generation().vectorAddressMultiple);
   }
-  BANGCC_INLINE Operand writes(void* vector, std::size_t bytes) const {
-    Operand dst = reads("destination", vector, bytes);
-    dst.access = Access::Write;
-    return dst;
+  BANGCC_INLINE Operand writes(void* vector, std::size_t bytes,
+                               const char* role = "destination") const {
+    return Operand::of(role, Access::Write, Space::Nram, vector, bytes,
+                       generation().vectorAddressMultiple);
   }
   // Gives the operand the pieces of a 2D or 3D call. Those of a destination must not overlap.
   BANGCC_INLINE void shape(Operand& operand, const Pieces& pieces) const {
-    const std::size_t minStride = operand.writes() ? operand.size : 0;
-    requireLevel(operand.role, minStride, pieces.stride, pieces.repeats);
-    requireLevel(operand.role, minStride, pieces.rowStride, pieces.rowRepeats);
+    requireLevel(operand, pieces.stride, pieces.repeats);
+    requireLevel(operand, pieces.rowStride, pieces.rowRepeats);
     operand.count = pieces.repeats + 1;
     operand.stride = pieces.stride;
     operand.rows = pieces.rowRepeats + 1;
     operand.rowStride = pieces.rowStride;
   }
 
-  BANGCC_INLINE void requireCount(const char* what, unsigned value, unsigned max = maxCount) const {
-    if (value - 1 >= max) rejectCount(call_, what, value, max);
+  // The message's first argument, {0}, is the intrinsic's name.
+  template <class... Arguments>
+  BANGCC_INLINE void require(bool holds, Check check, const char* message,
+                             Arguments... arguments) const {
+    if (!holds) [[unlikely]]
+      reject(call_, check, nullptr, message, arguments...);
+  }
+  BANGCC_INLINE void requireCount(const char* what, unsigned value, unsigned max = INT_MAX) const {
+    if (value - 1 < max) [[likely]]
+      return;
+    require(value > 0 && value <= INT_MAX, Check::BadSize,
+            "the {1} of {0} is {2}, but must be above zero", what, static_cast<int>(value));
+    reject(call_, Check::BadSize, nullptr, "the {1} of {0} is {2}, but must be at most {3}", what,
+           value, max);
   }
   BANGCC_INLINE void requireMultiple(const char* what, std::size_t value, const char* unit,
-                                     std::size_t powerOfTwo) const {
-    if ((value & (powerOfTwo - 1)) != 0) rejectMultiple(call_, what, value, unit, powerOfTwo);
+                                     std::size_t powerOfTwo,
+                                     unsigned Generation::* rule = nullptr) const {
+    if ((value & (powerOfTwo - 1)) == 0) [[likely]]
+      return;
+    reject(call_, Check::Misaligned, rule,
+           "the {1} of {0} comes to {2} {3}, but {4} needs a multiple of {5}", what, value, unit,
+           core_.grid().chip.name(), powerOfTwo);
   }
   // For a rule that differs between generations.
   BANGCC_INLINE void requireMultiple(const char* what, std::size_t value, const char* unit,
                                      unsigned Generation::* rule) const {
-    if ((value & (generation().*rule - 1)) != 0)
-      rejectMultiple(call_, what, value, unit, generation().*rule, rule);
+    requireMultiple(what, value, unit, generation().*rule, rule);
   }
   BANGCC_INLINE void requirePosition(int position) const {
-    if (position < -maxPosition || position > maxPosition) rejectPosition(call_, position);
+    require(position >= -127 && position <= 127, Check::BadSize,
+            "the position of {0} is {1}, but must be from -127 to 127", position);
   }
   // The bytes of a vector whose length obeys the target's rules.
   BANGCC_INLINE std::size_t vectorBytes(const char* what, unsigned count, ElementType type) const {
@@ -95,35 +110,31 @@ class Invocation {
     std::size_t count = 1;
     for (const unsigned side : sides) {
       count *= side;
-      if (bytesOf(count, type) > capacity) rejectTensor(call_, sides);
+      require(bytesOf(count, type) <= capacity, Check::BadSize,
+              "{} is given {} elements, more than a core can hold", fmt::join(sides, " x "));
     }
     return bytesOf(count, type);
   }
 
-  [[noreturn]] void reject(Check check, std::string message) const {
-    throw Report{check, call_.site, std::move(message)};
-  }
-
  private:
-  static constexpr unsigned maxCount = 0x7fffffff;
-  static constexpr unsigned maxRepeats = 65535;
-  static constexpr int maxPosition = 127;
-
-  BANGCC_INLINE void requireLevel(const char* role, std::size_t minStride, std::ptrdiff_t stride,
-                                  unsigned repeats) const {
-    if (repeats > maxRepeats ||
-        (repeats != 0 && static_cast<std::size_t>(std::abs(stride)) < minStride))
-      rejectLevel(call_, role, minStride, stride, repeats);
+  BANGCC_INLINE void requireLevel(const Operand& operand, int stride, unsigned repeats) const {
+    require(repeats <= 65535, Check::BadSize,
+            "the segment count of {} is {}, but must be from 0 to 65535",
+            static_cast<int>(repeats));
+    require(repeats == 0 || !operand.writes() ||
+                static_cast<std::size_t>(std::abs(long{stride})) >= operand.size,
+            Check::BadSize, "the {1} stride of {0} is {2}, but must be at least the size, {3}",
+            operand.role, stride, operand.size);
   }
-  [[noreturn]] static void rejectCount(const Call& call, const char* what, unsigned value,
-                                       unsigned max);
-  [[noreturn]] static void rejectMultiple(const Call& call, const char* what, std::size_t value,
-                                          const char* unit, std::size_t multiple,
-                                          unsigned Generation::* rule = nullptr);
-  [[noreturn]] static void rejectPosition(const Call& call, int position);
-  [[noreturn]] static void rejectTensor(const Call& call, std::span<const unsigned> sides);
-  [[noreturn]] static void rejectLevel(const Call& call, const char* role, std::size_t minStride,
-                                       std::ptrdiff_t stride, unsigned repeats);
+  template <class... Arguments>
+  [[noreturn, gnu::noinline]] static void reject(const Call& call, Check check,
+                                                 unsigned Generation::* rule, const char* message,
+                                                 Arguments... arguments) {
+    Report report{check, call.site,
+                  fmt::vformat(message, fmt::make_format_args(call.name, arguments...))};
+    if (rule != nullptr) nameChipWithout(rule, report);
+    throw std::move(report);
+  }
 
   Core& core_;
   const Call& call_;

@@ -15,8 +15,7 @@ BANGCC_INLINE void arrange(Invocation invocation, void* dstData, const void* src
   invocation.execute({.spread = SpreadFunction(&move)},
                      {invocation.writes(dstData, bytes),
                       invocation.reads("source", srcData, bytes).with(Flow::Custom, overlap)},
-                     [&](const Operand& dst, const Operand& src)
-                         BANGCC_INLINED { move(dst.data, src.data); });
+                     [&](auto& dst, auto& src) BANGCC_INLINED { move(dst.data, src.data); });
 }
 
 // Fills what lies before, between and after some rows, which are to be written next.
@@ -42,8 +41,9 @@ void fillAround(Bytes all, std::size_t size, std::uint64_t value, std::size_t co
 
 }  // namespace
 
-void operations::rearrange(const Call& call, Layout layout, ElementType type, void* dstData,
+void operations::rearrange(const CallOf<Layout>& call, ElementType type, void* dstData,
                            const void* srcData, unsigned height, unsigned width) {
+  const Layout layout = call.semantics;
   invoke(call, [&](Invocation invocation) {
     const std::size_t size = sizeOf(type);
     invocation.requireCount("height", height);
@@ -58,28 +58,29 @@ void operations::rearrange(const Call& call, Layout layout, ElementType type, vo
     const std::size_t bytes = invocation.tensorBytes({height, width}, type);
     // Transposing a single row or column moves no element.
     const bool movesNothing = layout == Layout::Transpose && (height == 1 || width == 1);
-    arrange(
-        invocation, dstData, srcData, bytes, movesNothing ? Overlap::ReadFirst : Overlap::Forbidden,
-        [&](std::byte* out, std::byte* in) {
-          if (layout == Layout::Transpose) {
-            compute::transpose(size, out, in, height, width);
-          } else if (layout == Layout::Mirror) {
-            compute::mirror(size, out, in, height, width);
-          } else if (layout == Layout::Rotate180) {
-            compute::mirror(size, out, in, 1, bytes / size);
-          } else if (std::byte* halfway = invocation.scratch(bytes); layout == Layout::Rotate90) {
-            compute::transpose(size, halfway, in, height, width);
-            compute::mirror(size, out, halfway, width, height);
-          } else {
-            compute::mirror(size, halfway, in, height, width);
-            compute::transpose(size, out, halfway, height, width);
-          }
-        });
+    arrange(invocation, dstData, srcData, bytes,
+            movesNothing ? Overlap::ReadFirst : Overlap::Forbidden,
+            [&](std::byte* out, std::byte* in) {
+      if (layout == Layout::Transpose) {
+        compute::transpose(size, out, in, height, width);
+      } else if (layout == Layout::Mirror) {
+        compute::mirror(size, out, in, height, width);
+      } else if (layout == Layout::Rotate180) {
+        compute::mirror(size, out, in, 1, bytes / size);
+      } else if (std::byte* halfway = invocation.scratch(bytes); layout == Layout::Rotate90) {
+        compute::transpose(size, halfway, in, height, width);
+        compute::mirror(size, out, halfway, width, height);
+      } else {
+        compute::mirror(size, halfway, in, height, width);
+        compute::transpose(size, out, halfway, height, width);
+      }
+    });
   });
 }
 
-void operations::reshape(const Call& call, Layout layout, ElementType type, void* dstData,
+void operations::reshape(const CallOf<Layout>& call, ElementType type, void* dstData,
                          const void* srcData, unsigned n, unsigned h, unsigned w, unsigned c) {
+  const Layout layout = call.semantics;
   invoke(call, [&](Invocation invocation) {
     const std::size_t size = sizeOf(type);
     for (const unsigned side : {n, h, w, c}) invocation.requireCount("dimension", side);
@@ -97,20 +98,20 @@ void operations::reshape(const Call& call, Layout layout, ElementType type, void
     const std::size_t lanes = invocation.wramLanes();
     arrange(invocation, dstData, srcData, bytes, Overlap::Forbidden,
             [&](std::byte* out, const std::byte* items) {
-              for (std::size_t item = 0; item < n; ++item) {
-                const std::byte* in = items + (item * itemBytes);
-                if (layout == Layout::Filters) {
-                  using compute::WeightLayout;
-                  const std::size_t place = (WeightLayout::laneOf(item, lanes) * (n / lanes)) +
-                                            WeightLayout::rowOf(item, lanes);
-                  std::memcpy(out + (place * itemBytes), in, itemBytes);
-                } else {
-                  const bool toNhwc = layout == Layout::ToNhwc;
-                  compute::transpose(size, out + (item * itemBytes), in, toNhwc ? c : pixels,
-                                     toNhwc ? pixels : c);
-                }
-              }
-            });
+      for (std::size_t item = 0; item < n; ++item) {
+        const std::byte* in = items + (item * itemBytes);
+        if (layout == Layout::Filters) {
+          using compute::WeightLayout;
+          const std::size_t place =
+              (WeightLayout::laneOf(item, lanes) * (n / lanes)) + WeightLayout::rowOf(item, lanes);
+          std::memcpy(out + (place * itemBytes), in, itemBytes);
+        } else {
+          const bool toNhwc = layout == Layout::ToNhwc;
+          compute::transpose(size, out + (item * itemBytes), in, toNhwc ? c : pixels,
+                             toNhwc ? pixels : c);
+        }
+      }
+    });
   });
 }
 
@@ -145,11 +146,11 @@ void operations::pad(const Call& call, ElementType type, void* dstData, const vo
     };
     invocation.execute({.spread = SpreadFunction(&copyRows)},
                        {padded, image.with(Flow::Custom, Overlap::Forbidden)},
-                       [&](const Operand& dst, const Operand& src) {
-                         fillAround(dst.hull(), sizeOf(type), padding.value, corner,
-                                    width * pixelBytes, paddedWidth * pixelBytes, height);
-                         copyRows(dst.data, src.data);
-                       });
+                       [&](auto& dst, auto& src) {
+      fillAround(dst.hull(), sizeOf(type), padding.value, corner, width * pixelBytes,
+                 paddedWidth * pixelBytes, height);
+      copyRows(dst.data, src.data);
+    });
   });
 }
 

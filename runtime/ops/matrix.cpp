@@ -21,13 +21,10 @@ struct Filters {
         invocation.tensorBytes({static_cast<unsigned>(roundUp(count, compute::filtersPerRound)),
                                 static_cast<unsigned>(paddedBytes)},
                                ElementType::Int8);
-    operand = {.role = "filter",
-               .space = Space::Wram,
-               .data = asBytes(data),
-               .size = bytes / invocation.wramLanes(),
-               .count = invocation.wramLanes(),
-               .stride = static_cast<std::ptrdiff_t>(invocation.wramLaneStride()),
-               .addressMultiple = weightAddressMultiple};
+    operand = Operand::of("filter", Access::Read, Space::Wram, data, bytes / invocation.wramLanes(),
+                          weightAddressMultiple);
+    operand.count = invocation.wramLanes();
+    operand.stride = invocation.wramLaneStride();
   }
 
   compute::WeightLayout layoutOf(const Operand& checked, std::size_t channels) const {
@@ -51,31 +48,30 @@ void withRows(Invocation invocation, ElementType dstType, ElementType srcType,
   to.addressMultiple = from.addressMultiple = rowBytes;
   const Filters filters(invocation, operands.weights, compute::filtersPerRound, rowBytes);
   invocation.execute({}, {to, from, filters.operand.with(Flow::None)},
-                     [&](const Operand& dst, const Operand& src, const Operand& weights) {
-                       const std::size_t width = rowBytes / sizeOf(srcType);
-                       const compute::WeightLayout layout = filters.layoutOf(weights, width);
-                       auto* values = invocation.scratch<float>(count);
-                       auto* rows = invocation.scratch<float>(compute::filtersPerRound * width);
-                       auto* results = invocation.scratch<double>(resultCount);
-                       compute::convert({ElementType::Float, srcType}, values, src.data, count);
-                       // The rows of a lane lie side by side.
-                       const std::size_t perLane = compute::rowCount / layout.lanes;
-                       for (std::size_t row = 0; row < compute::rowCount; row += perLane)
-                         compute::convert({ElementType::Float, srcType}, rows + (row * width),
-                                          layout.filter(row), perLane * width);
-                       use(compute::RowTask{values, count, rows, width}, results);
-                       compute::convertDoubles({dstType, ElementType::Other}, dst.data, results,
-                                               resultCount);
-                     });
+                     [&](auto& dst, auto& src, auto& weights) {
+    const std::size_t width = rowBytes / sizeOf(srcType);
+    const compute::WeightLayout layout = filters.layoutOf(weights, width);
+    auto* values = invocation.scratch<float>(count);
+    auto* rows = invocation.scratch<float>(compute::filtersPerRound * width);
+    auto* results = invocation.scratch<double>(resultCount);
+    compute::convert({ElementType::Float, srcType}, values, src.data, count);
+    // The rows of a lane lie side by side.
+    const std::size_t perLane = compute::rowCount / layout.lanes;
+    for (std::size_t row = 0; row < compute::rowCount; row += perLane)
+      compute::convert({ElementType::Float, srcType}, rows + (row * width), layout.filter(row),
+                       perLane * width);
+    use(compute::RowTask{values, count, rows, width}, results);
+    compute::convertDoubles({dstType, ElementType::Other}, dst.data, results, resultCount);
+  });
 }
 
 }  // namespace
 
-void operations::convolve(const Call& call, Precision precision, const Convolution& given,
+void operations::convolve(const CallOf<Precision>& call, const Convolution& given,
                           const MatrixOperands& operands) {
   invoke(call, [&](Invocation invocation) {
     Convolution shape = given;
-    if (precision == Precision::Tf32) shape.srcType = shape.weightType = ElementType::Tf32;
+    if (call.semantics == Precision::Tf32) shape.srcType = shape.weightType = ElementType::Tf32;
     const Window& window = shape.window;
     checkWindow(invocation, window, maxStep);
     invocation.requireCount("output channel count", shape.outputChannels);
@@ -122,10 +118,10 @@ void operations::convolve(const Call& call, Precision precision, const Convoluti
         {invocation.writes(operands.dst, dstBytes),
          invocation.reads("source", operands.src, srcBytes).with(Flow::Custom, Overlap::Forbidden),
          added, filters.operand},
-        [&](const Operand& dst, const Operand& src, const Operand& addend, const Operand& weights) {
-          compute::convolve({shape, invocation.generation().saturates, dst.data, src.data,
-                             filters.layoutOf(weights, channels), addend.data});
-        });
+        [&](auto& dst, auto& src, auto& addend, auto& weights) {
+      compute::convolve({shape, invocation.generation().saturates, dst.data, src.data,
+                         filters.layoutOf(weights, channels), addend.data});
+    });
   });
 }
 
@@ -146,8 +142,8 @@ void operations::integrate(const Call& call, ElementType dstType, ElementType sr
     invocation.requirePosition(position);
     withRows(invocation, dstType, srcType, operands, count, count,
              [&](const compute::RowTask& task, double* sums) {
-               compute::integrate(task, sizeOf(srcType) == 1, std::ldexp(1.0, position), sums);
-             });
+      compute::integrate(task, sizeOf(srcType) == 1, std::ldexp(1.0, position), sums);
+    });
   });
 }
 

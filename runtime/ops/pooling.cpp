@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <cstring>
 
 #include "compute/pool.h"
@@ -22,7 +20,7 @@ BANGCC_INLINE std::size_t checkPooling(Invocation invocation, const Window& wind
 
 }  // namespace
 
-void operations::pool(const Call& call, Reduction reduction, ElementType type, void* dstData,
+void operations::pool(const CallOf<Reduction>& call, ElementType type, void* dstData,
                       const void* srcData, const Window& window, const PoolResult& result) {
   invoke(call, [&](Invocation invocation) {
     // The manual forbids pooling in place, but the vendor's own kernels do it. No output lies
@@ -41,42 +39,38 @@ void operations::pool(const Call& call, Reduction reduction, ElementType type, v
           out[(output * bytes) + at] |= in[(input * bytes) + at];
       });
     };
-    invocation.execute(
-        {.spread = SpreadFunction(&spread)}, {to, from},
-        [&](const Operand& dst, const Operand& src) BANGCC_INLINED {
-          compute::pool({reduction, type, invocation.generation(), window,
-                         result.hasValues ? dst.data : nullptr,
-                         result.hasIndices ? dst.segment(dst.count - 1) : nullptr, src.data});
-        });
+    invocation.execute({.spread = SpreadFunction(&spread)}, {to, from},
+                       [&](auto& dst, auto& src) BANGCC_INLINED {
+      compute::pool({call.semantics, type, invocation.generation(), window,
+                     result.hasValues ? dst.data : nullptr,
+                     result.hasIndices ? dst.segment(dst.count - 1) : nullptr, src.data});
+    });
   });
 }
 
-void operations::unpool(const Call& call, Reduction reduction, ElementType type, void* dstData,
+void operations::unpool(const CallOf<Reduction>& call, ElementType type, void* dstData,
                         const void* srcData, const Window& window, const Spread& spread) {
   invoke(call, [&](Invocation invocation) {
     const std::size_t dstBytes = checkPooling(invocation, window, type);
     const std::size_t srcBytes = outputBytes(invocation, window, window.channels, type);
     const unsigned area = window.kernelHeight * window.kernelWidth;
-    if (spread.index >= area) {
-      invocation.reject(Check::BadSize,
-                        fmt::format("the index of {} is {}, but the window has {} places",
-                                    call.name, spread.index, area));
-    }
+    invocation.require(spread.index < area, Check::BadSize,
+                       "the index of {} is {}, but the window has {} places", spread.index, area);
     const auto apart = [&](const char* role, const void* data) {
       return invocation.reads(role, data, srcBytes).with(Flow::Whole, Overlap::Forbidden);
     };
     invocation.execute({},
                        {invocation.writes(dstData, dstBytes), apart("source", srcData),
                         spread.kind == Spread::AtMask ? apart("mask", spread.mask) : Operand{}},
-                       [&](const Operand& dst, const Operand& src, const Operand& mask) {
-                         compute::unpool({type,
-                                          invocation.generation().saturates,
-                                          reduction == Reduction::Mean,
-                                          window,
-                                          {spread.kind, spread.overlap, spread.index, mask.data},
-                                          dst.data,
-                                          src.data});
-                       });
+                       [&](auto& dst, auto& src, auto& mask) {
+      compute::unpool({type,
+                       invocation.generation().saturates,
+                       call.semantics == Reduction::Mean,
+                       window,
+                       {spread.kind, spread.overlap, spread.index, mask.data},
+                       dst.data,
+                       src.data});
+    });
   });
 }
 

@@ -7,8 +7,9 @@
 
 namespace bangcc {
 
-void operations::search(const Call& call, Reduction reduction, ElementType type, void* dstData,
+void operations::search(const CallOf<Reduction>& call, ElementType type, void* dstData,
                         const void* srcData, unsigned count) {
+  const Reduction reduction = call.semantics;
   invoke(call, [&](Invocation invocation) BANGCC_INLINED {
     const std::size_t bytes = invocation.vectorBytes("length", count, type);
     const std::size_t size = sizeOf(type);
@@ -22,17 +23,16 @@ void operations::search(const Call& call, Reduction reduction, ElementType type,
         {invocation.writes(
              dstData, std::max<std::size_t>(written, invocation.generation().vectorLengthMultiple)),
          invocation.reads("source", srcData, bytes).with(Flow::Custom, Overlap::InOrder)},
-        [&](const Operand& dst, const Operand& src) BANGCC_INLINED {
-          const std::uint32_t index =
-              compute::search(reduction, type, invocation.generation(), src.data, count);
-          compute::withElementOfSize(size, [&]<class T>(T) {
-            std::memmove(dst.data, src.data + (index * size), sizeof(T));
-          });
-          std::memcpy(dst.data + size, &index, 4);
-          if (!comparesMagnitudes(reduction)) return;
-          dst.data[size - 1] &= std::byte{0x7f};
-          std::memset(dst.data + size + 4, 0, 4);
-        });
+        [&](auto& dst, auto& src) BANGCC_INLINED {
+      const std::uint32_t index =
+          compute::search(reduction, type, invocation.generation(), src.data, count);
+      compute::withElementOfSize(
+          size, [&]<class T>(T) { std::memmove(dst.data, src.data + (index * size), sizeof(T)); });
+      std::memcpy(dst.data + size, &index, 4);
+      if (!comparesMagnitudes(reduction)) return;
+      dst.data[size - 1] &= std::byte{0x7f};
+      std::memset(dst.data + size + 4, 0, 4);
+    });
   });
 }
 
@@ -51,10 +51,10 @@ void operations::sumBlocks(const Call& call, ElementType type, void* dstData, co
         {.spread = SpreadFunction(&spread)},
         {invocation.writes(dstData, bytes),
          invocation.reads("source", srcData, bytes).with(Flow::Custom, Overlap::InOrder)},
-        [&](const Operand& dst, const Operand& src) BANGCC_INLINED {
-          compute::sumBlocks(type, invocation.generation(), dst.data, src.data,
-                             bytes / compute::sumBlockBytes);
-        });
+        [&](auto& dst, auto& src) BANGCC_INLINED {
+      compute::sumBlocks(type, invocation.generation(), dst.data, src.data,
+                         bytes / compute::sumBlockBytes);
+    });
   });
 }
 
@@ -65,7 +65,7 @@ void operations::sum(const Call& call, ElementType type, void* result, const voi
     invocation.execute(
         {.returnsValue = true, .elementSize = static_cast<std::uint8_t>(sizeOf(type))},
         {invocation.reads("source", srcData, bytes).with(Flow::ToScalar)},
-        [&](const Operand& src) BANGCC_INLINED { compute::sum(type, result, src.data, count); });
+        [&](auto& src) BANGCC_INLINED { compute::sum(type, result, src.data, count); });
   });
 }
 

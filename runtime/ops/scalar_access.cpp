@@ -56,14 +56,10 @@ struct NramReads {
 };
 
 BANGCC_INLINE Operand accessAt(std::byte* address, std::size_t size, unsigned bits) {
-  const bool reads = (bits & scalarReads) != 0;
-  return {.role = "access",
-          .access = (bits & scalarWrites) == 0 ? Access::Read
-                    : reads                    ? Access::Update
-                                               : Access::Write,
-          .data = address,
-          .size = size,
-          .flow = (bits & scalarMayHaveGaps) == 0 ? Flow::ToScalar : Flow::None};
+  const Access ifWritten = (bits & scalarReads) != 0 ? Access::Update : Access::Write;
+  return Operand::of("access", (bits & scalarWrites) != 0 ? ifWritten : Access::Read, Space::Nram,
+                     address, size)
+      .with((bits & scalarMayHaveGaps) == 0 ? Flow::ToScalar : Flow::None);
 }
 
 // Stores the value, if there is one. Returns the address that the program should use.
@@ -72,7 +68,7 @@ std::byte* carryOut(Core& core, const Call& call, Operand operand, bool synchron
   const Region* region = operand.region = core.memory().find(operand.data);
   operand.space = region != nullptr ? region->space : Space::Gdram;
   const bool isInside = isInPlace(operand, region) && operand.space != Space::Wram;
-  const auto store = [&](const Operand& place) {
+  const auto store = [&](auto& place) {
     if (value != nullptr) std::memcpy(place.data, value, place.size);
   };
   if (core.isMemoryCore() && core.memory().isOwn(operand.data) && operand.space != Space::Ldram) {

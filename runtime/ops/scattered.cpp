@@ -1,8 +1,6 @@
 // Copies whose pieces are placed by a vector.
 #include "ops/scattered.h"
 
-#include <fmt/format.h>
-
 #include <numeric>
 
 #include "ops/direction.h"
@@ -14,11 +12,8 @@ constexpr unsigned maxPieces = 65535;
 
 Direction computeCoreDirection(Invocation invocation, mluMemcpyDirection_t number) {
   const Direction direction = Direction::of(invocation, number);
-  if (direction.isForMemoryCore()) {
-    invocation.reject(Check::WrongSpace,
-                      fmt::format("{} cannot copy from {} to {}", invocation.name(),
-                                  nameOf(direction.from), nameOf(direction.to)));
-  }
+  invocation.require(!direction.isForMemoryCore(), Check::WrongSpace,
+                     "{} cannot copy from {} to {}", nameOf(direction.from), nameOf(direction.to));
   return direction;
 }
 
@@ -39,7 +34,7 @@ void copyEachPiece(Invocation invocation, const Direction& direction, void* dstD
     invocation.execute(
         {.pipeline = direction.pipeline(), .cost = {CostClass::None}},
         {direction.destination(asBytes(dstData) + (isGather ? regular : given), size), from},
-        [&](const Operand& dst, const Operand& src) { std::memcpy(dst.data, src.data, size); });
+        [&](auto& dst, auto& src) { std::memcpy(dst.data, src.data, size); });
     memory.scratchUsed = scratchUsed;
   }
 }
@@ -52,11 +47,9 @@ void operations::copyScattered(const Call& call, void* dstData, const void* srcD
     const Direction direction = computeCoreDirection(invocation, number);
     invocation.requireCount("size", size);
     invocation.requireCount("piece count", pieces.count, maxPieces);
-    if (pieces.count > 1 && pieces.stride < size) {
-      invocation.reject(Check::BadSize,
-                        fmt::format("the stride of {} is {}, but must be at least the size, {}",
-                                    call.name, pieces.stride, size));
-    }
+    invocation.require(pieces.count == 1 || pieces.stride >= size, Check::BadSize,
+                       "the stride of {} is {}, but must be at least the size, {}", pieces.stride,
+                       size);
     Offsets offsets(invocation, pieces.offsetType, pieces.offsets, pieces.mask, pieces.count);
     const bool isGather = pieces.kind == IndexedCopy::Gather;
     Operand to = direction.destination(dstData, size);
@@ -74,10 +67,10 @@ void operations::copyScattered(const Call& call, void* dstData, const void* srcD
     invocation.execute({.pipeline = direction.pipeline(),
                         .cost = offsets.costOf(direction.from, direction.to, size)},
                        {to, from, offsets.vector, offsets.maskVector}, [&](const auto&...) {
-                         if (isTogether)
-                           compute::copyPieces(isGather, asBytes(dstData), asBytes(srcData), size,
-                                               pieces.stride, offsets);
-                       });
+      if (isTogether)
+        compute::copyPieces(isGather, asBytes(dstData), asBytes(srcData), size, pieces.stride,
+                            offsets);
+    });
     if (!isTogether) copyEachPiece(invocation, direction, dstData, srcData, size, pieces, offsets);
   });
 }
@@ -107,9 +100,8 @@ void operations::repeatPieces(const Call& call, void* dstData, const void* srcDa
       repeat(values, invocation.peek(from).data);
       command.value = {values, values + to.size};
     }
-    invocation.execute(
-        command, {to, from, repeats.vector},
-        [&](const Operand& dst, const Operand& src, auto&) { repeat(dst.data, src.data); });
+    invocation.execute(command, {to, from, repeats.vector},
+                       [&](auto& dst, auto& src, auto&) { repeat(dst.data, src.data); });
   });
 }
 

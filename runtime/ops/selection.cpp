@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cstring>
 
@@ -70,14 +68,14 @@ BANGCC_INLINE unsigned writeChosen(Invocation invocation, const Command& command
   invocation.execute(
       command,
       {invocation.writes(dstData, fillsBlock ? std::max(written, src.size) : written), src, other},
-      [&](const Operand& dst, auto&...) BANGCC_INLINED {
-        if (pads) {
-          std::memset(dst.data, 0, headerBytes);
-          if (written != 0) std::memset(dst.data + written - blockBytes, 0, blockBytes);
-        }
-        if (headerBytes != 0) std::memcpy(dst.data, &kept, sizeof kept);
-        std::memcpy(dst.data + headerBytes, chosen, kept * size);
-      });
+      [&](auto& dst, auto&...) BANGCC_INLINED {
+    if (pads) {
+      std::memset(dst.data, 0, headerBytes);
+      if (written != 0) std::memset(dst.data + written - blockBytes, 0, blockBytes);
+    }
+    if (headerBytes != 0) std::memcpy(dst.data, &kept, sizeof kept);
+    std::memcpy(dst.data + headerBytes, chosen, kept * size);
+  });
   return kept;
 }
 
@@ -89,8 +87,9 @@ std::size_t bitCount(Invocation invocation, ElementType type, const unsigned (&s
 
 }  // namespace
 
-unsigned operations::tally(const Call& call, Tally kind, ElementType type, void* const* dstData,
+unsigned operations::tally(const CallOf<Tally>& call, ElementType type, void* const* dstData,
                            const void* srcData, unsigned count) {
+  const Tally kind = call.semantics;
   unsigned result = 0;
   invoke(call, [&](Invocation invocation) {
     invocation.requireCount("length", count);
@@ -105,24 +104,25 @@ unsigned operations::tally(const Call& call, Tally kind, ElementType type, void*
     invocation.execute(
         {.returnsValue = dstData == nullptr},
         {dstData == nullptr ? Operand{} : invocation.writes(*dstData, dstBytes), from},
-        [&](const Operand& dst, const Operand& src) BANGCC_INLINED {
-          if (kind == Tally::SetBits) {
-            result = compute::countSetBits(src.data, src.size);
-          } else {
-            const std::uint8_t* mask = maskOfElements(invocation, type, src.data, count);
-            result = counts ? compute::countSetBits(mask, 8 * ((count / 64) + 1))
-                            : findSetBit(mask, count, kind == Tally::First);
-          }
-          if (!dst.isPresent()) return;
-          if (counts) std::memset(dst.data, 0, dst.size);
-          std::memcpy(dst.data, &result, sizeof result);
-        });
+        [&](auto& dst, auto& src) BANGCC_INLINED {
+      if (kind == Tally::SetBits) {
+        result = compute::countSetBits(src.data, src.size);
+      } else {
+        const std::uint8_t* mask = maskOfElements(invocation, type, src.data, count);
+        result = counts ? compute::countSetBits(mask, 8 * ((count / 64) + 1))
+                        : findSetBit(mask, count, kind == Tally::First);
+      }
+      if (!dst.isPresent()) return;
+      if (counts) std::memset(dst.data, 0, dst.size);
+      std::memcpy(dst.data, &result, sizeof result);
+    });
   });
   return result;
 }
 
-unsigned operations::pack(const Call& call, Packing packing, ElementType type, void* dst,
+unsigned operations::pack(const CallOf<Packing>& call, ElementType type, void* dst,
                           const void* srcData, const void* maskData, unsigned count) {
+  const Packing packing = call.semantics;
   unsigned kept = 0;
   invoke(call, [&](Invocation invocation) {
     const bool isByBits = packing == Packing::ByBits || packing == Packing::CountedByBits;
@@ -147,11 +147,8 @@ void operations::packIfCompares(const Call& call, ElementType type, int mode, vo
   // In the order of CompareMode.
   static constexpr Op comparisons[] = {Op::Eq, Op::Ne, Op::Lt, Op::Le, Op::Gt, Op::Ge};
   invoke(call, [&](Invocation invocation) {
-    if (static_cast<std::size_t>(mode) >= std::size(comparisons)) {
-      invocation.reject(
-          Check::Unsupported,
-          fmt::format("the mode of {} is {}, which names no comparison", call.name, mode));
-    }
+    invocation.require(static_cast<std::size_t>(mode) < std::size(comparisons), Check::Unsupported,
+                       "the mode of {} is {}, which names no comparison", mode);
     const Operand src =
         readAhead(invocation, "source", srcData, invocation.vectorBytes("length", count, type));
     const std::byte* values = invocation.peek(src).data;
@@ -166,7 +163,7 @@ void operations::packIfCompares(const Call& call, ElementType type, int mode, vo
   });
 }
 
-void operations::compareToBits(const Call& call, Op comparison, ElementType type, void* dstData,
+void operations::compareToBits(const CallOf<Op>& call, ElementType type, void* dstData,
                                const void* aData, const void* bData, unsigned count) {
   invoke(call, [&](Invocation invocation) {
     const std::size_t bytes = invocation.vectorBytes("length", count, type);
@@ -175,12 +172,12 @@ void operations::compareToBits(const Call& call, Op comparison, ElementType type
         {},
         {invocation.writes(dstData, count / 8), readAhead(invocation, "first source", aData, bytes),
          readAhead(invocation, "second source", bData, bytes)},
-        [&](const Operand& dst, const Operand& a, const Operand& b) {
-          std::memcpy(
-              dst.data,
-              maskOfComparison(invocation, type, a.data, vectorStep(comparison, b.data), count),
-              dst.size);
-        });
+        [&](auto& dst, auto& a, auto& b) {
+      std::memcpy(
+          dst.data,
+          maskOfComparison(invocation, type, a.data, vectorStep(call.semantics, b.data), count),
+          dst.size);
+    });
   });
 }
 
@@ -196,9 +193,9 @@ void operations::moveMaskedBytes(const Call& call, void* dstData, const void* sr
         {invocation.writes(dstData, bytes),
          invocation.reads("source", srcData, bytes).with(Flow::None, Overlap::Elementwise),
          invocation.reads("mask", maskData, compute::maskBytes(bytes)).with(Flow::None)},
-        [&](const Operand& dst, const Operand& src, const Operand& mask) {
-          compute::copyMaskedBytes(dst.data, src.data, bitsIn(mask), bytes);
-        });
+        [&](auto& dst, auto& src, auto& mask) {
+      compute::copyMaskedBytes(dst.data, src.data, bitsIn(mask), bytes);
+    });
   });
 }
 
@@ -206,12 +203,11 @@ void operations::expandBits(const Call& call, ElementType type, void* dstData, c
                             const unsigned (&sides)[4]) {
   invoke(call, [&](Invocation invocation) {
     const std::size_t count = bitCount(invocation, type, sides);
-    invocation.execute({},
-                       {invocation.writes(dstData, count * sizeOf(type)),
-                        invocation.reads("source", srcData, count / 8).with(Flow::None)},
-                       [&](const Operand& dst, const Operand& src) {
-                         compute::expand(dst.data, sizeOf(type), bitsIn(src), count);
-                       });
+    invocation.execute(
+        {},
+        {invocation.writes(dstData, count * sizeOf(type)),
+         invocation.reads("source", srcData, count / 8).with(Flow::None)},
+        [&](auto& dst, auto& src) { compute::expand(dst.data, sizeOf(type), bitsIn(src), count); });
   });
 }
 
@@ -222,10 +218,9 @@ void operations::reduceToBits(const Call& call, ElementType type, void* dstData,
     invocation.execute({},
                        {invocation.writes(dstData, count / 8),
                         readAhead(invocation, "source", srcData, count * sizeOf(type))},
-                       [&](const Operand& dst, const Operand& src) {
-                         std::memcpy(dst.data, maskOfElements(invocation, type, src.data, count),
-                                     dst.size);
-                       });
+                       [&](auto& dst, auto& src) {
+      std::memcpy(dst.data, maskOfElements(invocation, type, src.data, count), dst.size);
+    });
   });
 }
 
@@ -242,10 +237,10 @@ void operations::lookUp(const Call& call, ElementType type, ElementType indexTyp
         {invocation.writes(dstData, count * sizeOf(type)),
          invocation.reads("table", tableData, tableLength * sizeOf(type)),
          invocation.reads("index vector", indexData, count * sizeOf(indexType)).elementwise()},
-        [&](const Operand& dst, const Operand& table, const Operand& indices) {
-          compute::lookUp(sizeOf(type), sizeOf(indexType), dst.data, indices.data, count,
-                          table.data, tableLength);
-        });
+        [&](auto& dst, auto& table, auto& indices) {
+      compute::lookUp(sizeOf(type), sizeOf(indexType), dst.data, indices.data, count, table.data,
+                      tableLength);
+    });
   });
 }
 

@@ -18,10 +18,9 @@ inline void checkWindow(Invocation invocation, const Window& window, unsigned ma
                           ((window.height - 1) / window.dilationHeight) + 1);
   invocation.requireCount("window width", window.kernelWidth,
                           ((window.width - 1) / window.dilationWidth) + 1);
-  if (window.outputDilationWidth != 1 || window.outputDilationHeight != 1) {
-    invocation.reject(Check::Unsupported,
-                      "bangcc does not implement an output dilation other than 1");
-  }
+  invocation.require(window.outputDilationWidth == 1 && window.outputDilationHeight == 1,
+                     Check::Unsupported,
+                     "bangcc does not implement an output dilation other than 1");
 }
 
 // Calls use(output, input) for each pixel of the result and each that its window covers.

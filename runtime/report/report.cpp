@@ -42,8 +42,8 @@ __thread ReportList* threadsList __attribute__((tls_model("initial-exec"))) = nu
 
 // The user's text must not steer the terminal.
 std::string printable(std::string text) {
-  std::ranges::replace_if(
-      text, [](unsigned char c) { return (c < ' ' && c != '\t') || c == 0x7f; }, '?');
+  std::ranges::replace_if(text, [](unsigned char c) { return (c < ' ' && c != '\t') || c == 0x7f; },
+                          '?');
   return text;
 }
 

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <boost/core/noncopyable.hpp>
 #include "bangcc/site.h"
 
 namespace bangcc {
@@ -67,11 +68,9 @@ using ReportList = std::vector<CollectedReport>;
 
 // While it lives, the list gets the reports of this thread and of the work that it submits. Null
 // stands for the process's.
-class ReportScope {
+class ReportScope : boost::noncopyable {
  public:
   explicit ReportScope(ReportList* list);
-  ReportScope(const ReportScope&) = delete;
-  ReportScope& operator=(const ReportScope&) = delete;
   ~ReportScope();
 
   static ReportList* current();

@@ -74,8 +74,8 @@ bool isSuppressed(const Report& report) {
            (matches(pattern, report.site) ||
             (report.other && matches(pattern, report.other->site)) ||
             std::ranges::any_of(report.scopes, [&](const std::string& scope) {
-              return fnmatch(pattern.c_str(), scope.c_str(), 0) == 0;
-            }));
+      return fnmatch(pattern.c_str(), scope.c_str(), 0) == 0;
+    }));
   });
 }
 

@@ -4,17 +4,15 @@
 #include <memory>
 #include <utility>
 
+#include <boost/core/noncopyable.hpp>
 #include "support/thread_sanitizer.h"
 
 namespace bangcc {
 
 // State that higher layers keep with an object, whose own class need not know its types. There is
 // at most one of each type. Any thread may ask.
-class Attachments {
+class Attachments : boost::noncopyable {
  public:
-  Attachments() = default;
-  Attachments(const Attachments&) = delete;
-  Attachments& operator=(const Attachments&) = delete;
   ~Attachments() {
     for (const Node* node = first_; node != nullptr;) delete std::exchange(node, node->next);
   }

@@ -1,19 +1,18 @@
 #pragma once
 
+#include <boost/core/noncopyable.hpp>
 #include <cfenv>
 
 namespace bangcc {
 
 // While it lives, this thread rounds to nearest even, keeps subnormals and traps on nothing. The
 // host's own mode comes back afterwards.
-class DefaultFloatMode {
+class DefaultFloatMode : boost::noncopyable {
  public:
   DefaultFloatMode() : hostTraps_(fegetexcept()) {
     fegetmode(&host_);
     fesetmode(FE_DFL_MODE);
   }
-  DefaultFloatMode(const DefaultFloatMode&) = delete;
-  DefaultFloatMode& operator=(const DefaultFloatMode&) = delete;
   ~DefaultFloatMode() {
     // The x87 unit would trap later for a flag that is still raised.
     if (hostTraps_ > 0) std::feclearexcept(hostTraps_);

@@ -6,17 +6,15 @@
 #include <mutex>
 #include <utility>
 
+#include <boost/core/noncopyable.hpp>
 #include "bangcc/site.h"
 #include "support/thread_sanitizer.h"
 
 namespace bangcc {
 
 // What fork sees of such a mutex. It must be part of an immortal.
-class TakenByFork {
+class TakenByFork : boost::noncopyable {
  public:
-  TakenByFork(const TakenByFork&) = delete;
-  TakenByFork& operator=(const TakenByFork&) = delete;
-
   virtual void take() = 0;
   virtual bool tryToTake() = 0;
   virtual void release() = 0;

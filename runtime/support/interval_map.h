@@ -74,9 +74,9 @@ class IntervalMap {
 
  private:
   std::size_t firstAfter(Key key) const {
-    return std::ranges::partition_point(entries_,
-                                        [&](const Entry& entry) { return entry.end <= key; }) -
-           entries_.begin();
+    return std::ranges::partition_point(entries_, [&](const Entry& entry) {
+      return entry.end <= key;
+    }) - entries_.begin();
   }
 
   // Returns the index of the first entry from there on.

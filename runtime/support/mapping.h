@@ -2,13 +2,14 @@
 
 #include <sys/mman.h>
 
+#include <boost/core/noncopyable.hpp>
 #include <cstddef>
 #include <new>
 
 namespace bangcc {
 
 // Address space that takes memory only where it is touched. Throws bad_alloc if there is none.
-class Mapping {
+class Mapping : boost::noncopyable {
  public:
   explicit Mapping(std::size_t size)
       : size_(size),
@@ -16,8 +17,6 @@ class Mapping {
                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)) {
     if (begin_ == MAP_FAILED) throw std::bad_alloc();
   }
-  Mapping(const Mapping&) = delete;
-  Mapping& operator=(const Mapping&) = delete;
   ~Mapping() { munmap(begin_, size_); }
 
   // Any access to these whole pages is a crash from now on.

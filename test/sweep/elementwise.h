@@ -164,11 +164,10 @@ std::optional<Case> caseOf(const MathOfTwo<T>& /*family*/) {
 #define WITH_TARGET T* __restrict target = TARGET
 
 FAMILY(Atomic) {
-  return CASE(
-      call(out, TARGET, a, n), WITH_TARGET; EACH {
-        out[i] = target[i];
-        UPDATE(i, a[i]);
-      });
+  return CASE(call(out, TARGET, a, n), WITH_TARGET; EACH {
+    out[i] = target[i];
+    UPDATE(i, a[i]);
+  });
 }
 FAMILY(AtomicReduce) { return CASE(call(TARGET, a, n), WITH_TARGET; EACH UPDATE(i, a[i])); }
 FAMILY(AtomicSwapIf) { return WITHOUT_LENGTH(call(out, TARGET, *a, *b)); }
@@ -183,21 +182,19 @@ void scatterOffsets(void* /*first*/, void* second, unsigned n) {
 #define OFFSETS reinterpret_cast<const unsigned*>(b)
 
 FAMILY(AtomicScattered) {
-  Case result = CASE(
-      call(out, TARGET, OFFSETS, a, n), WITH_TARGET; EACH {
-        out[i] = target[OFFSETS[i] / sizeof(T)];
-        UPDATE(OFFSETS[i] / sizeof(T), a[i]);
-      });
+  Case result = CASE(call(out, TARGET, OFFSETS, a, n), WITH_TARGET; EACH {
+    out[i] = target[OFFSETS[i] / sizeof(T)];
+    UPDATE(OFFSETS[i] / sizeof(T), a[i]);
+  });
   result.prepare = scatterOffsets<unsigned, sizeof(T)>;
   result.isPeerBound = true;
   return result;
 }
 FAMILY(AtomicScatteredSwapIf) {
-  Case result = CASE(
-      call(out, TARGET, OFFSETS, a, *a, n), WITH_TARGET; EACH {
-        out[i] = target[OFFSETS[i] / sizeof(T)];
-        if (bitsOfScalar(out[i]) == bitsOfScalar(*a)) target[OFFSETS[i] / sizeof(T)] = a[i];
-      });
+  Case result = CASE(call(out, TARGET, OFFSETS, a, *a, n), WITH_TARGET; EACH {
+    out[i] = target[OFFSETS[i] / sizeof(T)];
+    if (bitsOfScalar(out[i]) == bitsOfScalar(*a)) target[OFFSETS[i] / sizeof(T)] = a[i];
+  });
   result.prepare = scatterOffsets<unsigned, sizeof(T)>;
   result.isPeerBound = true;
   return result;

@@ -45,11 +45,10 @@ FAMILY(Scatter) {
   return result;
 }
 FAMILY(GatherFromGdram) {
-  Case result = BETWEEN(
-      float, float, call(out, memory.gdram, PLACES, a, 4, 4, n), EACH {
-        if ((reinterpret_cast<const std::uint8_t*>(a)[i / 8] >> (i % 8)) & 1)
-          out[i] = static_cast<const float*>(memory.gdram)[PLACE];
-      });
+  Case result = BETWEEN(float, float, call(out, memory.gdram, PLACES, a, 4, 4, n), EACH {
+    if ((reinterpret_cast<const std::uint8_t*>(a)[i / 8] >> (i % 8)) & 1)
+      out[i] = static_cast<const float*>(memory.gdram)[PLACE];
+  });
   result.prepare = scatterOffsets<T, 4>;
   result.isPeerBound = true;
   return result;
@@ -118,12 +117,12 @@ FAMILY(Rearrange) {
 }
 FAMILY(Reshape) {
   constexpr std::size_t side = 64 / sizeof(T);
-  Case result = CASE(
-      call(out, a, 1, n / side, 1, side), const std::size_t pixels = n / side;
-      for (std::size_t y = 0; y < pixels; ++y) for (std::size_t x = 0; x < side; ++x) {
-        X::semantics == Layout::ToNchw ? out[(x * pixels) + y] = a[(y * side) + x]
-                                       : out[(y * side) + x] = a[(x * pixels) + y];
-      });
+  Case result =
+      CASE(call(out, a, 1, n / side, 1, side), const std::size_t pixels = n / side;
+           for (std::size_t y = 0; y < pixels; ++y) for (std::size_t x = 0; x < side; ++x) {
+             X::semantics == Layout::ToNchw ? out[(x * pixels) + y] = a[(y * side) + x]
+                                            : out[(y * side) + x] = a[(x * pixels) + y];
+           });
   if (X::semantics == Layout::Filters) {
     // Each of 16 lanes has four of the 64 filters, in order.
     result = CASE(call(out, a, 64, 1, 1, n / 64), for (std::size_t at = 0; at < n; at += n / 64)
@@ -133,14 +132,13 @@ FAMILY(Reshape) {
   return result;
 }
 FAMILY(Pad) {
-  return CASE(
-      call(out, a, 1, n / widthFor(n), widthFor(n) - 2, 0, 1), EACH_IN_MATRIX {
-        if (x == 0) {
-          out[y * w] = out[(y * w) + w - 1] = T(0);
-          std::copy_n(a + (y * (w - 2)), w - 2, out + (y * w) + 1);
-        }
-        break;
-      });
+  return CASE(call(out, a, 1, n / widthFor(n), widthFor(n) - 2, 0, 1), EACH_IN_MATRIX {
+    if (x == 0) {
+      out[y * w] = out[(y * w) + w - 1] = T(0);
+      std::copy_n(a + (y * (w - 2)), w - 2, out + (y * w) + 1);
+    }
+    break;
+  });
 }
 
 }  // namespace sweep

@@ -96,10 +96,9 @@ FAMILY(Count) {
   return result;
 }
 FAMILY(LookUp) {
-  Case result = CASE(
-      call(out, reinterpret_cast<const BitsOf<T>*>(b), a, n, 256), EACH {
-        if (const auto index = std::bit_cast<BitsOf<T>>(b[i]); index < 256) out[i] = a[index];
-      });
+  Case result = CASE(call(out, reinterpret_cast<const BitsOf<T>*>(b), a, n, 256), EACH {
+    if (const auto index = std::bit_cast<BitsOf<T>>(b[i]); index < 256) out[i] = a[index];
+  });
   result.prepare = [](void*, void* second, unsigned n) {
     EACH static_cast<BitsOf<T>*>(second)[i] = i * 7919 % 256;
   };
@@ -288,8 +287,8 @@ void loadRows(void* /*first*/, void* second, unsigned /*n*/) {
 
 FAMILY(Histogram) {
   constexpr std::size_t width = 64 / sizeof(T);
-  Case result = BETWEEN(
-      float, T, call(out, a, FILTERS, n), for (std::size_t bin = 0; bin < 64; ++bin) {
+  Case result =
+      BETWEEN(float, T, call(out, a, FILTERS, n), for (std::size_t bin = 0; bin < 64; ++bin) {
         const T* row = filterAt<T>(bin, 64);
         unsigned matches = 0;
         for (std::size_t at = 0; at < n; at += width) {
@@ -305,13 +304,12 @@ FAMILY(Histogram) {
 }
 FAMILY(Integral) {
   constexpr std::size_t width = 64 / sizeof(T);
-  Case result = BETWEEN(
-      float, T, call(out, a, FILTERS, n), double last = 0;
-      for (std::size_t at = 0; at < n; at += width) {
-        for (std::size_t i = 0; i < width; ++i)
-          out[at + i] = last + dot(a + at, filterAt<T>(i, 64), width);
-        last += dot(a + at, filterAt<T>(width - 1, 64), width);
-      });
+  Case result = BETWEEN(float, T, call(out, a, FILTERS, n), double last = 0;
+                        for (std::size_t at = 0; at < n; at += width) {
+                          for (std::size_t i = 0; i < width; ++i)
+                            out[at + i] = last + dot(a + at, filterAt<T>(i, 64), width);
+                          last += dot(a + at, filterAt<T>(width - 1, 64), width);
+                        });
   result.prepare = loadRows<T>;
   result.isPeerBound = true;
   result.minCount = width;

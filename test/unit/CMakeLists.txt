@@ -2,7 +2,8 @@ find_package(GTest REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(runtime_test_objects OBJECT ${sources})
-target_include_directories(runtime_test_objects PRIVATE "${PROJECT_BINARY_DIR}/include")
+target_include_directories(runtime_test_objects PRIVATE
+  "${PROJECT_BINARY_DIR}/include" "${PROJECT_BINARY_DIR}/runtime/layers/support")
 target_compile_definitions(runtime_test_objects PRIVATE __BANG__ BANGCC_EMITTED)
 set_property(SOURCE harness.cpp PROPERTY COMPILE_DEFINITIONS ${bangcc_interface})
 target_compile_options(runtime_test_objects PRIVATE -O1 -fno-strict-aliasing -ffp-contract=off)
@@ -19,16 +20,20 @@ foreach(isa threads IN ZIP_LISTS instruction_sets worker_counts)
     ENVIRONMENT "BANGCC_ISA=${isa};BANGCC_THREADS=${threads};BANGCC_EXITCODE=0" TIMEOUT 300)
 endforeach()
 
+# The same tests with every observer on. The host's tests make mistakes on purpose.
+add_test(NAME runtime-observed COMMAND runtime_tests --gtest_brief=1 --gtest_filter=-Queue.*)
+set_tests_properties(runtime-observed PROPERTIES TIMEOUT 300
+  ENVIRONMENT "TEST_SANITIZED=1;BANGCC_PROFILE=observed.json;BANGCC_EXITCODE=0"
+  FAIL_REGULAR_EXPRESSION "bang-race;bang-async-hazard")
+
 # The same tests on a libcnrt that the compiler's sanitizers watch. Some lit tests use it too.
 function(add_watched_runtime name sanitizers)
   set(directory "${CMAKE_CURRENT_BINARY_DIR}/${name}")
   bangcc_add_runtime(cnrt_${name} "${directory}" HWY_SSSE3)
-  # One file for each layer reads the headers once. Highway includes a file by its name, so not there.
+  # One file for each layer reads the headers once.
   foreach(layer IN LISTS bangcc_layers)
-    set_target_properties(cnrt_${name}_${layer} PROPERTIES EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD_BATCH_SIZE 0)
-    if(NOT layer STREQUAL "compute")
-      set_target_properties(cnrt_${name}_${layer} PROPERTIES UNITY_BUILD ON)
-    endif()
+    set_target_properties(cnrt_${name}_${layer} PROPERTIES
+      EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   endforeach()
   target_compile_options(cnrt_${name}_options INTERFACE -O1 -g1 -fsanitize=${sanitizers} -fno-sanitize-recover=all)
   add_executable(runtime_tests_${name})

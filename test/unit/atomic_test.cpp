@@ -66,8 +66,8 @@ void compare(std::string_view name, int arch, ElementType type, const Update& up
   []<class T>(const auto& intrinsic, int arch, T) {                                        \
     compare(intrinsic.name(), arch, elementType<T>(),                                      \
             [&]([[maybe_unused]] void* old, void* target, void* operand, unsigned count) { \
-              intrinsic(__VA_ARGS__);                                                      \
-            });                                                                            \
+      intrinsic(__VA_ARGS__);                                                              \
+    });                                                                                    \
   }
 
 TEST(Atomic, EveryOperationAndForm) {

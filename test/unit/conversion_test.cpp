@@ -31,28 +31,28 @@ struct Case {
 template <class From, class To>
 constexpr Case caseOf(const Tested<bangcc::Conversion<From, To>>& tested) {
   return {tested.family.descriptor, false, [](const Descriptor& descriptor, const Request& x) {
-            const Tested<bangcc::Conversion<From, To>> convert = {{descriptor}};
-            auto* dst = static_cast<typename To::Storage*>(x.dst);
-            const auto* src = static_cast<const typename From::Storage*>(x.src);
-            if constexpr (From::hasPosition && To::hasPosition) {
-              convert(dst, src, x.count, x.toPosition, x.fromPosition);
-            } else if constexpr (From::hasPosition || To::hasPosition) {
-              convert(dst, src, x.count, x.toPosition + x.fromPosition);
-            } else {
-              convert(dst, src, x.count);
-            }
-          }};
+    const Tested<bangcc::Conversion<From, To>> convert = {{descriptor}};
+    auto* dst = static_cast<typename To::Storage*>(x.dst);
+    const auto* src = static_cast<const typename From::Storage*>(x.src);
+    if constexpr (From::hasPosition && To::hasPosition) {
+      convert(dst, src, x.count, x.toPosition, x.fromPosition);
+    } else if constexpr (From::hasPosition || To::hasPosition) {
+      convert(dst, src, x.count, x.toPosition + x.fromPosition);
+    } else {
+      convert(dst, src, x.count);
+    }
+  }};
 }
 
 template <class From, class To>
 constexpr Case caseOf(const Tested<bangcc::ScalarConversion<From, To>>& tested) {
   return {tested.family.descriptor, true, [](const Descriptor& descriptor, const Request& x) {
-            const bangcc::ScalarConversion<From, To> convert = {descriptor};
-            harness::noteCall(descriptor.name);
-            for (unsigned i = 0; i < x.count; ++i)
-              static_cast<typename To::Storage*>(x.dst)[i] =
-                  convert(static_cast<const typename From::Storage*>(x.src)[i]);
-          }};
+    const bangcc::ScalarConversion<From, To> convert = {descriptor};
+    harness::noteCall(descriptor.name);
+    for (unsigned i = 0; i < x.count; ++i)
+      static_cast<typename To::Storage*>(x.dst)[i] =
+          convert(static_cast<const typename From::Storage*>(x.src)[i]);
+  }};
 }
 
 constexpr Case cases[] = {

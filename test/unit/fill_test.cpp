@@ -15,7 +15,7 @@ void inSpaceOf(std::string_view name, int arch, const std::function<void(void*)>
   const auto names = [&](std::string_view space) {
     return name.find(space) != std::string_view::npos;
   };
-  const sample::DeviceArray<std::uint8_t> gdram(8192);
+  const sample::DeviceArray<std::uint8_t> gdram(std::vector<std::uint8_t>(8192));
   int runs = 0;
   const cnrtRet_t result = harness::run(arch, {4, 1, 1}, cnrtFuncTypeUnion1, [&] {
     if (names("sram") ? !__is_mpu() : coreId != 0) return;
@@ -56,13 +56,13 @@ void expectTypedFills() {
 TEST(Fill, WritesCountElementsInItsSpace) {
   forIntrinsics<bangcc::Fill, half, float, std::int8_t, LONG_TYPES>(
       []<class T>(const auto& intrinsic, int arch, T) {
-        expectFilled<T>(intrinsic.name(), arch, -77,
-                        [&](T* data, unsigned count) { intrinsic(data, count, T(-77)); });
-      });
+    expectFilled<T>(intrinsic.name(), arch, -77,
+                    [&](T* data, unsigned count) { intrinsic(data, count, T(-77)); });
+  });
   forIntrinsics<bangcc::Zero, half, float, std::int8_t, LONG_TYPES>(
       []<class T>(const auto& intrinsic, int arch, T) {
-        expectFilled<T>(intrinsic.name(), arch, 0, intrinsic);
-      });
+    expectFilled<T>(intrinsic.name(), arch, 0, intrinsic);
+  });
   expectTypedFills<half, float, short, unsigned short, int, unsigned>();
 }
 

@@ -69,9 +69,9 @@ void onCore(int arch, const std::function<void()>& body) {
   bool finished = false;
   EXPECT_EQ(run(arch, {1, 1, 1}, cnrtFuncTypeBlock,
                 [&] {
-                  body();
-                  finished = true;
-                }),
+    body();
+    finished = true;
+  }),
             cnrtSuccess);
   EXPECT_TRUE(finished);
 }

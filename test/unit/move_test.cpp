@@ -139,35 +139,35 @@ TEST(Copy, GatherAndScatterFollowOffsetsAndMask) {
   std::mt19937 random(18);
   harness::forIntrinsics<bangcc::Scatter, std::uint8_t, std::uint16_t, std::uint32_t>(
       [&]<class T>(const auto& intrinsic, int arch, T) {
-        const Bytes source = anyValues<std::uint8_t>(2048, random);
-        const sample::DeviceArray<std::uint8_t> gdram(source);
-        const bool gathers = intrinsic.name().starts_with("__gather");
-        const unsigned size = between(1, sizeof(T) == 1 ? 20 : 4, random);
-        std::vector<T> offsets(between(1, 60, random));
-        std::ranges::generate(offsets, [&] { return between(0, 255, random); });
-        const Bytes mask = anyValues<std::uint8_t>(8, random);
-        harness::onCore(arch, [&] {
-          for (int form = 0; form < (gathers ? 3 : 2); ++form) {
-            Bytes expected(2048, 7);
-            std::uint8_t* dst = nram(1, expected);
-            if (form == 0)
-              intrinsic(dst, nram(0, source), nram(2, offsets), size, NRAM2NRAM, 24,
-                        offsets.size());
-            if (form == 1)
-              intrinsic(dst, gdram.get(), nram(2, offsets), nram(3, mask), size, GDRAM2NRAM, 24,
-                        offsets.size());
-            if (form == 2)
-              __bang_gather_async(dst, gdram.get(), nram(2, offsets), nram(3, mask), size, 24,
-                                  offsets.size());
-            for (std::size_t i = 0; i < offsets.size(); ++i) {
-              if (form != 0 && ((mask[i / 8] >> (i % 8)) & 1) == 0) continue;
-              std::copy_n(&source[gathers ? offsets[i] : 24 * i], size,
-                          &expected[gathers ? 24 * i : offsets[i]]);
-            }
-            ASSERT_EQ(Bytes(dst, dst + expected.size()), expected) << intrinsic.name();
-          }
-        });
-      });
+    const Bytes source = anyValues<std::uint8_t>(2048, random);
+    const sample::DeviceArray<std::uint8_t> gdram(source);
+    const bool gathers = intrinsic.name().starts_with("__gather");
+    const unsigned size = between(1, sizeof(T) == 1 ? 20 : 4, random);
+    std::vector<T> offsets(between(1, 60, random));
+    std::ranges::generate(offsets, [&] { return between(0, 255, random); });
+    const Bytes mask = anyValues<std::uint8_t>(8, random);
+    harness::onCore(arch, [&] {
+      for (int form = 0; form < (gathers ? 3 : 2); ++form) {
+        Bytes expected(2048, 7);
+        std::uint8_t* dst = nram(1, expected);
+        if (form == 0)
+          intrinsic(dst, nram(0, source), nram(2, offsets), size, NRAM2NRAM, 24, offsets.size());
+        if (form == 1)
+          intrinsic(dst, gdram.get(), nram(2, offsets), nram(3, mask), size, GDRAM2NRAM, 24,
+                    offsets.size());
+        if (form == 2)
+          __bang_gather_async(dst, gdram.get(), nram(2, offsets), nram(3, mask), size, 24,
+                              offsets.size());
+        __sync();
+        for (std::size_t i = 0; i < offsets.size(); ++i) {
+          if (form != 0 && ((mask[i / 8] >> (i % 8)) & 1) == 0) continue;
+          std::copy_n(&source[gathers ? offsets[i] : 24 * i], size,
+                      &expected[gathers ? 24 * i : offsets[i]]);
+        }
+        ASSERT_EQ(Bytes(dst, dst + expected.size()), expected) << intrinsic.name();
+      }
+    });
+  });
 }
 
 }  // namespace

@@ -60,8 +60,8 @@ TEST(Search, GivesTheFirstExtremeAndItsIndex) {
   forIntrinsics<bangcc::Search, FLOAT_TYPES>([]<class T>(const auto& intrinsic, int arch, T) {
     compareSearch(intrinsic.name(), arch, bangcc::elementType<T>(),
                   [&](void* dst, void* src, unsigned count) {
-                    intrinsic(static_cast<T*>(dst), static_cast<T*>(src), count);
-                  });
+      intrinsic(static_cast<T*>(dst), static_cast<T*>(src), count);
+    });
   });
 }
 
@@ -189,10 +189,10 @@ TEST(Pooling, SlidesAnyWindow) {
   });
   forIntrinsics<bangcc::PoolValueAndIndex, FLOAT_TYPES>(
       []<class T>(const auto& intrinsic, int arch, T) {
-        comparePooling<T>(intrinsic.name(), arch, [&](void* dst, T* src, const Window& w) {
-          intrinsic(static_cast<T*>(dst), src, WINDOW, indexOffset, DILATIONS);
-        });
-      });
+    comparePooling<T>(intrinsic.name(), arch, [&](void* dst, T* src, const Window& w) {
+      intrinsic(static_cast<T*>(dst), src, WINDOW, indexOffset, DILATIONS);
+    });
+  });
 }
 
 TEST(Pooling, GradientsSpreadOverTheWindow) {

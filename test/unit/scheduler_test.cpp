@@ -49,19 +49,18 @@ void expectLockstep(const BarrierCase& barrier, int clusters) {
   std::array<std::atomic<int>, 32> arrivals{};
   const int party =
       (barrier.computeCores + barrier.memoryCores) * (barrier.spansJob ? clusters : 1);
-  const cnrtRet_t result = harness::run(
-      290, {4U * static_cast<unsigned>(clusters), 2, 1},
-      static_cast<cnrtFunctionType_t>(4 * clusters), [&] {
-        const bool takesPart = (__is_mpu() ? barrier.memoryCores : barrier.computeCores) != 0;
-        std::atomic<int>& count =
-            arrivals.at(static_cast<std::size_t>(barrier.spansJob ? taskIdY : taskId / 4));
-        for (int round = 1; round <= 50; ++round) {
-          count += takesPart ? 1 : 0;
-          barrier.wait();
-          const int seen = count;
-          ASSERT_TRUE(!takesPart || (seen >= round * party && seen < (round + 1) * party)) << seen;
-        }
-      });
+  const cnrtRet_t result = harness::run(290, {4U * static_cast<unsigned>(clusters), 2, 1},
+                                        static_cast<cnrtFunctionType_t>(4 * clusters), [&] {
+    const bool takesPart = (__is_mpu() ? barrier.memoryCores : barrier.computeCores) != 0;
+    std::atomic<int>& count =
+        arrivals.at(static_cast<std::size_t>(barrier.spansJob ? taskIdY : taskId / 4));
+    for (int round = 1; round <= 50; ++round) {
+      count += takesPart ? 1 : 0;
+      barrier.wait();
+      const int seen = count;
+      ASSERT_TRUE(!takesPart || (seen >= round * party && seen < (round + 1) * party)) << seen;
+    }
+  });
   EXPECT_EQ(result, cnrtSuccess);
   EXPECT_EQ(arrivals[1], 50 * party);
 }

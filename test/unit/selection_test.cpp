@@ -47,21 +47,19 @@ TEST(Selection, PacksTheChosenElements) {
     const bool isByBits = intrinsic.name().ends_with("bitindex");
     const std::size_t header = intrinsic.name().starts_with("__bang_select") ? 128 : 0;
     const unsigned unit = arch < 300 ? 512 : header != 0 || (isByBits && arch < 500) ? 64 : 1;
-    withVectors(
-        arch, elementType<T>(), unit, [&](const Bytes& input, const Bytes& mask, unsigned count) {
-          const Bytes expected = chosenBytes(input, sizeof(T), [&](std::size_t i) {
-            return isByBits ? bitAt(mask.data(), i)
-                            : elementAt(elementType<T>(), mask.data(), i) != 0;
-          });
-          auto* dst = nram<std::uint8_t>(count % 3 == 0 ? 0 : 2);
-          ASSERT_EQ(
-              intrinsic(reinterpret_cast<T*>(dst), placed<T>(0, input), placed<T>(1, mask), count),
-              expected.size() / sizeof(T));
-          ASSERT_EQ(Bytes(dst + header, dst + header + expected.size()), expected)
-              << intrinsic.name();
-          ASSERT_TRUE(header == 0 ||
-                      elementAt(ElementType::Uint32, dst, 0) * sizeof(T) == expected.size());
-        });
+    withVectors(arch, elementType<T>(), unit,
+                [&](const Bytes& input, const Bytes& mask, unsigned count) {
+      const Bytes expected = chosenBytes(input, sizeof(T), [&](std::size_t i) {
+        return isByBits ? bitAt(mask.data(), i) : elementAt(elementType<T>(), mask.data(), i) != 0;
+      });
+      auto* dst = nram<std::uint8_t>(count % 3 == 0 ? 0 : 2);
+      ASSERT_EQ(
+          intrinsic(reinterpret_cast<T*>(dst), placed<T>(0, input), placed<T>(1, mask), count),
+          expected.size() / sizeof(T));
+      ASSERT_EQ(Bytes(dst + header, dst + header + expected.size()), expected) << intrinsic.name();
+      ASSERT_TRUE(header == 0 ||
+                  elementAt(ElementType::Uint32, dst, 0) * sizeof(T) == expected.size());
+    });
   };
   forIntrinsics<Filter, FLOAT_TYPES>(compare);
   forIntrinsics<FilterByBits, FLOAT_TYPES>(compare);
@@ -92,12 +90,11 @@ TEST(Selection, ComparesToBits) {
     const Semantics semantics(intrinsic.name(), type, arch);
     withVectors(arch, type, arch < 300 ? 512 : 8,
                 [&](const Bytes& a, const Bytes& b, unsigned count) {
-                  intrinsic(nram<T>(0), placed<T>(0, a), placed<T>(1, b), count);
-                  for (unsigned i = 0; i < count; ++i)
-                    ASSERT_TRUE(semantics.gives(bitAt(nram<std::uint8_t>(0), i),
-                                                elementAt(type, a.data(), i),
-                                                elementAt(type, b.data(), i)));
-                });
+      intrinsic(nram<T>(0), placed<T>(0, a), placed<T>(1, b), count);
+      for (unsigned i = 0; i < count; ++i)
+        ASSERT_TRUE(semantics.gives(bitAt(nram<std::uint8_t>(0), i), elementAt(type, a.data(), i),
+                                    elementAt(type, b.data(), i)));
+    });
   });
 }
 
@@ -113,16 +110,16 @@ unsigned tallyPlainly(std::string_view name, ElementType type, const Bytes& inpu
 }
 
 TEST(Selection, CountsAndFinds) {
-  forIntrinsics<Count, FLOAT_TYPES, std::int8_t, std::uint32_t>([]<class T>(const auto& intrinsic,
-                                                                            int arch, T) {
+  forIntrinsics<Count, FLOAT_TYPES, std::int8_t, std::uint32_t>(
+      []<class T>(const auto& intrinsic, int arch, T) {
     withVectors(arch, elementType<T>(), arch < 300 ? 64 : 1,
                 [&](Bytes input, const Bytes& noise, unsigned count) {
-                  std::fill_n(input.begin(), std::min<std::size_t>(input.size(), noise[0]), 0);
-                  const unsigned expected = tallyPlainly(intrinsic.name(), elementType<T>(), input);
-                  ASSERT_EQ(intrinsic(placed<T>(0, input), count), expected) << intrinsic.name();
-                  intrinsic(nram<unsigned>(0), placed<T>(0, input), count);
-                  ASSERT_EQ(*nram<unsigned>(0), expected) << intrinsic.name();
-                });
+      std::fill_n(input.begin(), std::min<std::size_t>(input.size(), noise[0]), 0);
+      const unsigned expected = tallyPlainly(intrinsic.name(), elementType<T>(), input);
+      ASSERT_EQ(intrinsic(placed<T>(0, input), count), expected) << intrinsic.name();
+      intrinsic(nram<unsigned>(0), placed<T>(0, input), count);
+      ASSERT_EQ(*nram<unsigned>(0), expected) << intrinsic.name();
+    });
   });
   EXPECT_EQ(__popcnt(std::int16_t{-2}), 15);
 }
@@ -130,22 +127,22 @@ TEST(Selection, CountsAndFinds) {
 TEST(Selection, MovesMaskedBytesAndExpandsBits) {
   withVectors(592, ElementType::Uint8, 8,
               [](const Bytes& input, const Bytes& mask, unsigned count) {
-                std::uint8_t* moved = nram(2, Bytes(count, 7));
-                auto* expanded = nram<std::int16_t>(3);
-                __bang_maskmove(static_cast<void*>(moved), nram(0, input), nram(1, mask), count);
-                __bang_bexpand(expanded, nram(1, mask), 1, count / 8, 1, 8);
-                __bang_breduce(nram<char>(1), nram(0, input), 1, 1, count / 8, 8);
-                for (unsigned i = 0; i < count; ++i) {
-                  ASSERT_EQ(moved[i], bitAt(mask.data(), i) ? input[i] : 7);
-                  ASSERT_EQ(expanded[i], bitAt(mask.data(), i));
-                  ASSERT_EQ(bitAt(nram<std::uint8_t>(1), i), input[i] != 0);
-                }
-              });
+    std::uint8_t* moved = nram(2, Bytes(count, 7));
+    auto* expanded = nram<std::int16_t>(3);
+    __bang_maskmove(static_cast<void*>(moved), nram(0, input), nram(1, mask), count);
+    __bang_bexpand(expanded, nram(1, mask), 1, count / 8, 1, 8);
+    __bang_breduce(nram<char>(1), nram(0, input), 1, 1, count / 8, 8);
+    for (unsigned i = 0; i < count; ++i) {
+      ASSERT_EQ(moved[i], bitAt(mask.data(), i) ? input[i] : 7);
+      ASSERT_EQ(expanded[i], bitAt(mask.data(), i));
+      ASSERT_EQ(bitAt(nram<std::uint8_t>(1), i), input[i] != 0);
+    }
+  });
 }
 
 TEST(Selection, LooksUpWhatIsInTheTable) {
-  forIntrinsics<LookUp, std::uint16_t, std::uint32_t>([]<class T>(const auto& intrinsic, int arch,
-                                                                  T) {
+  forIntrinsics<LookUp, std::uint16_t, std::uint32_t>(
+      []<class T>(const auto& intrinsic, int arch, T) {
     std::mt19937 random(25);
     const auto table = anyValues<T>(128, random);
     withVectors(arch, elementType<T>(), 1, [&](const Bytes& indices, const Bytes&, unsigned count) {

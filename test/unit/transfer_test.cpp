@@ -81,8 +81,7 @@ TEST(HostTransfer, HostFunctionsRunInQueueOrder) {
   int value = 0;
   EXPECT_EQ(cnrtMemsetD8Async(device.get(), 1, 4, queue), cnrtSuccess);
   EXPECT_EQ(cnrtMemcpyAsync_V3(&value, device.get(), 4, queue, cnrtMemcpyDevToHost), cnrtSuccess);
-  EXPECT_EQ(cnrtInvokeHostFunc(
-                queue, [](void* data) { *static_cast<int*>(data) *= 2; }, &value),
+  EXPECT_EQ(cnrtInvokeHostFunc(queue, [](void* data) { *static_cast<int*>(data) *= 2; }, &value),
             cnrtSuccess);
   EXPECT_EQ(cnrtQueueSync(queue), cnrtSuccess);
   EXPECT_EQ(value, 0x02020202);

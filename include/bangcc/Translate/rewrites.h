@@ -9,12 +9,13 @@
 
 namespace bangcc {
 
-void rewriteHalfChoices(const Program& program, Edits& edits);
+// Returns the operands that rewriteHalf must wrap.
+std::vector<const clang::Expr*> rewriteHalfChoices(const Program& program, Edits& edits);
 void rewriteVariables(const Program& program, Edits& edits);
 void rewriteLinkage(const Program& program, Edits& edits);
 void rewriteDeviceCode(const Program& program, Edits& edits);
 void rewriteScalarAccesses(const Program& program, Edits& edits);
-void rewriteHalf(const Program& program, Edits& edits);
+void rewriteHalf(const Program& program, const std::vector<const clang::Expr*>& arms, Edits& edits);
 void rewriteHalfLayout(const Program& program, Edits& edits);
 void rewriteKernels(const Program& program, Edits& edits);
 void rewriteForDebugger(const Program& program, Edits& edits);

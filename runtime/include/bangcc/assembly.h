@@ -25,7 +25,7 @@ inline void fuse(void* dst, unsigned count, const void* src, std::initializer_li
 }
 
 inline void barrier(CountedKind kind, unsigned id, unsigned count, BANGCC_SITE) {
-  operations::countedBarrier({"the assembly", site, false}, kind, id, count);
+  operations::countedBarrier({{"the assembly", site, false}, kind}, id, count);
 }
 
 inline void gather(void* dst, const void* src, const void* offsets, unsigned size, unsigned count,

@@ -27,7 +27,7 @@ BANGCC_API bool bangccAdoptTensor(void* data, size_t bytes);
 BANGCC_API void bangccLabelTensor(const void* data, const char* label);
 // Frees it once the work that is queued now is over, without waiting for that. Adopted memory is
 // then handed back by a call of release.
-BANGCC_API void bangccFreeTensor(void* data, void (*release)(void*), void* owner);
+BANGCC_API size_t bangccFreeTensor(void* data, void (*release)(void*), void* owner);
 // Carries out the frees that are due, and tells whether too much still waits.
 BANGCC_API bool bangccReclaimTensors();
 // Tells the sanitizer that the host uses device memory directly.

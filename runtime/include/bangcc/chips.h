@@ -35,29 +35,19 @@ struct Generation {
   bool copiesBetweenClusters = false;
 };
 
-constexpr Generation generation2xx = {.computeName = "compute_20",
-                                      .vectorAddressMultiple = 64,
-                                      .vectorLengthMultiple = 128,
-                                      .matrixSideMultiple = 64,
-                                      .elementCountMultiple = 64,
-                                      .byteElementCountMultiple = 128,
-                                      .bitCountMultiple = 512,
-                                      .packedBitCountMultiple = 512,
-                                      .convOutputChannelMultiple = 64,
-                                      .stridedMoveMultiple = 128,
-                                      .wramLanes = 64,
-                                      .saturates = true,
-                                      .truncatesScalarHalf = true,
-                                      .searchKeepsLeadingNan = true,
-                                      .zeroesRestOfBlock = true,
-                                      .convertsThroughSignedByte = true,
-                                      .copiesBetweenClusters = true};
-constexpr Generation generation3xx = {.computeName = "compute_30",
-                                      .packedBitCountMultiple = 8,
-                                      .stridedMoveMultiple = 128,
-                                      .searchKeepsLeadingNan = true,
-                                      .copiesBetweenClusters = true};
+// clang-format off
+constexpr Generation generation2xx = {
+    .computeName = "compute_20", .vectorAddressMultiple = 64, .vectorLengthMultiple = 128,
+    .matrixSideMultiple = 64, .elementCountMultiple = 64, .byteElementCountMultiple = 128,
+    .bitCountMultiple = 512, .packedBitCountMultiple = 512, .convOutputChannelMultiple = 64,
+    .stridedMoveMultiple = 128, .wramLanes = 64, .saturates = true, .truncatesScalarHalf = true,
+    .searchKeepsLeadingNan = true, .zeroesRestOfBlock = true, .convertsThroughSignedByte = true,
+    .copiesBetweenClusters = true};
+constexpr Generation generation3xx = {
+    .computeName = "compute_30", .packedBitCountMultiple = 8, .stridedMoveMultiple = 128,
+    .searchKeepsLeadingNan = true, .copiesBetweenClusters = true};
 constexpr Generation generation5xx = {.computeName = "compute_50", .convertsNanToZero = true};
+// clang-format on
 
 // Peak figures; zero where none is published. Bandwidths, the vector width and the 1 GHz are those
 // that Cambricon/mlu-ops measures its operators against. An MLU370-M8 reports 1300 MHz.
@@ -116,73 +106,30 @@ struct Chip {
   }
 };
 
+// clang-format off
 constexpr Chip chips[] = {
-    {.arch = 220,
-     .product = "MLU220",
-     .archName = "mtp_220",
-     .generation = generation2xx,
-     .clusters = 1,
-     .nramKib = 512,
-     .wramKib = 512,
-     .sramKib = 2048,
-     .gdramGib = 4,
+    {.arch = 220, .product = "MLU220", .archName = "mtp_220", .generation = generation2xx,
+     .clusters = 1, .nramKib = 512, .wramKib = 512, .sramKib = 2048, .gdramGib = 4,
      .speeds = {.clockMhz = 1000, .gdramMbPerSecond = 25600, .vectorBytesPerCycle = 128}},
-    {.arch = 270,
-     .product = "MLU270",
-     .archName = "mtp_270",
-     .generation = generation2xx,
-     .clusters = 4,
-     .nramKib = 512,
-     .wramKib = 1024,
-     .sramKib = 2048,
-     .gdramGib = 16,
+    {.arch = 270, .product = "MLU270", .archName = "mtp_270", .generation = generation2xx,
+     .clusters = 4, .nramKib = 512, .wramKib = 1024, .sramKib = 2048, .gdramGib = 16,
      .speeds = {.clockMhz = 1000, .gdramMbPerSecond = 102400, .vectorBytesPerCycle = 128},
-     .timing = {.int8MultiplyAdds = 4096,
-                .halfMultiplyAdds = 0,
-                .floatMultiplyAdds = 0,
-                .clusterMbPerSecond = 25600,
-                .latencyNs = 200,
-                .contendedPercent = 40,
-                .scatteredWriteNs = 23,
-                .startCycles = 30}},
-    {.arch = 290,
-     .product = "MLU290",
-     .archName = "mtp_290",
-     .generation = generation2xx,
-     .clusters = 16,
-     .nramKib = 512,
-     .wramKib = 512,
-     .sramKib = 2048,
-     .gdramGib = 32,
+     .timing = {.int8MultiplyAdds = 4096, .halfMultiplyAdds = 0, .floatMultiplyAdds = 0,
+     .clusterMbPerSecond = 25600, .latencyNs = 200, .contendedPercent = 40, .scatteredWriteNs = 23,
+     .startCycles = 30}},
+    {.arch = 290, .product = "MLU290", .archName = "mtp_290", .generation = generation2xx,
+     .clusters = 16, .nramKib = 512, .wramKib = 512, .sramKib = 2048, .gdramGib = 32,
      .speeds = {.clockMhz = 1000, .gdramMbPerSecond = 1024000, .vectorBytesPerCycle = 128}},
-    {.arch = 372,
-     .product = "MLU370",
-     .archName = "mtp_372",
-     .generation = generation3xx,
-     .clusters = 8,
-     .nramKib = 768,
-     .wramKib = 1024,
-     .sramKib = 4096,
-     .gdramGib = 24,
+    {.arch = 372, .product = "MLU370", .archName = "mtp_372", .generation = generation3xx,
+     .clusters = 8, .nramKib = 768, .wramKib = 1024, .sramKib = 4096, .gdramGib = 24,
      .speeds = {.clockMhz = 1300, .gdramMbPerSecond = 307200, .vectorBytesPerCycle = 128},
-     .timing = {.int8MultiplyAdds = 4096,
-                .halfMultiplyAdds = 1536,
-                .floatMultiplyAdds = 384,
-                .clusterMbPerSecond = 128000,
-                .latencyNs = 200,
-                .contendedPercent = 100,
-                .scatteredWriteNs = 8,
-                .startCycles = 30}},
-    {.arch = 592,
-     .product = "MLU590",
-     .archName = "mtp_592",
-     .generation = generation5xx,
-     .clusters = 12,
-     .nramKib = 512,
-     .wramKib = 512,
-     .sramKib = 2048,
-     .gdramGib = 48},
+     .timing = {.int8MultiplyAdds = 4096, .halfMultiplyAdds = 1536, .floatMultiplyAdds = 384,
+     .clusterMbPerSecond = 128000, .latencyNs = 200, .contendedPercent = 100, .scatteredWriteNs = 8,
+     .startCycles = 30}},
+    {.arch = 592, .product = "MLU590", .archName = "mtp_592", .generation = generation5xx,
+     .clusters = 12, .nramKib = 512, .wramKib = 512, .sramKib = 2048, .gdramGib = 48},
 };
+// clang-format on
 
 constexpr int defaultArch = 270;
 

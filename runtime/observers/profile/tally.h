@@ -2,6 +2,7 @@
 // neither grows with the run nor depends on its order.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <string>
@@ -46,7 +47,18 @@ struct LineTally {
   Repetition longestRun;                                   // of plain copies that step evenly
   Repetition sameLoads;  // cores that run at once and load the same GDRAM here
 
-  void add(const LineTally& other);
+  void add(const LineTally& other) {
+    calls += other.calls;
+    bytes += other.bytes;
+    multiplyAdds += other.multiplyAdds;
+    time += other.time;
+    offChipTime += other.offChipTime;
+    memoryCoreTime += other.memoryCoreTime;
+    for (std::size_t index = 0; index < traffic.size(); ++index)
+      traffic[index].add(other.traffic[index]);
+    longestRun = std::max(longestRun, other.longestRun);
+    sameLoads = std::max(sameLoads, other.sameLoads);
+  }
 };
 
 struct CoreTally {
@@ -59,7 +71,16 @@ struct CoreTally {
   Picoseconds computing = 0;
   Picoseconds overlap = 0;
 
-  void add(const CoreTally& other);
+  void add(const CoreTally& other) {
+    tasks += other.tasks;
+    calls += other.calls;
+    offChipBytes += other.offChipBytes;
+    barriers += other.barriers;
+    busy += other.busy;
+    waiting += other.waiting;
+    computing += other.computing;
+    overlap += other.overlap;
+  }
 };
 
 struct Buffer {
@@ -77,7 +98,15 @@ struct alignas(64) KernelTally {
   std::map<const Kernel*, std::map<const void*, Buffer>> buffers;
   bool hasPolled = false;
 
-  void add(const KernelTally& other);
+  void add(const KernelTally& other) {
+    for (const auto& [origin, line] : other.lines) lines[origin].add(line);
+    cores.resize(std::max(cores.size(), other.cores.size()));
+    for (std::size_t index = 0; index < other.cores.size(); ++index)
+      cores[index].add(other.cores[index]);
+    for (const auto& [kernel, used] : other.buffers)
+      buffers[kernel].insert(used.begin(), used.end());
+    hasPolled = hasPolled || other.hasPolled;
+  }
 };
 
 }  // namespace bangcc

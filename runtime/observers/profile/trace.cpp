@@ -152,8 +152,8 @@ void writeEvents(std::ostream& out, const Timeline& timeline) {
     place["calls"] = slice.calls;
     place["bytes"] = slice.bytes;
     const auto pipeline = static_cast<std::size_t>(slice.pipeline);
-    const std::size_t track = trackOf(
-        slice.core + 2, pipeline, [&] { return nameOfCore(slice.core); }, trackNames[pipeline]);
+    const std::size_t track = trackOf(slice.core + 2, pipeline,
+                                      [&] { return nameOfCore(slice.core); }, trackNames[pipeline]);
     addSlice(origin.name, slice.core + 2, track, slice.start, slice.length, place);
   }
 }

@@ -10,14 +10,12 @@ namespace bangcc {
 
 // Keeps apart stores to the same bytes, so that the later one can compare its values with what the
 // earlier one has left. Stores to other bytes of the region go on at the same time.
-class StoreLock {
+class StoreLock : boost::noncopyable {
  public:
   explicit StoreLock(const Operand& dst)
       : dst_(dst), stores_(dst.region->attachments->get<Stores>()) {
     while (!tryToLock()) std::this_thread::yield();
   }
-  StoreLock(const StoreLock&) = delete;
-  StoreLock& operator=(const StoreLock&) = delete;
   ~StoreLock() {
     const std::lock_guard lock(stores_.lock);
     std::erase(stores_.underWay, &dst_);

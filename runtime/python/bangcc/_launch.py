@@ -35,6 +35,12 @@ def _is_same_view(a: NDArray[Any], b: NDArray[Any]) -> bool:
     return a.__array_interface__ == b.__array_interface__
 
 
+def _convert(parameter: Parameter, value: object) -> bytes | NDArray[Any]:
+    if not parameter.is_pointer:
+        return parameter.bytes_of(value)
+    return _POINTER.pack(0) if value is None else parameter.array_of(value)
+
+
 class Arguments:
     """The arguments of one launch. Making it raises TypeError if they do not suit the kernel."""
 
@@ -44,14 +50,14 @@ class Arguments:
         self._copies: list[tuple[Parameter, NDArray[Any], NDArray[Any]]] = []
         self._descriptions = b""
         self._labels = ""
-        for index, (parameter, value) in enumerate(zip(parameters, values)):
+        # Every type is checked before an array is copied, since another overload may be meant.
+        converted = list(map(_convert, parameters, values))
+        for index, (parameter, value) in enumerate(zip(parameters, converted)):
             self._packed += bytes(-len(self._packed) % parameter.alignment)
-            if not parameter.is_pointer:
-                self._packed += parameter.bytes_of(value)
-            elif value is None:
-                self._packed += _POINTER.pack(0)
+            if isinstance(value, bytes):
+                self._packed += value
             else:
-                self._add_array(index, parameter, parameter.array_of(value))
+                self._add_array(index, parameter, value)
 
     def _add_array(self, index: int, parameter: Parameter, array: NDArray[Any]) -> None:
         self._arrays.append((parameter, array))

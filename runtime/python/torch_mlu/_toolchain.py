@@ -55,6 +55,8 @@ def compile_flags(source: Path, module: str, extra: Sequence[str]) -> list[str]:
     for name in ("COMPILER_TYPE", "STDLIB", "BUILD_ABI"):
         if (value := getattr(torch._C, f"_PYBIND11_{name}", None)) is not None:
             flags.append(f'-DPYBIND11_{name}="{value}"')
+    # PyTorch's BuildExtension has added some of them already.
+    flags = [flag for flag in flags if flag not in extra]
     for folder in [*include_paths(), sysconfig.get_path("include")]:
         flags += ["-isystem", folder]
     # Later Clangs spell some templates' symbols otherwise than GCC, which has built PyTorch.

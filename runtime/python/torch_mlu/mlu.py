@@ -147,8 +147,8 @@ class Stream(torch.Stream):
 
     @property
     def mlu_stream(self) -> int:
-        """The cnrtQueue_t."""
-        return self.stream_id
+        """The cnrtQueue_t. The default stream's is cnrtQueueLegacy."""
+        return self.stream_id or 2
 
     def query(self) -> bool:
         return bool(backend.query_stream(self.stream_id))

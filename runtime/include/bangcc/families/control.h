@@ -37,27 +37,25 @@ BANGCC_API void lack(const char* reason, BANGCC_SITE);
 
 namespace operations {
 
-BANGCC_API void barrier(const Call& call, BarrierKind kind);
-BANGCC_API void countedBarrier(const Call& call, CountedKind kind, unsigned id, unsigned count);
+BANGCC_API void barrier(const CallOf<BarrierKind>& call);
+BANGCC_API void countedBarrier(const CallOf<CountedKind>& call, unsigned id, unsigned count);
 // The consumers' later work waits for the producers' earlier work.
 BANGCC_API void syncPipelines(const Call& call, PipelineSet producers,
                               PipelineSet consumers = allPipelines);
-BANGCC_API void lock(const Call& call, LockAction action, int id);
+BANGCC_API void lock(const CallOf<LockAction>& call, int id);
 
 }  // namespace operations
 
 struct BarrierSync {
   Descriptor<BarrierKind> descriptor;
-  void operator()(BANGCC_SITE) const {
-    operations::barrier(descriptor.at(site), descriptor.semantics);
-  }
+  void operator()(BANGCC_SITE) const { operations::barrier(descriptor.at(site)); }
 };
 
 struct CountedBarrierSync {
   Descriptor<CountedKind> descriptor;
   void operator()(unsigned id, unsigned count, BANGCC_SITE) const {
     need<ElementType::Other, from2xx>();
-    operations::countedBarrier(descriptor.at(site), descriptor.semantics, id, count);
+    operations::countedBarrier(descriptor.at(site), id, count);
   }
 };
 
@@ -88,7 +86,7 @@ struct PartialPipelineSync {
 struct Lock {
   Descriptor<LockAction> descriptor;
   void operator()(int id, int /*sameId*/, BANGCC_SITE) const {
-    operations::lock(descriptor.at(site), descriptor.semantics, id);
+    operations::lock(descriptor.at(site), id);
   }
 };
 

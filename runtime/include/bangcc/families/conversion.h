@@ -16,13 +16,15 @@ struct ConversionForm {
   bool hasScratch;
 };
 
+struct ConversionPieces {
+  Pieces dst;
+  Pieces src;
+};
+
 namespace operations {
 
-BANGCC_API void convert(const Call& call, Rounding mode, const ConversionForm& form, void* dst,
-                        const void* src, unsigned count);
-BANGCC_API void convert(const Call& call, Rounding mode, const ConversionForm& form, void* dst,
-                        const void* src, unsigned count, const Pieces& dstPieces,
-                        const Pieces& srcPieces);
+BANGCC_API void convert(const CallOf<Rounding>& call, const ConversionForm& form, void* dst,
+                        const void* src, unsigned count, const ConversionPieces* pieces = nullptr);
 BANGCC_API __attribute__((const)) std::uint64_t convertScalar(ElementType to, ElementType from,
                                                               Rounding mode,
                                                               std::uint64_t bits) noexcept;
@@ -70,26 +72,24 @@ struct Conversion {
   Descriptor<Rounding> descriptor;
 
   void operator()(Dst* dst, const Src* src, unsigned count, BANGCC_SITE) const {
-    operations::convert(descriptor.at(site), descriptor.semantics, form<0>(0, 0), dst, src, count);
+    operations::convert(descriptor.at(site), form<0>(0, 0), dst, src, count);
   }
   void operator()(Dst* dst, const Src* src, unsigned count, int position, BANGCC_SITE) const {
-    operations::convert(descriptor.at(site), descriptor.semantics, form<1>(position, position), dst,
-                        src, count);
+    operations::convert(descriptor.at(site), form<1>(position, position), dst, src, count);
   }
   void operator()(Dst* dst, const Src* src, unsigned count, int dstPosition, int srcPosition,
                   BANGCC_SITE) const {
-    operations::convert(descriptor.at(site), descriptor.semantics,
-                        form<2>(dstPosition, srcPosition), dst, src, count);
+    operations::convert(descriptor.at(site), form<2>(dstPosition, srcPosition), dst, src, count);
   }
   void operator()(Dst* dst, const Src* src, unsigned count, int dstStride, int srcStride,
                   unsigned segnum, BANGCC_SITE) const {
-    strided(site, form<0>(0, 0), dst, src, count, {dstStride, segnum, 0, 0},
-            {srcStride, segnum, 0, 0});
+    const ConversionPieces pieces = {{dstStride, segnum, 0, 0}, {srcStride, segnum, 0, 0}};
+    operations::convert(descriptor.at(site), form<0>(0, 0), dst, src, count, &pieces);
   }
   void operator()(Dst* dst, const Src* src, unsigned count, int position, int dstStride,
                   int srcStride, unsigned segnum, BANGCC_SITE) const {
-    strided(site, form<1>(position, position), dst, src, count, {dstStride, segnum, 0, 0},
-            {srcStride, segnum, 0, 0});
+    const ConversionPieces pieces = {{dstStride, segnum, 0, 0}, {srcStride, segnum, 0, 0}};
+    operations::convert(descriptor.at(site), form<1>(position, position), dst, src, count, &pieces);
   }
   // The older signature of __bang_half2uchar_dn.
   template <class T, Only<std::is_same<T, signed char>::value &&
@@ -100,8 +100,7 @@ struct Conversion {
   // The forms that the 2xx chips build from other instructions.
   void operator()(Dst* dst, const Src* src, Src* scratch, unsigned count, BANGCC_SITE) const {
     need<ElementType::Other, positions == 0 && sizeof(Dst) == 1 ? from2xx : notImplemented>();
-    operations::convert(descriptor.at(site), descriptor.semantics,
-                        {To::type, From::type, 0, 0, true}, dst, src, count);
+    operations::convert(descriptor.at(site), {To::type, From::type, 0, 0, true}, dst, src, count);
     operations::clobber(descriptor.at(site), From::type, scratch, count);
   }
   void operator()(Dst* dst, float* dstScratch, const Src* src, float* srcScratch, unsigned count,
@@ -109,8 +108,7 @@ struct Conversion {
     // Whatever the descriptor says of the plain form.
     static_assert(positions == 1 && sizeof(Dst) == 4 && sizeof(Src) == 4,
                   "only int and float convert in this form");
-    operations::convert(descriptor.at(site), descriptor.semantics,
-                        {To::type, From::type, 0, 0, true}, dst, src, count);
+    operations::convert(descriptor.at(site), {To::type, From::type, 0, 0, true}, dst, src, count);
     operations::clobber(descriptor.at(site), ElementType::Float, dstScratch, count);
     operations::clobber(descriptor.at(site), ElementType::Float, srcScratch, count);
   }
@@ -122,11 +120,6 @@ struct Conversion {
     need<ElementType::Other, from2xx>();
     return {To::type, From::type, To::hasPosition ? toPosition : 0,
             From::hasPosition ? fromPosition : 0, false};
-  }
-  void strided(Site site, const ConversionForm& form, void* dst, const void* src, unsigned count,
-               const Pieces& dstPieces, const Pieces& srcPieces) const {
-    operations::convert(descriptor.at(site), descriptor.semantics, form, dst, src, count, dstPieces,
-                        srcPieces);
   }
 };
 
@@ -147,8 +140,7 @@ struct Cast {
   void operator()(int count, typename To::Storage* dst, const typename From::Storage* src,
                   BANGCC_SITE) const {
     need<ElementType::Other, from2xx>();
-    operations::convert(descriptor.at(site), descriptor.semantics,
-                        {To::type, From::type, 0, 0, false}, dst, src,
+    operations::convert(descriptor.at(site), {To::type, From::type, 0, 0, false}, dst, src,
                         static_cast<unsigned>(count));
   }
 };

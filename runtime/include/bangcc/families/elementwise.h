@@ -86,7 +86,7 @@ BANGCC_API void mapWidening(const Call& call, ElementType type, void* dst, const
 // The steps come with their operands, and get their operations from the code.
 BANGCC_API void fusion(const Call& call, ElementType type, int code, void* dst, const void* src,
                        unsigned count, const Step& first, const Step& second);
-BANGCC_API void activate(const Call& call, Activation activation, ElementType type, void* dst,
+BANGCC_API void activate(const CallOf<Activation>& call, ElementType type, void* dst,
                          const void* src, unsigned count);
 // A vector that the card works in. It is left undefined.
 BANGCC_API void clobber(const Call& call, ElementType type, void* vector, unsigned count);
@@ -282,7 +282,7 @@ struct Active {
   Descriptor<Activation> descriptor;
   template <class T>
   void operator()(T* dst, const Same<T>* src, unsigned count, BANGCC_SITE) const {
-    operations::activate(descriptor.at(site), descriptor.semantics, checked<T>(), dst, src, count);
+    operations::activate(descriptor.at(site), checked<T>(), dst, src, count);
   }
 };
 
@@ -292,7 +292,7 @@ struct Taylor {
   template <class T>
   void operator()(T* dst, const Same<T>* src, const Same<T>* scratch1, const Same<T>* scratch2,
                   unsigned count, BANGCC_SITE) const {
-    operations::activate(descriptor.at(site), descriptor.semantics, checked<T>(), dst, src, count);
+    operations::activate(descriptor.at(site), checked<T>(), dst, src, count);
     operations::clobber(descriptor.at(site), elementType<T>(), const_cast<T*>(scratch1), count);
     operations::clobber(descriptor.at(site), elementType<T>(), const_cast<T*>(scratch2), count);
   }

@@ -41,6 +41,13 @@ struct Availability {
 // For a family whose intrinsics all do the same.
 enum NoSemantics : std::uint8_t { noSemantics };
 
+template <class Semantics>
+struct CallOf : Call {
+  constexpr CallOf(Call call, Semantics semantics) : Call(call), semantics(semantics) {}
+
+  Semantics semantics;
+};
+
 // A line of intrinsics.def. The translator reads the members by their order.
 template <class Semantics = NoSemantics>
 struct Descriptor {
@@ -49,7 +56,7 @@ struct Descriptor {
   Semantics semantics;
   Availability types;
 
-  constexpr Call at(Site site) const { return Call{name, site, isAsync}; }
+  constexpr CallOf<Semantics> at(Site site) const { return {{name, site, isAsync}, semantics}; }
 };
 
 // Does nothing. The translator rejects a kernel that can reach one, unless the descriptor has the

@@ -32,7 +32,7 @@ struct MatrixOperands {
 
 namespace operations {
 
-BANGCC_API void convolve(const Call& call, Precision precision, const Convolution& shape,
+BANGCC_API void convolve(const CallOf<Precision>& call, const Convolution& shape,
                          const MatrixOperands& operands);
 BANGCC_API void histogram(const Call& call, ElementType dstType, ElementType srcType,
                           const MatrixOperands& operands, unsigned count);
@@ -54,12 +54,12 @@ constexpr int firstArchForProduct(ElementType dst, ElementType src, ElementType 
 }
 
 template <class Dst, class Src, class Weight>
-inline void multiply(const Call& call, Precision precision, Dst* dst, const Src* src,
-                     const Weight* weights, Addend kind, const void* addend, const Window& window,
-                     unsigned outputChannels, int position) {
+inline void multiply(const CallOf<Precision>& call, Dst* dst, const Src* src, const Weight* weights,
+                     const Window& window, unsigned outputChannels, int position = 0,
+                     Addend kind = Addend::None, const void* addend = nullptr) {
   need<elementType<Src>(),
        firstArchForProduct(elementType<Dst>(), elementType<Src>(), elementType<Weight>())>();
-  operations::convolve(call, precision,
+  operations::convolve(call,
                        {elementType<Dst>(), elementType<Src>(), elementType<Weight>(), window,
                         outputChannels, position, kind},
                        {dst, src, weights, addend});
@@ -79,21 +79,20 @@ struct Conv {
   BANGCC_ON_INTEGERS void operator()(Dst* dst, const Src* src, const Weight* weights,
                                      BANGCC_STRIDED_WINDOW, unsigned outputChannels, int position,
                                      BANGCC_DILATIONS, BANGCC_SITE) const {
-    multiply(descriptor.at(site), descriptor.semantics, dst, src, weights, Addend::None, nullptr,
-             BANGCC_DILATED_WINDOW, outputChannels, position);
+    multiply(descriptor.at(site), dst, src, weights, BANGCC_DILATED_WINDOW, outputChannels,
+             position);
   }
   BANGCC_ON_INTEGERS void operator()(Dst* dst, const Src* src, const Weight* weights,
                                      const Dst* bias, BANGCC_STRIDED_WINDOW,
                                      unsigned outputChannels, int position, BANGCC_DILATIONS,
                                      BANGCC_SITE) const {
-    multiply(descriptor.at(site), descriptor.semantics, dst, src, weights, Addend::Bias, bias,
-             BANGCC_DILATED_WINDOW, outputChannels, position);
+    multiply(descriptor.at(site), dst, src, weights, BANGCC_DILATED_WINDOW, outputChannels,
+             position, Addend::Bias, bias);
   }
   BANGCC_ON_FLOATS void operator()(Dst* dst, const Src* src, const Weight* weights,
                                    BANGCC_STRIDED_WINDOW, unsigned outputChannels, BANGCC_DILATIONS,
                                    BANGCC_SITE) const {
-    multiply(descriptor.at(site), descriptor.semantics, dst, src, weights, Addend::None, nullptr,
-             BANGCC_DILATED_WINDOW, outputChannels, 0);
+    multiply(descriptor.at(site), dst, src, weights, BANGCC_DILATED_WINDOW, outputChannels);
   }
 };
 
@@ -103,14 +102,14 @@ struct ConvPartial {
                                      const Dst* partial, BANGCC_STRIDED_WINDOW,
                                      unsigned outputChannels, int position, BANGCC_DILATIONS,
                                      BANGCC_SITE) const {
-    multiply(descriptor.at(site), descriptor.semantics, dst, src, weights, Addend::Tensor, partial,
-             BANGCC_DILATED_WINDOW, outputChannels, position);
+    multiply(descriptor.at(site), dst, src, weights, BANGCC_DILATED_WINDOW, outputChannels,
+             position, Addend::Tensor, partial);
   }
   BANGCC_ON_FLOATS void operator()(Dst* dst, const Src* src, const Weight* weights,
                                    const Dst* partial, BANGCC_STRIDED_WINDOW,
                                    unsigned outputChannels, BANGCC_DILATIONS, BANGCC_SITE) const {
-    multiply(descriptor.at(site), descriptor.semantics, dst, src, weights, Addend::Tensor, partial,
-             BANGCC_DILATED_WINDOW, outputChannels, 0);
+    multiply(descriptor.at(site), dst, src, weights, BANGCC_DILATED_WINDOW, outputChannels, 0,
+             Addend::Tensor, partial);
   }
 };
 
@@ -124,19 +123,17 @@ struct Mlp {
   BANGCC_ON_INTEGERS void operator()(Dst* dst, const Src* src, const Weight* weights,
                                      unsigned height, unsigned width, int position,
                                      BANGCC_SITE) const {
-    multiply(descriptor.at(site), descriptor.semantics, dst, src, weights, Addend::None, nullptr,
-             matrixWindow(1, width), height, position);
+    multiply(descriptor.at(site), dst, src, weights, matrixWindow(1, width), height, position);
   }
   BANGCC_ON_INTEGERS void operator()(Dst* dst, const Src* src, const Dst* bias,
                                      const Weight* weights, unsigned height, unsigned width,
                                      int position, BANGCC_SITE) const {
-    multiply(descriptor.at(site), descriptor.semantics, dst, src, weights, Addend::Bias, bias,
-             matrixWindow(1, width), height, position);
+    multiply(descriptor.at(site), dst, src, weights, matrixWindow(1, width), height, position,
+             Addend::Bias, bias);
   }
   BANGCC_ON_FLOATS void operator()(Dst* dst, const Src* src, const Weight* weights, unsigned height,
                                    unsigned width, BANGCC_SITE) const {
-    multiply(descriptor.at(site), descriptor.semantics, dst, src, weights, Addend::None, nullptr,
-             matrixWindow(1, width), height, 0);
+    multiply(descriptor.at(site), dst, src, weights, matrixWindow(1, width), height);
   }
 };
 
@@ -144,19 +141,16 @@ struct Matmul {
   Descriptor<Precision> descriptor;
   BANGCC_ON_INTEGERS void operator()(Dst* dst, const Src* a, const Weight* b, unsigned m,
                                      unsigned k, unsigned n, int position, BANGCC_SITE) const {
-    multiply(descriptor.at(site), descriptor.semantics, dst, a, b, Addend::None, nullptr,
-             matrixWindow(m, k), n, position);
+    multiply(descriptor.at(site), dst, a, b, matrixWindow(m, k), n, position);
   }
   BANGCC_ON_INTEGERS void operator()(Dst* dst, const Src* a, const Weight* b, const Dst* c,
                                      unsigned m, unsigned k, unsigned n, int position,
                                      BANGCC_SITE) const {
-    multiply(descriptor.at(site), descriptor.semantics, dst, a, b, Addend::Tensor, c,
-             matrixWindow(m, k), n, position);
+    multiply(descriptor.at(site), dst, a, b, matrixWindow(m, k), n, position, Addend::Tensor, c);
   }
   BANGCC_ON_FLOATS void operator()(Dst* dst, const Src* a, const Weight* b, unsigned m, unsigned k,
                                    unsigned n, BANGCC_SITE) const {
-    multiply(descriptor.at(site), descriptor.semantics, dst, a, b, Addend::None, nullptr,
-             matrixWindow(m, k), n, 0);
+    multiply(descriptor.at(site), dst, a, b, matrixWindow(m, k), n);
   }
 };
 

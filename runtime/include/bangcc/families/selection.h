@@ -21,14 +21,14 @@ constexpr bool isCounted(Packing packing) {
 namespace operations {
 
 // Stores the result too, if the call has a destination.
-BANGCC_API unsigned tally(const Call& call, Tally kind, ElementType type, void* const* dst,
+BANGCC_API unsigned tally(const CallOf<Tally>& call, ElementType type, void* const* dst,
                           const void* src, unsigned count);
-BANGCC_API unsigned pack(const Call& call, Packing packing, ElementType type, void* dst,
-                         const void* src, const void* mask, unsigned count);
+BANGCC_API unsigned pack(const CallOf<Packing>& call, ElementType type, void* dst, const void* src,
+                         const void* mask, unsigned count);
 BANGCC_API void packIfCompares(const Call& call, ElementType type, int mode, void* dst,
                                const void* src, Step other, unsigned count);
-BANGCC_API void compareToBits(const Call& call, Op comparison, ElementType type, void* dst,
-                              const void* a, const void* b, unsigned count);
+BANGCC_API void compareToBits(const CallOf<Op>& call, ElementType type, void* dst, const void* a,
+                              const void* b, unsigned count);
 BANGCC_API void moveMaskedBytes(const Call& call, void* dst, const void* src, const void* mask,
                                 unsigned bytes);
 BANGCC_API void expandBits(const Call& call, ElementType type, void* dst, const void* src,
@@ -45,14 +45,12 @@ struct Count {
   Descriptor<Tally> descriptor;
   template <class T>
   unsigned operator()(const T* src, unsigned count, BANGCC_SITE) const {
-    return operations::tally(descriptor.at(site), descriptor.semantics, checked<T>(), nullptr, src,
-                             count);
+    return operations::tally(descriptor.at(site), checked<T>(), nullptr, src, count);
   }
   template <class T>
   void operator()(unsigned* dst, const T* src, unsigned count, BANGCC_SITE) const {
     void* const untyped = dst;
-    operations::tally(descriptor.at(site), descriptor.semantics, checked<T>(), &untyped, src,
-                      count);
+    operations::tally(descriptor.at(site), checked<T>(), &untyped, src, count);
   }
 };
 
@@ -70,8 +68,7 @@ struct Filter {
   template <class T>
   unsigned operator()(T* dst, const Same<T>* src, const Same<T>* mask, unsigned count,
                       BANGCC_SITE) const {
-    return operations::pack(descriptor.at(site), descriptor.semantics, checked<T>(), dst, src, mask,
-                            count);
+    return operations::pack(descriptor.at(site), checked<T>(), dst, src, mask, count);
   }
 };
 
@@ -80,8 +77,7 @@ struct FilterByBits {
   template <class T>
   unsigned operator()(T* dst, const Same<T>* src, const void* mask, unsigned count,
                       BANGCC_SITE) const {
-    return operations::pack(descriptor.at(site), descriptor.semantics, checked<T>(), dst, src, mask,
-                            count);
+    return operations::pack(descriptor.at(site), checked<T>(), dst, src, mask, count);
   }
 };
 
@@ -100,8 +96,7 @@ struct CompareToBits {
   template <class T>
   void operator()(T* dst, const Same<T>* src0, const Same<T>* src1, unsigned count,
                   BANGCC_SITE) const {
-    operations::compareToBits(descriptor.at(site), descriptor.semantics, checked<T>(), dst, src0,
-                              src1, count);
+    operations::compareToBits(descriptor.at(site), checked<T>(), dst, src0, src1, count);
   }
 };
 

@@ -80,24 +80,23 @@ struct Padding {
 
 namespace operations {
 
-BANGCC_API void search(const Call& call, Reduction reduction, ElementType type, void* dst,
-                       const void* src, unsigned count);
+BANGCC_API void search(const CallOf<Reduction>& call, ElementType type, void* dst, const void* src,
+                       unsigned count);
 BANGCC_API void sumBlocks(const Call& call, ElementType type, void* dst, const void* src,
                           unsigned count);
 BANGCC_API void sum(const Call& call, ElementType type, void* result, const void* src,
                     unsigned count);
-BANGCC_API void pool(const Call& call, Reduction reduction, ElementType type, void* dst,
-                     const void* src, const Window& window, const PoolResult& result);
-BANGCC_API void unpool(const Call& call, Reduction reduction, ElementType type, void* dst,
-                       const void* src, const Window& window, const Spread& spread);
-BANGCC_API void rearrange(const Call& call, Layout layout, ElementType type, void* dst,
-                          const void* src, unsigned height, unsigned width);
-BANGCC_API void reshape(const Call& call, Layout layout, ElementType type, void* dst,
-                        const void* src, unsigned n, unsigned h, unsigned w, unsigned c);
+BANGCC_API void pool(const CallOf<Reduction>& call, ElementType type, void* dst, const void* src,
+                     const Window& window, const PoolResult& result);
+BANGCC_API void unpool(const CallOf<Reduction>& call, ElementType type, void* dst, const void* src,
+                       const Window& window, const Spread& spread);
+BANGCC_API void rearrange(const CallOf<Layout>& call, ElementType type, void* dst, const void* src,
+                          unsigned height, unsigned width);
+BANGCC_API void reshape(const CallOf<Layout>& call, ElementType type, void* dst, const void* src,
+                        unsigned n, unsigned h, unsigned w, unsigned c);
 BANGCC_API void pad(const Call& call, ElementType type, void* dst, const void* src,
                     unsigned channels, unsigned height, unsigned width, const Padding& padding);
-BANGCC_API void generate(const Call& call, Series series, ElementType type, void* dst,
-                         unsigned count);
+BANGCC_API void generate(const CallOf<Series>& call, ElementType type, void* dst, unsigned count);
 
 }  // namespace operations
 
@@ -105,7 +104,7 @@ struct Search {
   Descriptor<Reduction> descriptor;
   template <class T>
   void operator()(T* dst, const Same<T>* src, unsigned count, BANGCC_SITE) const {
-    operations::search(descriptor.at(site), descriptor.semantics, checked<T>(), dst, src, count);
+    operations::search(descriptor.at(site), checked<T>(), dst, src, count);
   }
 };
 
@@ -149,13 +148,13 @@ struct Pooling {
   }
   template <class Dst, class T, IfFits<Dst, T> = 0>
   void operator()(Dst* dst, const T* src, BANGCC_STRIDED_WINDOW, BANGCC_SITE) const {
-    operations::pool(descriptor.at(site), descriptor.semantics, checked<T>(), dst, src,
+    operations::pool(descriptor.at(site), checked<T>(), dst, src,
                      {BANGCC_STRIDED_VALUES, 1, 1, 1, 1}, {!GivesIndices, GivesIndices, 0});
   }
   template <class Dst, class T, IfFits<Dst, T> = 0>
   void operator()(Dst* dst, const T* src, BANGCC_STRIDED_WINDOW, BANGCC_DILATIONS,
                   BANGCC_SITE) const {
-    operations::pool(descriptor.at(site), descriptor.semantics, checked<T, from3xx>(), dst, src,
+    operations::pool(descriptor.at(site), checked<T, from3xx>(), dst, src,
                      {BANGCC_STRIDED_VALUES, BANGCC_DILATION_VALUES},
                      {!GivesIndices, GivesIndices, 0});
   }
@@ -169,7 +168,7 @@ struct PoolValueAndIndex {
   void operator()(T* dst, const Same<T>* src, BANGCC_STRIDED_WINDOW, unsigned indexOffset,
                   unsigned inHeight = 1, unsigned inWidth = 1, unsigned outHeight = 1,
                   unsigned outWidth = 1, BANGCC_SITE) const {
-    operations::pool(descriptor.at(site), descriptor.semantics, checked<T>(), dst, src,
+    operations::pool(descriptor.at(site), checked<T>(), dst, src,
                      {BANGCC_STRIDED_VALUES, BANGCC_DILATION_VALUES}, {true, true, indexOffset});
   }
 };
@@ -179,7 +178,7 @@ struct PoolGradient {
   template <class T>
   void operator()(T* dst, const Same<T>* src, BANGCC_STRIDED_WINDOW,
                   mluPoolBPOverlap overlap = OVERLAP_ACC, BANGCC_SITE) const {
-    operations::unpool(descriptor.at(site), descriptor.semantics, checked<T>(), dst, src,
+    operations::unpool(descriptor.at(site), checked<T>(), dst, src,
                        {BANGCC_STRIDED_VALUES, 1, 1, 1, 1},
                        {Spread::Everywhere, overlap, 0, nullptr});
   }
@@ -191,7 +190,7 @@ struct MaxPoolGradient {
             Only<std::is_integral<Index>::value && sizeof(Index) == sizeof(T)> = 0>
   void operator()(T* dst, const Same<T>* src, const Index* mask, BANGCC_STRIDED_WINDOW,
                   mluPoolBPOverlap overlap = OVERLAP_ACC, BANGCC_SITE) const {
-    operations::unpool(descriptor.at(site), descriptor.semantics, checked<T>(), dst, src,
+    operations::unpool(descriptor.at(site), checked<T>(), dst, src,
                        {BANGCC_STRIDED_VALUES, 1, 1, 1, 1}, {Spread::AtMask, overlap, 0, mask});
   }
 };
@@ -201,7 +200,7 @@ struct Unpool {
   template <class T>
   void operator()(T* dst, const Same<T>* src, BANGCC_STRIDED_WINDOW, unsigned index,
                   BANGCC_SITE) const {
-    operations::unpool(descriptor.at(site), descriptor.semantics, checked<T>(), dst, src,
+    operations::unpool(descriptor.at(site), checked<T>(), dst, src,
                        {BANGCC_STRIDED_VALUES, 1, 1, 1, 1},
                        {Spread::AtIndex, OVERLAP_COVER, index, nullptr});
   }
@@ -214,8 +213,7 @@ struct Rearrange {
   Descriptor<Layout> descriptor;
   template <class T>
   void operator()(T* dst, const Same<T>* src, unsigned height, unsigned width, BANGCC_SITE) const {
-    operations::rearrange(descriptor.at(site), descriptor.semantics, checked<T>(), dst, src, height,
-                          width);
+    operations::rearrange(descriptor.at(site), checked<T>(), dst, src, height, width);
   }
 };
 
@@ -224,8 +222,7 @@ struct Reshape {
   template <class T>
   void operator()(T* dst, const Same<T>* src, unsigned n, unsigned h, unsigned w, unsigned c,
                   BANGCC_SITE) const {
-    operations::reshape(descriptor.at(site), descriptor.semantics, checked<T>(), dst, src, n, h, w,
-                        c);
+    operations::reshape(descriptor.at(site), checked<T>(), dst, src, n, h, w, c);
   }
 };
 
@@ -261,7 +258,7 @@ struct Generate {
   Descriptor<Series> descriptor;
   template <class T>
   void operator()(T* dst, unsigned count, BANGCC_SITE) const {
-    operations::generate(descriptor.at(site), descriptor.semantics, checked<T>(), dst, count);
+    operations::generate(descriptor.at(site), checked<T>(), dst, count);
   }
 };
 

@@ -64,12 +64,12 @@ BANGCC_API void repeatPieces(const Call& call, void* dst, const void* src,
 // destination.
 BANGCC_API void copyTiles(const Call& call, void* dst, const void* src,
                           const unsigned (&levels)[12], unsigned units);
-BANGCC_API void fill(const Call& call, FillKind kind, ElementType type, void* dst, unsigned count,
+BANGCC_API void fill(const CallOf<FillKind>& call, ElementType type, void* dst, unsigned count,
                      std::uint64_t value, const Pieces* pieces);
 // These two take a value that is not in device memory.
-BANGCC_API void load(const Call& call, Space space, void* value, const void* src, unsigned size);
-BANGCC_API void store(const Call& call, Space space, void* dst, const void* value, unsigned size);
-BANGCC_API bool isIn(const Call& call, Space space, const void* address);
+BANGCC_API void load(const CallOf<Space>& call, void* value, const void* src, unsigned size);
+BANGCC_API void store(const CallOf<Space>& call, void* dst, const void* value, unsigned size);
+BANGCC_API bool isIn(const CallOf<Space>& call, const void* address);
 
 }  // namespace operations
 
@@ -198,7 +198,7 @@ struct Fill {
   Descriptor<FillKind> descriptor;
   template <class T>
   void operator()(void* dst, unsigned count, T value, BANGCC_SITE) const {
-    operations::fill(descriptor.at(site), descriptor.semantics, checked<FillValue<T>>(), dst, count,
+    operations::fill(descriptor.at(site), checked<FillValue<T>>(), dst, count,
                      bitsOfScalar<FillValue<T>>(value), nullptr);
   }
   template <class T>
@@ -210,8 +210,8 @@ struct Fill {
   void operator()(void* dst, unsigned count, T value, int stride0, unsigned segnum1, int stride1,
                   unsigned segnum2, BANGCC_SITE) const {
     const Pieces pieces = {stride0, segnum1, stride1, segnum2};
-    operations::fill(descriptor.at(site), descriptor.semantics, checked<FillValue<T>, from3xx>(),
-                     dst, count, bitsOfScalar<FillValue<T>>(value), &pieces);
+    operations::fill(descriptor.at(site), checked<FillValue<T>, from3xx>(), dst, count,
+                     bitsOfScalar<FillValue<T>>(value), &pieces);
   }
 };
 
@@ -227,8 +227,7 @@ struct Zero {
   Descriptor<FillKind> descriptor;
   template <class T>
   void operator()(T* dst, unsigned count, BANGCC_SITE) const {
-    operations::fill(descriptor.at(site), descriptor.semantics, checked<T>(), dst, count, 0,
-                     nullptr);
+    operations::fill(descriptor.at(site), checked<T>(), dst, count, 0, nullptr);
   }
 };
 
@@ -237,8 +236,7 @@ struct Load {
   template <class T>
   T operator()(const T* src, BANGCC_SITE) const {
     T value;
-    operations::load(descriptor.at(site), descriptor.semantics, &value, src,
-                     static_cast<unsigned>(sizeOf(checked<T>())));
+    operations::load(descriptor.at(site), &value, src, static_cast<unsigned>(sizeOf(checked<T>())));
     return value;
   }
 };
@@ -247,7 +245,7 @@ struct Store {
   Descriptor<Space> descriptor;
   template <class T>
   void operator()(T* dst, Same<T> value, BANGCC_SITE) const {
-    operations::store(descriptor.at(site), descriptor.semantics, dst, &value,
+    operations::store(descriptor.at(site), dst, &value,
                       static_cast<unsigned>(sizeOf(checked<T>())));
   }
 };
@@ -255,7 +253,7 @@ struct Store {
 struct SpaceTest {
   Descriptor<Space> descriptor;
   bool operator()(const void* address, BANGCC_SITE) const {
-    return operations::isIn(descriptor.at(site), descriptor.semantics, address);
+    return operations::isIn(descriptor.at(site), address);
   }
 };
 

@@ -77,7 +77,7 @@ struct RegisterStore {
                   BANGCC_SITE) const {
     const unsigned stored =
         count < VectorRegister<T>::length ? count : unsigned{VectorRegister<T>::length};
-    operations::store(descriptor.at(site), descriptor.semantics, dst, src.lanes,
+    operations::store(descriptor.at(site), dst, src.lanes,
                       stored * static_cast<unsigned>(sizeOf(checked<T>())));
   }
 };

@@ -1,8 +1,7 @@
 // The PrivateUse1 backend. Device memory is the host's, so PyTorch's CPU operators work on it where
 // it lies.
 //
-// Each source includes this first. It starts as load_inline's file does, so that they share one
-// entry of the header cache.
+// Each source includes this first.
 #pragma once
 
 #include <torch/extension.h>

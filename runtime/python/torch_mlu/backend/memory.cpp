@@ -33,18 +33,13 @@ void reclaim() {
 }
 
 void freeAllocated(void* data) {
-  if (data == nullptr) return;
-  cnrtPointerAttributes_t attributes{};
-  cnrtPointerGetAttributes(&attributes, data);
-  allocated -= attributes.size;
-  bangccFreeTensor(data, nullptr, nullptr);
+  if (data != nullptr) allocated -= bangccFreeTensor(data, nullptr, nullptr);
 }
 
 void freeAdopted(void* owner) {
   auto* storage = static_cast<c10::Storage*>(owner);
-  allocated -= storage->nbytes();
-  bangccFreeTensor(
-      storage->mutable_data(), [](void* held) { delete static_cast<c10::Storage*>(held); }, owner);
+  allocated -= bangccFreeTensor(storage->mutable_data(),
+                                [](void* held) { delete static_cast<c10::Storage*>(held); }, owner);
 }
 
 struct DeviceAllocator final : c10::Allocator {

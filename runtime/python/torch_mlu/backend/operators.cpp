@@ -108,16 +108,18 @@ void recordStream(at::Tensor& /*self*/, at::Stream /*stream*/) {}
 std::vector<at::Tensor> toCpu(at::TensorList tensors) {
   getCurrentMLUStream().synchronize();
   std::vector<at::Tensor> views;
+  // Operators find overlapping arguments by their storage.
+  std::unordered_map<const c10::StorageImpl*, std::size_t> firstWith;
   for (const at::Tensor& tensor : tensors) {
     noteAccess(tensor, false);
-    // Operators find overlapping arguments by their storage.
-    const auto* end = tensors.begin() + views.size();
-    const auto* sharer = std::find_if(tensors.begin(), end, [&](const at::Tensor& earlier) {
-      return isOnDevice(tensor) && earlier.is_alias_of(tensor);
-    });
-    views.push_back(sharer == end ? onHost(tensor)
-                                  : sameView(tensor, views[sharer - tensors.begin()].storage(),
-                                             DispatchKey::CPU));
+    const std::size_t first =
+        !isOnDevice(tensor)
+            ? views.size()
+            : firstWith.try_emplace(tensor.storage().unsafeGetStorageImpl(), views.size())
+                  .first->second;
+    views.push_back(first == views.size()
+                        ? onHost(tensor)
+                        : sameView(tensor, views[first].storage(), DispatchKey::CPU));
   }
   return views;
 }

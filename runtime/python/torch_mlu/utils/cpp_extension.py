@@ -6,7 +6,6 @@ import copy
 import json
 import os
 import shlex
-import shutil
 import sys
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -64,11 +63,14 @@ def _build(
     return library.path
 
 
-def _install(library: Path, destination: Path) -> None:
-    """A process may have the old file loaded, so it is replaced and not written over."""
-    destination.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=destination.parent) as folder:
-        os.replace(shutil.copy(library, folder), destination)
+def _replace(path: Path, contents: bytes, mode: int) -> None:
+    """A process may have the old file loaded or be compiling it, so it is not written over."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        draft.touch(mode)
+        draft.write_bytes(contents)
+        draft.replace(path)
 
 
 def _words(flags: Sequence[str] | None) -> list[str]:
@@ -103,7 +105,8 @@ def load(
     flags = {"cxx": includes + _words(extra_cflags), "cncc": includes + _words(extra_bang_cflags)}
     files = [sources] if isinstance(sources, (str, os.PathLike)) else sources
     library = _build(name, files, flags, _words(extra_ldflags), verbose)
-    _install(library, _build_directory(name, build_directory, verbose) / library.name)
+    folder = _build_directory(name, build_directory, verbose)
+    _replace(folder / library.name, library.read_bytes(), 0o777)
     if is_python_module:
         return _toolchain.import_library(name, library)
     torch.ops.load_library(str(library))
@@ -125,12 +128,8 @@ def _bindings(functions: str | Sequence[str] | Mapping[str, str], wraps_errors: 
 
 def _save(path: Path, parts: Sequence[str]) -> Path:
     text = "\n".join([*parts, ""]).encode()
-    # Another process may be compiling the same text.
     if not path.exists() or path.read_bytes() != text:
-        with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            draft = Path(folder, path.name)
-            draft.write_bytes(text)
-            draft.replace(path)
+        _replace(path, text, 0o666)
     return path
 
 
@@ -209,4 +208,4 @@ class BuildExtension(cpp_extension.BuildExtension):
             linking += ["-Xlinker", "-rpath", "-Xlinker", folder]
         linking += [f"-l{library}" for library in ext.libraries] + ext.extra_link_args
         library = _build(ext.name.rpartition(".")[2], ext.sources, flags, linking, verbose=True)
-        _install(library, Path(self.get_ext_fullpath(ext.name)))
+        _replace(Path(self.get_ext_fullpath(ext.name)), library.read_bytes(), 0o777)

@@ -1,7 +1,0 @@
-#pragma once
-
-namespace bangcc {
-
-void destroyAllNotifiers();
-
-}  // namespace bangcc
