@@ -8,7 +8,7 @@
 namespace bangcc {
 
 // Counts arrivals. Cores wait by watching the round number.
-class alignas(64) Barrier {
+class Barrier {
  public:
   std::uint32_t round() const { return round_.load(); }
 
@@ -25,6 +25,8 @@ class alignas(64) Barrier {
  private:
   std::atomic<std::size_t> arrived_ = 0;
   std::atomic<std::uint32_t> round_ = 0;
+  // A cache line apart from the next one. Aligning it would slow the allocation of every job.
+  [[maybe_unused]] char padding_[64]{};
 };
 
 }  // namespace bangcc

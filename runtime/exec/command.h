@@ -68,8 +68,8 @@ struct Command {
   std::string (*boundsHint)(const Operand&) = nullptr;
 
   // The executor fills these in. If the first operand is written, it is the result.
-  Call call = {};
   std::span<CheckedOperand> operands = {};
+  Call call = {};
 
   BANGCC_INLINE bool isAsync() const { return call.isAsync && pipeline != Pipeline::Compute; }
   // Whether all that follows waits for it.

@@ -22,6 +22,7 @@ void Core::assign(Job& job, std::size_t cluster, int id) {
   job_ = &job;
   grid_ = &job.grid();
   generation_ = &grid_->chip.generation;
+  isSanitized_ = grid_->kernel.source.module->isSanitized;
   cluster_ = cluster;
 
   // The memory core shares core 0's task.
@@ -138,7 +139,7 @@ HWY_INLINE void Core::meet(std::uint32_t barrier, std::uint32_t round, bool wait
 }
 
 void Core::poll() {
-  if (executor().wants(interest::everything)) executor().notify(&Observer::poll);
+  if (executor().wants(interest::commands)) executor().notify(&Observer::poll);
   fenceStreamingStores();
   spend(timeSlice / pollsPerTimeSlice, Pause::Polled);
 }

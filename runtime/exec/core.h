@@ -59,7 +59,7 @@ class Core {
   bool isMemoryCore() const { return registers_[CoreId] == memoryCoreId; }
   std::uint32_t task() const { return registers_[TaskId]; }
   bool isOnStack(const void* address) const { return resources_->fiber.holds(address); }
-  bool isSanitized() const { return grid_->kernel.source.module->isSanitized; }
+  bool isSanitized() const { return isSanitized_; }
   Executor& executor() { return resources_->executor; }
   CoreMemory& memory() { return executor().memory(); }
   std::size_t worker() const { return worker_; }
@@ -147,6 +147,7 @@ class Core {
   std::atomic<bool> hasYielded_ = false;  // since its last barrier
   Pause pause_ = Pause::Yielded;
   bool metOtherClusters_ = false;
+  bool isSanitized_ = false;
   bool hasStreamed_ = false;
   bool isOutOfMemory_ = false;
   int ticksLeft_ = timeSlice;

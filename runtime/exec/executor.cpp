@@ -117,31 +117,52 @@ Operand Executor::peek(const Call& call, Operand operand) {
   return operand;
 }
 
-void Executor::begin(const Call& call, std::size_t operandCount) {
-  command_.call = call;
+void Executor::begin(const Call& call, std::size_t operandCount, bool isFast) {
+  command_.call = {call.name, {call.site.file, call.site.line}, call.isAsync};
   command_.operands = std::span(operands_).first(operandCount);
-  for (CheckedOperand& operand : command_.operands) {
+  isFast_ = isFast;
+  if (isFast) return;
+  std::array<Bytes, CoreMemory::maxOperands> hulls;
+  bool hasOverlap = false;
+  for (std::size_t index = 0; index < operandCount; ++index) {
+    CheckedOperand& operand = operands_[index];
+    const Bytes hull = hulls[index] = operand.hull();
     if (!operand.isPresent()) continue;
-    if (!locate(operand)) [[unlikely]] {
+    for (const Bytes& earlier : std::span(hulls).first(index)) hasOverlap |= earlier.meets(hull);
+    const bool isCached = operand.space == Space::Nram && operand.isAligned() &&
+                          nram_.contains(hull.begin, hull.size());
+    if (isCached) {
+      operand.region = memory_.find(operand.data);
+    } else if (!locate(operand)) [[unlikely]] {
       core_->raise(explainOverRead(command_, operand));
       if (!padInPlace(operand)) operand.copy = copyOf(operand);
       continue;
     }
     operand.isExact = !operand.isSparse;
-    operand.isWatched = operand.isExact && (operand.space != Space::Nram || !isUnwatched(operand));
+    operand.isWatched = operand.isExact && !isCached;
   }
-  for (const Operand& dst : command_.operands) {
-    if (!dst.writes()) continue;
-    for (CheckedOperand& source : command_.operands) {
-      if (source.space != dst.space || source.copy != nullptr || !clashes(dst, source)) continue;
-      if (source.overlap == Overlap::Forbidden) throw explainOverlap(call, source);
-      source.copy = copyOf(source);
-    }
-  }
+  if (hasOverlap) copyOverlapping();
   notify(&Observer::before, command_);
 }
 
+void Executor::copyOverlapping() {
+  for (const Operand& dst : command_.operands) {
+    if (!dst.writes()) continue;
+    for (CheckedOperand& source : command_.operands) {
+      if (source.copy != nullptr || !clashes(dst, source)) continue;
+      if (source.overlap == Overlap::Forbidden) throw explainOverlap(command_.call, source);
+      source.copy = copyOf(source);
+    }
+  }
+}
+
 void Executor::finish() {
+  if (isFast_) {
+    for (Observer* observer : active_) {
+      if ((observer->interests & interest::commands) != 0) observer->after(command_);
+    }
+    return;
+  }
   notify(&Observer::after, command_);
   const bool isScalar = command_.pipeline == Pipeline::Scalar;
   if (command_.isAsync()) return;
@@ -157,9 +178,15 @@ void Executor::finish() {
   }
 }
 
+void Executor::logScalar(std::byte* address, std::size_t size, bool writes, Site site) {
+  log_.add(
+      {scalarCode, site, false}, origins_.chain(), Pipeline::Scalar,
+      Operand::of("access", writes ? Access::Write : Access::Read, Space::Nram, address, size));
+}
+
 void Executor::unwatchAround(const Operand& operand) {
   Bytes range = operand.region->bytes();
-  if (!wants(interest::everything) && range.size() != 0 &&
+  if (range.size() != 0 &&
       std::ranges::all_of(active_, [&](Observer* each) { return each->narrow(operand, range); }))
     cacheOf(operand.space).add(range);
 }

@@ -31,13 +31,14 @@ class Executor {
   BANGCC_INLINE void execute(const Call& call, Command command, const Operand (&given)[Count],
                              Run run) {
     static_assert(Count <= CoreMemory::maxOperands);
-    command.call.isAsync = call.isAsync;
+    command.call.isAsync = command.pipeline != Pipeline::Compute && call.isAsync;
     [&]<std::size_t... Index>(std::index_sequence<Index...>) BANGCC_INLINED {
       Operand operands[] = {given[Index]...};
       const auto clashesWithAny = [&](const Operand& source) BANGCC_INLINED {
         return (clashes(operands[Index], source) || ...);
       };
       const bool isFast = !command.isAsync() && !(command.blocks() && wants(interest::syncs)) &&
+                          (operands[Index].misalignment() | ...) == 0 &&
                           (isUnwatched(operands[Index]) && ...) &&
                           (command.blocks() || ((operands[Index].rows == 1) && ...)) &&
                           !(clashesWithAny(operands[Index]) || ...);
@@ -47,24 +48,27 @@ class Executor {
         } else if (command.pipeline != Pipeline::Scalar) {
           log_.clear();
         }
-      } else {
+      }
+      const bool isObserved = !isFast || wants(interest::commands);
+      if (isObserved) [[unlikely]] {
         command_ = command;
         ((operands_[Index] = {operands[Index]}), ...);
-        begin(call, Count);
+        begin(call, Count, isFast);
         (follow(operands[Index], operands_[Index]), ...);
       }
       run(std::as_const(operands[Index])...);
-      if (!isFast) [[unlikely]]
+      if (isObserved) [[unlikely]]
         finish();
     }(std::make_index_sequence<Count>());
   }
   // The fast path for scalar code, which does not know the space. False if it must use execute.
-  BANGCC_INLINE bool accessIfUnwatched(const Call& call, const Operand& operand) {
-    if (!nram_.contains(operand.data, operand.size)) {
-      return (!operand.writes() && readOnly_.contains(operand.data, operand.size)) ||
-             ldram_.contains(operand.data, operand.size);
+  BANGCC_INLINE bool accessIfUnwatched(std::byte* address, std::size_t size, bool writes,
+                                       Site site) {
+    if (!nram_.contains(address, size)) {
+      return (!writes && readOnly_.contains(address, size)) || ldram_.contains(address, size);
     }
-    log_.add(call, origins_.chain(), Pipeline::Scalar, operand);
+    // A load matters only as a wait for Compute work.
+    if (writes || log_.hasCompute()) logScalar(address, size, writes, site);
     return true;
   }
   // For an operand that others depend on, such as a mask. Returns it as execute will pass it, but
@@ -74,11 +78,12 @@ class Executor {
   void sync(PipelineSet producers, PipelineSet consumers) {
     const bool endsCompute = (producers & only(Pipeline::Compute)) != 0 &&
                              (consumers | only(Pipeline::Compute)) == allPipelines;
-    if (!endsCompute || wants(interest::syncs)) notify(&Observer::sync, producers, consumers);
+    if (!endsCompute || wants(interest::syncs | interest::commands))
+      notify(&Observer::sync, producers, consumers);
     if (endsCompute) log_.clear();
   }
 
-  bool wants(unsigned interest) const { return (interests_ & interest) == interest; }
+  bool wants(unsigned interest) const { return (interests_ & interest) != 0; }
   template <class... Parameters>
   void notify(void (Observer::*event)(Parameters...),
               std::type_identity_t<Parameters>... arguments) {
@@ -102,7 +107,6 @@ class Executor {
  private:
   BANGCC_INLINE bool isUnwatched(Operand& operand) {
     if (!operand.isPresent()) return true;
-    if (!operand.isAligned()) return false;
     if (operand.space == Space::Nram)
       return nram_.contains(operand.hull().begin, operand.hull().size());
     if (wants(interest::otherSpaces)) return false;
@@ -112,8 +116,8 @@ class Executor {
   static BANGCC_INLINE bool clashes(const Operand& dst, const Operand& source) {
     const bool copesInPlace = source.overlap == Overlap::InOrder ||
                               (source.overlap == Overlap::Elementwise && source.size == dst.size);
-    return dst.writes() && !source.writes() && source.hull().meets(dst.hull()) &&
-           (source.data != dst.data || !copesInPlace);
+    return dst.writes() && !source.writes() && (source.data != dst.data || !copesInPlace) &&
+           source.hull().meets(dst.hull());
   }
   static BANGCC_INLINE void follow(Operand& operand, const CheckedOperand& checked) {
     operand.region = checked.region;
@@ -124,10 +128,12 @@ class Executor {
   }
 
   // The slow path, before and after the command runs.
-  void begin(const Call& call, std::size_t operandCount);
+  void begin(const Call& call, std::size_t operandCount, bool isFast);
   void finish();
   bool locate(Operand& operand);
   Report explainOverRead(const Command& command, Operand& operand);
+  void logScalar(std::byte* address, std::size_t size, bool writes, Site site);
+  void copyOverlapping();
   std::byte* copyOf(const Operand& source);
   void unwatchAround(const Operand& operand);
 
@@ -143,6 +149,7 @@ class Executor {
   std::vector<std::unique_ptr<Observer>> observers_;
   std::vector<Observer*> active_;
   Command command_;
+  bool isFast_ = false;
   std::array<CheckedOperand, CoreMemory::maxOperands> operands_;
 };
 

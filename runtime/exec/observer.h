@@ -18,7 +18,7 @@ constexpr unsigned syncs = 1;        // those that end all Compute work, and com
 constexpr unsigned otherSpaces = 2;  // commands with an operand outside NRAM
 constexpr unsigned pieces = 4;       // a command for each piece, in place of a sparse operand
 constexpr unsigned barriers = 8;
-constexpr unsigned everything = 16 | syncs | otherSpaces | barriers;
+constexpr unsigned commands = 16;  // after for those of the fast path too, and every sync and poll
 }  // namespace interest
 
 // Follows one core, task after task. A finding goes to Core::raise, which may throw.

@@ -59,9 +59,10 @@ struct Operand {
   BANGCC_INLINE bool isPresent() const { return role != nullptr; }
   BANGCC_INLINE bool reads() const { return access != Access::Write; }
   BANGCC_INLINE bool writes() const { return access != Access::Read; }
-  BANGCC_INLINE bool isAligned() const {
-    return (reinterpret_cast<std::uintptr_t>(data) & (addressMultiple - 1)) == 0;
+  BANGCC_INLINE unsigned misalignment() const {
+    return reinterpret_cast<std::uintptr_t>(data) & (addressMultiple - 1);
   }
+  BANGCC_INLINE bool isAligned() const { return misalignment() == 0; }
   BANGCC_INLINE Operand with(Flow newFlow, Overlap newOverlap = Overlap::ReadFirst) const {
     Operand changed = *this;
     changed.flow = newFlow;
@@ -97,7 +98,9 @@ struct Operand {
   BANGCC_INLINE Bytes bytesOf(std::size_t index) const {
     return {segment(index), segment(index) + size};
   }
-  BANGCC_INLINE Bytes hull() const { return {data + low(), data + high()}; }
+  BANGCC_INLINE Bytes hull() const {
+    return count == 1 && rows == 1 ? Bytes{data, data + size} : Bytes{data + low(), data + high()};
+  }
 
   BANGCC_INLINE std::ptrdiff_t lastInRow() const {
     return static_cast<std::ptrdiff_t>(count - 1) * stride;

@@ -161,7 +161,8 @@ class Hazards final : public Observer {
 
   // The oldest conflict, as the latest call that made it.
   std::optional<Hazard> findInLog(Pipeline pipeline, const Operand& operand) {
-    AccessLog::Entry* found = nullptr;
+    const AccessLog::Entry* found = nullptr;
+    std::uint64_t foundAt = 0;
     Bytes bytes{};
     for (std::uint64_t at = log().begin(); at < log().end(); ++at) {
       AccessLog::Entry& entry = log().at(at);
@@ -172,10 +173,11 @@ class Hazards final : public Observer {
       if (!shared || (found != nullptr && (*shared != bytes || entry.access != found->access)))
         continue;
       found = &entry;
+      foundAt = at;
       bytes = *shared;
     }
     if (found == nullptr) return std::nullopt;
-    const AccessLog::Issuer& issuer = log().issuerOf(*found);
+    const AccessLog::Issuer& issuer = log().issuerAt(foundAt);
     return Hazard{
         bytes, found->access, found->pipeline,
         core->executor().origins().find(issuer.name, {issuer.file, issuer.line}, issuer.caller),

@@ -1,4 +1,3 @@
-#include <array>
 #include <cstring>
 
 #include "compute/map.h"
@@ -27,14 +26,10 @@ BANGCC_INLINE Step onOperand(const Step& step, const Operand& operand) {
 }
 
 // Whether a zero on one side gives zero, whatever is on the other.
+// Without branches, so that the compiler leaves it to the slow path.
 BANGCC_INLINE bool canMask(Op op, ElementType type) {
-  static constexpr auto types = [] {
-    std::array<TypeSet, compute::opCount> all{};
-    all[static_cast<int>(Op::BitAnd)] = all[static_cast<int>(Op::And)] = fixed;
-    all[static_cast<int>(Op::Mul)] = ints | i64;
-    return all;
-  }();
-  return (types[static_cast<int>(op)] & only(type)) != 0;
+  return (int{op == Op::BitAnd} | int{op == Op::And} |
+          (int{op == Op::Mul} & int{!isFloat(type)})) != 0;
 }
 
 // Only the first stepCount of the steps are applied, and the others have no vector.
@@ -45,7 +40,7 @@ BANGCC_INLINE void applySteps(Invocation invocation, ElementType type, void* dst
   const std::size_t bytes = invocation.vectorBytes("length", count, type);
   const char* role = given[0].kind == Step::Vector ? "first source" : "source";
   invocation.execute(
-      {.masks = (canMask(given[Index].op, type) || ...),
+      {.masks = (int{canMask(given[Index].op, type)} | ...) != 0,
        .elementSize = static_cast<std::uint8_t>(sizeOf(type))},
       {invocation.writes(dstData, bytes), invocation.reads(role, srcData, bytes).elementwise(),
        operandOf(invocation, type, count, Index == 0 ? "second source" : "next source",

@@ -55,18 +55,15 @@ struct NramReads {
   std::vector<int> lines;
 };
 
-BANGCC_INLINE Operand accessAt(std::byte* address, std::size_t size, unsigned bits) {
-  const Access ifWritten = (bits & scalarReads) != 0 ? Access::Update : Access::Write;
-  return Operand::of("access", (bits & scalarWrites) != 0 ? ifWritten : Access::Read, Space::Nram,
-                     address, size)
-      .with((bits & scalarMayHaveGaps) == 0 ? Flow::ToScalar : Flow::None);
-}
-
 // Stores the value, if there is one. Returns the address that the program should use.
-std::byte* carryOut(Core& core, const Call& call, Operand operand, bool synchronises,
-                    const void* value) {
+std::byte* carryOut(Core& core, const Call& call, std::byte* address, const void* value,
+                    std::size_t size, unsigned bits) {
+  const Access ifWritten = (bits & scalarReads) != 0 ? Access::Update : Access::Write;
+  Operand operand = {"access", (bits & scalarWrites) != 0 ? ifWritten : Access::Read, Space::Gdram,
+                     address, size};
+  operand.flow = (bits & scalarMayHaveGaps) == 0 ? Flow::ToScalar : Flow::None;
   const Region* region = operand.region = core.memory().find(operand.data);
-  operand.space = region != nullptr ? region->space : Space::Gdram;
+  if (region != nullptr) operand.space = region->space;
   const bool isInside = isInPlace(operand, region) && operand.space != Space::Wram;
   const auto store = [&](auto& place) {
     if (value != nullptr) std::memcpy(place.data, value, place.size);
@@ -78,7 +75,7 @@ std::byte* carryOut(Core& core, const Call& call, Operand operand, bool synchron
       lines.push_back(call.site.line);
     if (!isInside) operand.data = core.memory().scratch(operand.size);
   } else if (isInside) {
-    operand.isAtomic = synchronises && isShared(operand.space);
+    operand.isAtomic = (bits & scalarSynchronises) != 0 && isShared(operand.space);
     core.executor().execute(
         call,
         {.pipeline = Pipeline::Scalar,
@@ -101,25 +98,21 @@ std::byte* carryOut(Core& core, const Call& call, Operand operand, bool synchron
 __attribute__((noinline)) void* accessSlowly(Core& core, std::byte* address, const void* value,
                                              std::size_t size, unsigned bits, Site site) {
   const Call call = {scalarCode, site, false};
-  core.guard(call, [&] {
-    address = carryOut(core, call, accessAt(address, size, bits), (bits & scalarSynchronises) != 0,
-                       value);
-  });
+  core.guard(call, [&] { address = carryOut(core, call, address, value, size, bits); });
   return address;
 }
 
-// Null too if the access has taken the fast path.
-BANGCC_INLINE Core* coreForSlowPath(std::byte* address, std::size_t size, unsigned bits,
-                                    Site site) {
-  Core* core = coreToCheck(address);
-  return core != nullptr && (bits & scalarSynchronises) == 0 &&
-                 core->executor().accessIfUnwatched({scalarCode, site, false},
-                                                    accessAt(address, size, bits))
-             ? nullptr
-             : core;
-}
-
 std::byte* plain(const volatile void* address) { return asBytes(const_cast<const void*>(address)); }
+
+BANGCC_INLINE void* accessScalar(std::byte* address, const void* value, std::size_t size,
+                                 unsigned bits, Site site) {
+  Core* core = coreToCheck(address);
+  if (core != nullptr &&
+      ((bits & scalarSynchronises) != 0 ||
+       !core->executor().accessIfUnwatched(address, size, (bits & scalarWrites) != 0, site)))
+    return accessSlowly(*core, address, value, size, bits, site);
+  return value == nullptr ? address : std::memcpy(address, value, size);
+}
 
 // The first of these lines that has a load in the graph.
 std::optional<int> firstLineAmong(const std::vector<int>& lines, LoadGraph graph) {
@@ -169,16 +162,12 @@ void markBuffersBehind(Core& core, const std::byte* object, std::size_t size, un
 
 void* checkScalar(const volatile void* address, std::size_t size, unsigned access,
                   Site site) noexcept {
-  Core* core = coreForSlowPath(plain(address), size, access, site);
-  return core == nullptr ? plain(address)
-                         : accessSlowly(*core, plain(address), nullptr, size, access, site);
+  return accessScalar(plain(address), nullptr, size, access, site);
 }
 
 void* storeScalar(const volatile void* address, const void* value, std::size_t size,
                   unsigned access, Site site) noexcept {
-  Core* core = coreForSlowPath(plain(address), size, access, site);
-  return core == nullptr ? std::memcpy(plain(address), value, size)
-                         : accessSlowly(*core, plain(address), value, size, access, site);
+  return accessScalar(plain(address), value, size, access, site);
 }
 
 void checkStoredValue(const volatile void* address, LoadGraph sources, Site site) noexcept {

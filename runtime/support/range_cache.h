@@ -13,25 +13,25 @@ namespace bangcc {
 class RangeCache {
  public:
   bool contains(const std::byte* begin, std::size_t size) const {
-    const Range& range = ranges_[latestAt_[granuleOf(begin) % latestAt_.size()]];
-    const auto offset = static_cast<std::size_t>(begin - range.begin);
-    return offset < range.size && offset + size <= range.size;
+    const Bytes& range = ranges_[latestAt_[granuleOf(begin) % latestAt_.size()]];
+    // Signed, since an undefined pointer is all ones, and its end would wrap around.
+    return std::intptr_t(range.begin) <= std::intptr_t(begin) && begin + size <= range.end;
   }
 
   // Ranges that touch become one.
   void add(Bytes bytes) {
     std::size_t slot = used_;
     for (std::size_t index = 0; index < used_; ++index) {
-      Range& range = ranges_[index];
-      if (range.size != 0 && (range.begin > bytes.end || range.end() < bytes.begin)) continue;
-      if (range.size != 0)
-        bytes = {std::min(bytes.begin, range.begin), std::max(bytes.end, range.end())};
-      range.size = 0;
+      Bytes& range = ranges_[index];
+      if (range.size() != 0 && (range.begin > bytes.end || range.end < bytes.begin)) continue;
+      if (range.size() != 0)
+        bytes = {std::min(bytes.begin, range.begin), std::max(bytes.end, range.end)};
+      range = {};
       slot = std::min(slot, index);
     }
     if (slot == ranges_.size()) slot = evicted_++;
     used_ = std::max(used_, slot + 1);
-    ranges_[slot] = {bytes.begin, bytes.size()};
+    ranges_[slot] = bytes;
 
     const std::size_t first = granuleOf(bytes.begin) % latestAt_.size();
     const std::size_t count =
@@ -42,28 +42,21 @@ class RangeCache {
   }
 
   void remove(Bytes bytes) {
-    for (Range& range : std::span(ranges_).first(used_)) {
-      if (range.size == 0 || !bytes.meets({range.begin, range.end()})) continue;
-      const Bytes above = {bytes.end, range.end()};
-      range.size = std::max<std::ptrdiff_t>(0, bytes.begin - range.begin);
+    for (Bytes& range : std::span(ranges_).first(used_)) {
+      if (!bytes.meets(range)) continue;
+      const Bytes above = {bytes.end, range.end};
+      range = range.begin < bytes.begin ? Bytes{range.begin, bytes.begin} : Bytes{};
       if (above.begin < above.end) add(above);
     }
   }
-  void clear() { std::fill_n(ranges_.begin(), std::exchange(used_, 0), Range{}); }
+  void clear() { std::fill_n(ranges_.begin(), std::exchange(used_, 0), Bytes{}); }
 
  private:
-  struct Range {
-    std::byte* begin;
-    std::size_t size;
-
-    std::byte* end() const { return begin + size; }
-  };
-
   static std::size_t granuleOf(const std::byte* address) {
     return reinterpret_cast<std::uintptr_t>(address) / 1024;
   }
 
-  std::array<Range, 256> ranges_{};
+  std::array<Bytes, 256> ranges_{};
   std::array<std::uint8_t, 4096> latestAt_{};  // indices of those, by granule
   std::size_t used_ = 0;
   std::uint8_t evicted_ = 0;

@@ -46,7 +46,7 @@ struct JobLength {
 
 class TaskProfile final : public Observer {
  public:
-  TaskProfile() { interests = interest::everything; }
+  TaskProfile() { interests = interest::barriers | interest::commands; }
 
   bool beginTask() override {
     if (settings().profile.empty()) return false;

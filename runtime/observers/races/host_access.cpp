@@ -58,7 +58,7 @@ void checkHostAccess(const Call& call, const Submission& submission, Access acce
   if (access == Access::Read) {
     ShadowMemory::of(*region).read(bytes, visit);
   } else {
-    ShadowMemory::of(*region).write(bytes, {}, visit);
+    ShadowMemory::of(*region).write(bytes, [](auto...) { return false; }, visit);
   }
   if (!visit.conflict) return;
   if (const Report report = explainRace(call, access, 0, *region, visit); !isSuppressed(report))

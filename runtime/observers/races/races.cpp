@@ -1,7 +1,7 @@
 // bang-race: two cores use the same bytes of SRAM or GDRAM, one writes, and nothing orders them.
 #include "exec/job.h"
 #include "observers/races/race_report.h"
-#include "observers/races/store_lock.h"
+#include "observers/races/store.h"
 #include "report/regions.h"
 #include "support/immortal.h"
 #include "support/process_state.h"
@@ -116,10 +116,11 @@ class Races final : public Observer {
     } else if (operand.isAtomic) {
       shadow.updateAtomically(operand, visit);
     } else {
-      store_.emplace(operand);
-      shadow.write(operand, valuesStoredBy(command), visit);
+      store_.emplace(core->worker(), visit.epoch, operand, valuesStoredBy(command));
+      shadow.write(operand, [this](auto... part) { return store_->agrees(part...); }, visit);
     }
     if (!visit.conflict) return;
+    // If this throws, the store never happens.
     store_.reset();
     core->raise(explainRace(command.call, access,
                             command.call.name == scalarCode ? operand.size : 0, *operand.region,
@@ -147,7 +148,7 @@ class Races final : public Observer {
   IntervalSet<std::byte*> agreed_;
   std::vector<PendingAcquire> pending_;
   // These are about the command under way.
-  std::optional<StoreLock> store_;
+  std::optional<Store> store_;
   Bytes safe_{};
 };
 

@@ -3,6 +3,8 @@
 
 #include <vector>
 
+#include <mutex>
+#include <utility>
 #include "memory/operand.h"
 #include "observers/shadow/clock.h"
 #include "support/interval_map.h"
@@ -38,15 +40,42 @@ class alignas(64) Shard : public SpinLock {
   static constexpr std::size_t width = 4096;
 
   // Slabs that cover exactly these rows.
-  std::span<Slab> rows(unsigned begin, unsigned end);
+  std::span<Slab> rows(unsigned begin, unsigned end) {
+    if (slabs.empty()) slabs.push_back({0, height});
+    const std::size_t first = splitAt(begin);
+    const std::size_t last = slabs[first].end == end ? first + 1 : splitAt(end);
+    return std::span(slabs).subspan(first, last - first);
+  }
   // Makes one of those of them that have come to be alike.
-  void join(std::span<Slab> rows);
+  void join(std::span<Slab> rows) {
+    if (rows.size() == 1) return;
+    const auto first = slabs.begin() + (rows.data() - slabs.data());
+    const auto last = first + rows.size();
+    const auto kept = std::unique(first, last, [](const Slab& a, const Slab& b) {
+      return a.writes == b.writes && a.reads == b.reads && a.atomics == b.atomics;
+    });
+    const auto after = slabs.erase(kept, last);
+    for (auto slab = first; slab != after; ++slab)
+      slab->end = slab + 1 == slabs.end() ? height : (slab + 1)->begin;
+  }
 
   std::vector<Slab> slabs;
   bool hasMoved = false;  // to another grid
 
  private:
-  std::size_t splitAt(unsigned row);
+  std::size_t splitAt(unsigned row) {
+    // Each slab has a row at least, which leaves few places to look once there are many.
+    const auto last = slabs.begin() + std::min<std::size_t>(row + 1, slabs.size());
+    const auto first = slabs.begin() + (std::max(row + slabs.size(), height) - height);
+    auto slab =
+        std::partition_point(first, last, [&](const Slab& each) { return each.end <= row; });
+    if (slab != slabs.end() && slab->begin < row) {
+      slab = slabs.insert(slab, *slab);
+      slab->end = row;
+      (++slab)->begin = row;
+    }
+    return slab - slabs.begin();
+  }
 };
 
 // Equal stretches of consecutive rows, and how far into their operand they are.
@@ -74,7 +103,11 @@ class ShadowGrid {
     unsigned column;
   };
 
-  ShadowGrid(Bytes bytes, std::size_t pitch);
+  ShadowGrid(Bytes bytes, std::size_t pitch)
+      : begin_(bytes.begin),
+        pitch_(pitch),
+        shardsAcross_(roundUp(pitch, Shard::width) / Shard::width),
+        shards_(shardsAcross_ * ((bytes.size() / pitch / Shard::height) + 1)) {}
 
   std::size_t pitch() const { return pitch_; }
 
@@ -95,7 +128,28 @@ class ShadowGrid {
   }
 
   // Other threads may still be using this one, and find that a shard has moved.
-  void moveTo(ShadowGrid& other);
+  void moveTo(ShadowGrid& other) {
+    for (std::size_t index = 0; index < shards_.size(); ++index) {
+      Shard& shard = shards_[index];
+      const std::lock_guard lock(shard);
+      shard.hasMoved = true;
+      std::byte* corner = begin_ + (index / shardsAcross_ * Shard::height * pitch_) +
+                          (index % shardsAcross_ * Shard::width);
+      for (Slab& slab : std::exchange(shard.slabs, {})) {
+        for (Columns Slab::* list : {&Slab::writes, &Slab::reads, &Slab::atomics}) {
+          for (const Columns::Entry& entry : (slab.*list).all()) {
+            const std::size_t together =
+                entry.end - entry.begin == static_cast<int>(pitch_) ? slab.end - slab.begin : 1;
+            for (std::size_t row = slab.begin; row < slab.end; row += together) {
+              other.put(list, entry.value,
+                        {corner + (row * pitch_) + entry.begin,
+                         corner + ((row + together - 1) * pitch_) + entry.end});
+            }
+          }
+        }
+      }
+    }
+  }
 
  private:
   template <class Use>
@@ -119,7 +173,12 @@ class ShadowGrid {
     }
   }
 
-  void put(Columns Slab::* list, const Accessors& accessors, Bytes bytes);
+  void put(Columns Slab::* list, const Accessors& accessors, Bytes bytes) {
+    forEachPart({.data = bytes.begin, .size = bytes.size()}, [&](const Part& part) {
+      for (Slab& slab : part.shard.rows(part.row, part.row + part.block.height))
+        (slab.*list).assign(part.column, part.column + part.block.width, accessors);
+    });
+  }
 
   std::byte* begin_;
   std::size_t pitch_;

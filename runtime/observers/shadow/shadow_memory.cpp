@@ -1,6 +1,5 @@
 #include "observers/shadow/shadow_memory.h"
 
-#include <cstring>
 #include <utility>
 
 #include "memory/gdram.h"
@@ -59,19 +58,6 @@ void noteConflict(Visit& visit, const Epoch& other, Access access, Bytes bytes) 
   }
 }
 
-// Whether memory already has the values that start this far into them.
-bool holds(Bytes bytes, const Operand& values, std::size_t offset) {
-  while (bytes.size() != 0) {
-    const std::size_t within = offset % values.size;
-    const std::size_t length = std::min(bytes.size(), values.size - within);
-    if (std::memcmp(bytes.begin, values.segment(offset / values.size) + within, length) != 0)
-      return false;
-    bytes.begin += length;
-    offset += length;
-  }
-  return true;
-}
-
 // The part of an access that is in one slab.
 struct Piece {
   using Entry = Columns::Entry;
@@ -124,12 +110,11 @@ struct Piece {
   }
 
   // For a store over one that is not ordered before it.
-  void compareValues(const Entry& entry, const Epoch& other, const Operand& values,
+  void compareValues(const Entry& entry, const Epoch& other, const Agrees& agrees,
                      Visit& visit) const {
     for (std::size_t row = 0; row < block.height; ++row) {
       const Bytes part = partIn(entry, row);
-      if (values.isPresent() &&
-          holds(part, values, block.offset + (row * block.offsetStride) + (entry.begin - begin))) {
+      if (agrees(other, part, block.offset + (row * block.offsetStride) + (entry.begin - begin))) {
         visit.agreed->assign(part.begin, part.end);
       } else {
         noteConflict(visit, other, Access::Write, part);
@@ -231,7 +216,7 @@ void ShadowMemory::read(const Operand& operand, Visit& visit) {
   });
 }
 
-void ShadowMemory::write(const Operand& operand, const Operand& values, Visit& visit) {
+void ShadowMemory::write(const Operand& operand, const Agrees& agrees, Visit& visit) {
   forEachPiece(operand, [&](const Piece& piece) {
     piece.findConflicts(piece.slab.reads, Access::Read, visit);
     piece.findConflicts(piece.slab.atomics, Access::Write, visit);
@@ -239,7 +224,7 @@ void ShadowMemory::write(const Operand& operand, const Operand& values, Visit& v
     piece.slab.atomics.erase(piece.begin, piece.end);
     piece.slab.writes.update(piece.begin, piece.end, [&](Columns::Entry& write) {
       if (const Epoch* other = unordered(write.value, visit))
-        piece.compareValues(write, *other, values, visit);
+        piece.compareValues(write, *other, agrees, visit);
       keep(write.value, visit);
       setContents(write, piece.block.height, Contents::Defined);
     });
@@ -255,17 +240,9 @@ void ShadowMemory::updateAtomically(const Operand& operand, Visit& visit) {
   });
 }
 
-bool ShadowMemory::hasUndefined(const Operand& operand) {
-  bool isFound = false;
-  if (!mayHaveUndefined()) return false;
-  forEachPiece(operand, [&](const Piece& piece) {
-    piece.findUndefined(isUnwrittenUndefined(), [&](unsigned, unsigned) { isFound = true; });
-  });
-  return isFound;
-}
-
 IntervalSet<std::byte*> ShadowMemory::undefinedIn(const Operand& operand) {
   IntervalSet<std::byte*> found;
+  if (!mayHaveUndefined()) return found;
   forEachPiece(operand, [&](const Piece& piece) {
     piece.findUndefined(isUnwrittenUndefined(), [&](unsigned first, unsigned last) {
       for (std::size_t row = 0; row < piece.block.height; ++row) {

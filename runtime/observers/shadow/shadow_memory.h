@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -28,6 +29,10 @@ struct Visit {
   Bytes safe = {};  // where the same read would find nothing, and change nothing
 };
 
+// Whether a store has the same values as another, in a part that is this far into its operand. Two
+// such stores need no order.
+using Agrees = std::function<bool(const Epoch& other, Bytes part, std::size_t offset)>;
+
 class ShadowMemory {
  public:
   explicit ShadowMemory(const Region& region);
@@ -38,15 +43,13 @@ class ShadowMemory {
   static void assumeGdramWritten();
 
   void read(const Operand& operand, Visit& visit);
-  // Before the store. Writes that nothing orders do not conflict if their values are known and
-  // equal.
-  void write(const Operand& operand, const Operand& values, Visit& visit);
+  // Before the store.
+  void write(const Operand& operand, const Agrees& agrees, Visit& visit);
   void updateAtomically(const Operand& operand, Visit& visit);
 
   bool mayHaveUndefined() const {
     return wasPoisoned_ || (isUnwrittenUndefined() && writtenBytes_ < bytes_.size());
   }
-  bool hasUndefined(const Operand& operand);
   IntervalSet<std::byte*> undefinedIn(const Operand& operand);
   void setUndefined(const Operand& operand, bool isUndefined);
 

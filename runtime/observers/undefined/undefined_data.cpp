@@ -85,7 +85,8 @@ class UndefinedData final : public Observer {
  private:
   // It may be true for what lies between the segments.
   bool hasUndefined(const Operand& source) const {
-    if (isShared(source.space)) return ShadowMemory::of(*source.region).hasUndefined(source);
+    if (isShared(source.space))
+      return !ShadowMemory::of(*source.region).undefinedIn(source).empty();
     return source.space == Space::Wram ||
            bitmaps_[source.region->serial].find(source.hull(), true) != source.hull().end;
   }
