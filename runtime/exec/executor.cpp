@@ -78,7 +78,9 @@ std::byte* Executor::addressOf(const Variable& variable) {
   const Region* region = memory_.place(variable);
   if (region == nullptr) return nullptr;
   notify(&Observer::declare, *region);
-  if (variable.space == Space::Nram) unwatchAround(operandOf(region->bytes(), *region));
+  // The memory core has no NRAM, so each of its accesses there must be looked at.
+  if (variable.space == Space::Nram && !core_->isMemoryCore())
+    unwatchAround(operandOf(region->bytes(), *region));
   return region->begin;
 }
 
