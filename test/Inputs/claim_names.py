@@ -27,9 +27,9 @@ def macros(include: Path, program: Path) -> None:
 
 
 def overloads(include: Path) -> None:
+    row = "BANGCC_DESCRIPTOR(name, isAsync, op, a, b, c, basis, ...)=intrinsic name __VA_ARGS__;"
     table = subprocess.run(
-        ["g++", "-E", "-P", "-x", "c++", include / "bangcc/intrinsics.def"]
-        + ["-DBANGCC_DESCRIPTOR(name, isAsync, op, a, b, c, basis, ...)=intrinsic name __VA_ARGS__;"],
+        ["g++", "-E", "-P", "-x", "c++", f"-D{row}", include / "bangcc/intrinsics.def"],
         check=True,
         capture_output=True,
         text=True,
