@@ -143,7 +143,9 @@ void loop(void* dstData, const void* srcData, std::size_t count, const Step* ste
   std::size_t cycle = 0;
   do {
     std::size_t at = 0;
-#pragma GCC unroll 1
+#ifdef __clang__
+#pragma nounroll
+#endif
     do {
       auto values =
           firstPartner.template applyTo<First>(Elements::read(src + cycle + at), cycle, at);

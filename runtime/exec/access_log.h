@@ -60,13 +60,13 @@ class AccessLog {
     std::uint8_t count = 0;
     const auto append = [&](const Operand& operand) __attribute__((always_inline)) {
       if (!operand.isPresent()) return;
-      first[count] = {operand.data,
-                      operand.size,
-                      static_cast<std::int32_t>(operand.stride),
-                      static_cast<std::uint16_t>(operand.count - 1),
-                      operand.access,
-                      pipeline,
-                      count};
+      first[count] = Entry{operand.data,
+                           operand.size,
+                           static_cast<std::int32_t>(operand.stride),
+                           static_cast<std::uint16_t>(operand.count - 1),
+                           operand.access,
+                           pipeline,
+                           count};
       ++count;
     };
     (append(operands), ...);

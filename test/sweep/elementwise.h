@@ -114,7 +114,7 @@ FAMILY(Squaring) {
   if constexpr (std::is_integral_v<T>) {
     return BETWEEN(Twice<T>, T, call(out, a, n), EACH out[i] = a[i] * a[i]);
   } else {
-    return caseOf<X>(Unary());
+    return CASE(call(out, a, n), EACH apply<Op::Square>(out[i], a[i], a[i]));
   }
 }
 

@@ -118,8 +118,8 @@ class Trial {
     const oracle::Bytes plain = resultOf(false);
     if (ours == plain) return;
     for (std::size_t index = 0; index < 8 * ours.size() / bitsOf(case_.to); ++index) {
-      const oracle::Real x = oracle::elementAt(case_.to, ours.data(), index);
-      const oracle::Real y = oracle::elementAt(case_.to, plain.data(), index);
+      const oracle::Number x = oracle::elementAt(case_.to, ours.data(), index);
+      const oracle::Number y = oracle::elementAt(case_.to, plain.data(), index);
       if (x == y || (std::isnan(x) && std::isnan(y)) ||
           (isFloat(case_.to) && std::abs(x - y) <= std::abs(y) / 100))
         continue;
@@ -154,7 +154,7 @@ double timeOfMemcpy() {
     std::memcpy(to, from, n);
   };
   return timeOf([out = harness::nramBuffer(0), in = harness::nramBuffer(1)](long times) {
-    repeated<copy>({}, out, in, in, size, times);
+    repeated<copy>(out, in, in, size, times);
   });
 }
 

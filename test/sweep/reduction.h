@@ -206,7 +206,7 @@ FAMILY(MaxPoolGradient) {
 template <class T>
 void loadFilters(void* /*first*/, void* second, unsigned /*n*/) {
   constexpr int laneBytes = (512 << 10) / 16;
-  const Copy copy = {{"__memcpy", 0, 0, 0, 0}};
+  const Copy copy = {{"__memcpy", false, noSemantics, {}}};
   constexpr unsigned size = bytesOf(64, elementType<T>());
   for (unsigned at = 0; at < laneBytes; at += size)
     copy(static_cast<char*>(memory.wram) + at, second, size, NRAM2WRAM, laneBytes, 0, 15);
@@ -282,7 +282,7 @@ FAMILY(Conv){PRODUCT((call, out, a, FILTERS, 64, n / 64, 1, 1, 1, 1, 1, 64),
 
 template <class T>
 void loadRows(void* /*first*/, void* second, unsigned /*n*/) {
-  Copy{{"__memcpy", 0, 0, 0, 0}}(memory.wram, second, 64 * 64, NRAM2WRAM);
+  Copy{{"__memcpy", false, noSemantics, {}}}(memory.wram, second, 64 * 64, NRAM2WRAM);
 }
 
 FAMILY(Histogram) {
