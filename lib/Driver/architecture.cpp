@@ -28,9 +28,20 @@ std::string knownNames() {
   return fmt::to_string(fmt::join(names, ", "));
 }
 
+const Chip* chipToBuild(const std::vector<const Chip*>& candidates) {
+  const char* preference = std::getenv("BANGCC_ARCH");
+  if (preference == nullptr || *preference == '\0') return candidates.front();
+  const std::vector<const Chip*> preferred = chipsNamed(preference);
+  if (preferred.empty()) {
+    throw DriverError(fmt::format("BANGCC_ARCH is '{}'; choose from {}", preference, knownNames()));
+  }
+  const auto match = std::ranges::find_first_of(candidates, preferred);
+  return match == candidates.end() ? candidates.front() : *match;
+}
+
 }  // namespace
 
-const Chip& chooseChip(const Arguments& names) {
+std::vector<const Chip*> chooseChips(const Arguments& names) {
   std::vector<const Chip*> candidates;
   for (const std::string& name : names) {
     const std::vector<const Chip*> named = chipsNamed(name);
@@ -40,20 +51,20 @@ const Chip& chooseChip(const Arguments& names) {
     }
     llvm::append_range(candidates, named);
   }
-  if (names.empty()) return *findChip(defaultArch);
+  if (names.empty()) return {findChip(defaultArch)};
   if (candidates.empty()) {
     throw DriverError(fmt::format("too little is published about {} to model it; add one of {}",
                                   names.front(), knownNames()));
   }
 
-  const char* preference = std::getenv("BANGCC_ARCH");
-  if (preference == nullptr || *preference == '\0') return *candidates.front();
-  const std::vector<const Chip*> preferred = chipsNamed(preference);
-  if (preferred.empty()) {
-    throw DriverError(fmt::format("BANGCC_ARCH is '{}'; choose from {}", preference, knownNames()));
+  // One chip stands for a generation's name.
+  std::vector<const Chip*> chosen = {chipToBuild(candidates)};
+  for (const std::string& name : names) {
+    const std::vector<const Chip*> named = chipsNamed(name);
+    if (!named.empty() && std::ranges::find_first_of(named, chosen) == named.end())
+      chosen.push_back(named.front());
   }
-  const auto match = std::ranges::find_first_of(candidates, preferred);
-  return match == candidates.end() ? *candidates.front() : **match;
+  return chosen;
 }
 
 }  // namespace bangcc

@@ -222,7 +222,8 @@ std::optional<CommandLine> parseCommandLine(const Arguments& arguments) {
   app.add_flag("--run", runs, "Build in a temporary folder and run, with the arguments after --");
   // These tell the vendor's toolkit about itself.
   app.add_option("--neuware-path")->group("");
-  app.add_flag("--no-neuware-version-check,--bang-stack-on-ldram")->group("");
+  app.add_flag("--no-neuware-version-check")->group("");
+  app.add_flag("--bang-stack-on-ldram", result.target.hasStackInLdram)->group("");
 
   const auto ownEnd = llvm::find(arguments, "--");
   Arguments own = takeCompilerFlags(
@@ -243,8 +244,17 @@ std::optional<CommandLine> parseCommandLine(const Arguments& arguments) {
     if (!runs) throw DriverError("the arguments after -- are for a program that --run starts");
     result.programArguments.assign(ownEnd + 1, arguments.end());
   }
-  result.target.chip = &chooseChip(architectures);
-  result.target.wramLanes = has64Lanes ? 64 : result.target.chip->generation.wramLanes;
+  const auto targetFor = [&, common = result.target](const Chip* chip, bool isBuilt) {
+    Target target = common;
+    target.chip = chip;
+    target.wramLanes = has64Lanes ? 64 : chip->generation.wramLanes;
+    target.isBuilt = isBuilt;
+    return target;
+  };
+  const std::vector<const Chip*> chosen = chooseChips(architectures);
+  result.target = targetFor(chosen.front(), true);
+  for (const Chip* chip : llvm::drop_begin(chosen))
+    result.otherTargets.push_back(targetFor(chip, false));
   return result;
 }
 

@@ -261,9 +261,17 @@ class Build {
       return;
     }
     source.preamble = preambleOf(input, source.clangCommand, userMacros(source));
+    Source forOther = source;
     llvm::append_range(source.clangCommand, forDependencies);
     const std::optional<std::string> translated = translate(source);
     if (!translated) throw DriverError("");
+    // A pipe can be read only once.
+    for (const Target& target :
+         fs::is_regular_file(input.text) ? line_.otherTargets : std::vector<Target>()) {
+      forOther.target = target;
+      if (!parse(forOther, [](clang::Preprocessor&) {}, [](const Program&) {}))
+        throw DriverError("");
+    }
     if (line_.goal <= Goal::Check) return;
     if (line_.goal == Goal::EmitCpp) {
       writeFile(output, *translated);

@@ -4,6 +4,7 @@
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
 #include <fmt/core.h>
+#include <llvm/Support/Regex.h>
 
 #include "bangcc/Frontend/call_graph.h"
 #include "bangcc/Frontend/float16.h"
@@ -65,6 +66,42 @@ std::string describeCall(const char* name, const FunctionDecl& overload) {
   return text;
 }
 
+// Names that differ in a part, and how the second then differs in what it does.
+struct Substitute {
+  const char* pattern;
+  const char* replacement;
+  const char* difference;
+};
+constexpr Substitute substitutes[] = {
+    {"^__bang_(sqrt|rsqrt|recip)$", "__bang_active_\\1hp", ", within its valid range"},
+    {"^__bang_(sin|cos|sigmoid)$", "__bang_active_\\1", ", within its valid range"},
+    {"^__bang_(max|min)imum_scalar$", "__bang_\\1eq_scalar", ", which differs for NaN"},
+    {"^__bang_(cycle_)?(nan_)?(max|min)imum$", "__bang_\\1\\3equal", ", which differs for NaN"},
+    {"^(.*)_r[nm]$", "\\1_rd", ", which takes ties away from zero"},
+    {"^(.*)_async$", "\\1", ", which waits for its result"}};
+
+// "use 'name' instead", or nothing. A candidate must have the types of the call.
+std::string suggestionFor(const VarDecl& intrinsic,
+                          llvm::function_ref<bool(const VarDecl&)> hasTypes) {
+  const Descriptor<int> lacking = descriptorOf(intrinsic);
+  const ASTContext& context = intrinsic.getASTContext();
+  const auto suggest = [](const VarDecl& other, const char* difference) {
+    return fmt::format("use '{}' instead{}", descriptorOf(other).name, difference);
+  };
+  for (const VarDecl* other : allIntrinsics(context)) {
+    if (context.hasSameType(other->getType(), intrinsic.getType()) &&
+        descriptorOf(*other).semantics == lacking.semantics &&
+        descriptorOf(*other).isAsync == lacking.isAsync && hasTypes(*other))
+      return suggest(*other, "");
+  }
+  for (const auto& [pattern, replacement, difference] : substitutes) {
+    const VarDecl* other =
+        findIntrinsic(context, llvm::Regex(pattern).sub(replacement, lacking.name));
+    if (other != nullptr && hasTypes(*other)) return suggest(*other, difference);
+  }
+  return "";
+}
+
 }  // namespace
 
 const VarDecl* findIntrinsic(const ASTContext& context, const std::string& name) {
@@ -120,11 +157,11 @@ std::optional<Unavailability> whyUnavailable(const CallExpr& call, const Chip& c
   std::vector<Need> needs;
   findNeeds(overload.getBody(), needs);
 
-  const auto hasTypes = [&](const Chip& candidate) {
-    return llvm::all_of(needs, [&](Need need) {
-      return (descriptor.types.on(candidate.arch) & only(need.type)) != 0;
-    });
+  const auto hasTypesOn = [&](const Descriptor<int>& each, const Chip& candidate) {
+    return llvm::all_of(
+        needs, [&](Need need) { return (each.types.on(candidate.arch) & only(need.type)) != 0; });
   };
+  const auto hasTypes = [&](const Chip& candidate) { return hasTypesOn(descriptor, candidate); };
   const auto hasCall = [&](const Chip& candidate) {
     return hasTypes(candidate) &&
            llvm::all_of(needs, [&](Need need) { return candidate.arch >= need.firstArch; });
@@ -132,12 +169,19 @@ std::optional<Unavailability> whyUnavailable(const CallExpr& call, const Chip& c
   if (hasCall(chip)) return std::nullopt;
   const std::string what =
       describeCall(descriptor.name, overload) + (hasTypes(chip) ? " with these arguments" : "");
+  // Another name cannot help with an overload that the chip lacks.
+  const bool hasOverload =
+      llvm::all_of(needs, [&](Need need) { return chip.arch >= need.firstArch; });
+  const std::string suggestion =
+      !hasOverload ? "" : suggestionFor(*intrinsicCalledBy(call), [&](const VarDecl& other) {
+    return hasTypesOn(descriptorOf(other), chip);
+  });
   for (const Chip& later : chips) {
     if (later.arch > chip.arch && hasCall(later)) {
       return Unavailability{
           fmt::format("{} is not available on {}; it needs --bang-mlu-arch={} or later", what,
                       chip.name(), later.name()),
-          true};
+          true, suggestion};
     }
   }
   return Unavailability{fmt::format("bangcc does not implement {}", what), false};

@@ -2,12 +2,9 @@
 #include <clang/AST/DeclTemplate.h>
 #include <clang/AST/ExprCXX.h>
 #include <llvm/ADT/MapVector.h>
-#include <llvm/ADT/SetVector.h>
-
-#include <map>
-#include <ranges>
 
 #include "bangcc/Frontend/assembly.h"
+#include "bangcc/Frontend/capacity.h"
 #include "bangcc/Frontend/diagnostics.h"
 #include "bangcc/Frontend/intrinsics.h"
 #include "bangcc/Frontend/qualifiers.h"
@@ -20,13 +17,11 @@ namespace {
 
 using namespace clang;
 
-constexpr std::size_t maxBuffersListed = 8;
-
 // What the kernels of a file have in common.
 struct Findings {
   llvm::DenseSet<SourceLocation> reported;
   llvm::DenseSet<SourceLocation> availableCalls;
-  llvm::MapVector<SourceLocation, std::pair<const Stmt*, std::string>> lackingCalls;
+  llvm::MapVector<SourceLocation, std::pair<const Stmt*, Unavailability>> lackingCalls;
 };
 
 // Everything that one kernel can reach.
@@ -37,7 +32,9 @@ class Reach {
         calls_(program.calls),
         chip_(*program.target.chip),
         kernel_(kernel),
-        findings_(findings) {
+        findings_(findings),
+        isBuilt_(program.target.isBuilt),
+        needs_(program.target) {
     for (const FunctionDecl* function : program.calls.reachedFrom(&kernel, Branches::Taken)) {
       if (!isUserCode(*function)) continue;
       for (const auto& [statement, isTaken] : program.calls.nodeOf(*function).statements) {
@@ -46,38 +43,9 @@ class Reach {
     }
   }
 
-  void checkCapacity(Space space) {
-    std::multimap<std::size_t, const VarDecl*, std::greater<>> buffers;
-    std::size_t total = 0;
-    for (const VarDecl* variable : variables_) {
-      if (onChipSpace(*variable) != space) continue;
-      buffers.emplace(sizeOf(*variable), variable);
-      total += llvm::alignTo(sizeOf(*variable), onChipAlignment);
-    }
-    if (total <= chip_.capacity(space)) return;
-
-    DiagnosticsEngine& diagnostics = context_.getDiagnostics();
-    reportError(
-        diagnostics, kernel_.getLocation(),
-        fmt::format("'{}' needs {} bytes of {}, but {} has {} [bang-capacity]", kernelName(), total,
-                    nameOf(space), chip_.name(), chip_.capacity(space)));
-    for (const auto& [size, buffer] : buffers | std::views::take(maxBuffersListed)) {
-      reportNote(diagnostics, buffer->getLocation(),
-                 fmt::format("'{}' is {} bytes", buffer->getName().str(), size));
-    }
-    const Chip* roomier =
-        llvm::find_if(chips, [&](const Chip& chip) { return total <= chip.capacity(space); });
-    if (roomier != std::end(chips)) {
-      reportNote(diagnostics, {},
-                 fmt::format("it would fit with --bang-mlu-arch={}", roomier->name()));
-    }
-  }
+  void checkCapacity() const { needs_.check(kernel_, kernelName()); }
 
  private:
-  std::size_t sizeOf(const VarDecl& variable) const {
-    return static_cast<std::size_t>(context_.getTypeSizeInChars(variable.getType()).getQuantity());
-  }
-
   std::string kernelName() const {
     std::string name;
     llvm::raw_string_ostream stream(name);
@@ -88,6 +56,7 @@ class Reach {
   void visit(const Stmt& statement) {
     if (const ValueDecl* named = namedBy(statement)) {
       reach(named);
+      if (const auto* variable = dyn_cast<VarDecl>(named)) needs_.addLocal(*variable);
       if (const auto* callee = dyn_cast<FunctionDecl>(named))
         checkCallee(*callee, statement.getBeginLoc());
     } else if (const auto* declarations = dyn_cast<DeclStmt>(&statement)) {
@@ -108,10 +77,11 @@ class Reach {
     const std::optional<Unavailability> why = whyUnavailable(call, chip_);
     if (!why) {
       findings_.availableCalls.insert(call.getRParenLoc());
+      needs_.addIntrinsic(call);
     } else if (why->isOnLaterChip && chip_.arch >= from3xx) {
-      findings_.lackingCalls.try_emplace(call.getRParenLoc(), &call, why->reason);
+      findings_.lackingCalls.try_emplace(call.getRParenLoc(), &call, *why);
     } else {
-      reject(call.getBeginLoc(), why->reason);
+      reject(call.getBeginLoc(), why->reason, why->isOnLaterChip, why->suggestion);
     }
   }
 
@@ -119,7 +89,7 @@ class Reach {
     const auto* variable = dyn_cast<VarDecl>(declaration);
     if (variable == nullptr || !onChipSpace(*variable)) return;
     if (const VarDecl* definition = variable->getDefinition()) {
-      variables_.insert(definition);
+      needs_.addBuffer(*definition);
     } else {
       reject(
           variable->getLocation(),
@@ -169,9 +139,12 @@ class Reach {
     }
   }
 
-  void reject(SourceLocation where, const std::string& text) {
-    if (!findings_.reported.insert(where).second) return;
+  // What only bangcc lacks does not matter for a chip that it is not building for.
+  void reject(SourceLocation where, const std::string& text, bool isRuleOfChip = false,
+              const std::string& suggestion = "") {
+    if ((!isBuilt_ && !isRuleOfChip) || !findings_.reported.insert(where).second) return;
     reportUnsupported(context_.getDiagnostics(), where, text);
+    if (!suggestion.empty()) reportNote(context_.getDiagnostics(), {}, suggestion);
     reportNote(context_.getDiagnostics(), kernel_.getLocation(),
                fmt::format("reached from kernel '{}'", kernelName()));
   }
@@ -181,7 +154,8 @@ class Reach {
   const Chip& chip_;
   const FunctionDecl& kernel_;
   Findings& findings_;
-  llvm::SetVector<const VarDecl*> variables_;
+  bool isBuilt_;
+  MemoryNeeds needs_;
 };
 
 void checkParameters(const FunctionDecl& kernel) {
@@ -202,20 +176,21 @@ void checkKernels(Program& program) {
     if (!isKernel(*kernel) || !kernel->doesThisDeclarationHaveABody() || kernel->isTemplated())
       continue;
     checkParameters(*kernel);
-    Reach reach(program, *kernel, findings);
-    for (const Space space : {Space::Nram, Space::Wram, Space::Sram}) reach.checkCapacity(space);
+    Reach(program, *kernel, findings).checkCapacity();
   }
   DiagnosticsEngine& diagnostics = program.context.getDiagnostics();
   for (const auto& [place, lacking] : findings.lackingCalls) {
-    const auto& [call, reason] = lacking;
+    const auto& [call, why] = lacking;
     // A template has one text, so it cannot stop for only some of its types.
-    if (findings.availableCalls.contains(place)) {
-      reportUnsupported(diagnostics, call->getBeginLoc(), reason);
+    if (findings.availableCalls.contains(place) && program.target.isBuilt) {
+      reportUnsupported(diagnostics, call->getBeginLoc(), why.reason);
     } else {
       reportWarning(diagnostics, call->getBeginLoc(),
-                    reason + ", and is an error if it runs [bang-unsupported]");
-      program.lackingCalls.push_back(lacking);
+                    why.reason + ", and is an error if it runs [bang-unsupported]");
+      program.lackingCalls.emplace_back(call, why.reason);
     }
+    if (!why.suggestion.empty() && !diagnostics.getIgnoreAllWarnings())
+      reportNote(diagnostics, {}, why.suggestion);
   }
 }
 

@@ -171,6 +171,7 @@ class Parse {
   }
 
   bool run() {
+    if (!target_.isBuilt) return checkRulesOfChip();
     if (!forDevice()) return false;
     if (overrides_.empty()) return true;
     PreprocessorOptions& options = invocation_.getPreprocessorOpts();
@@ -223,6 +224,22 @@ class Parse {
       if (suitsHost && !program.context.getDiagnostics().hasErrorOccurred()) consume_(program);
     };
     return runParser(invocation_, {target_, prepare, use}, stream_) && suitsHost;
+  }
+
+  // Clang's own errors are left out: they may come from a gap in bangcc's headers for that chip.
+  bool checkRulesOfChip() {
+    std::optional<DiagnosticErrorTrap> errors;
+    const auto prepare = [&](Preprocessor& preprocessor) {
+      preprocessor.setPredefines((headers_.empty() ? "" : preprocessor.getPredefines() + headers_) +
+                                 afterHeaders_);
+      preprocessor.getDiagnostics().setSuppressAllDiagnostics(true);
+      errors.emplace(preprocessor.getDiagnostics());
+    };
+    const auto use = [&](Program& program, const Preprocessor&) {
+      if (errors && !errors->hasErrorOccurred()) return checkKernels(program);
+      if (overloads_.names.empty()) unexpectedOverloads_ = findOverloads(program);
+    };
+    return runParser(invocation_, {target_, prepare, use}, stream_);
   }
 
   bool checkAsHost(const HostView& view, const std::string& predefines) {

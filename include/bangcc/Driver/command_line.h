@@ -43,6 +43,7 @@ struct CommandLine {
   std::vector<Input> inputs;
   std::string output;
   Target target;
+  std::vector<Target> otherTargets;  // named too, but not built
   std::vector<MacroSetting> macros;
   std::string standard = "gnu++17";
   Arguments flags;            // for host sources and the linker
@@ -59,8 +60,9 @@ struct CommandLine {
 // Nothing, if it has printed the help or the version.
 std::optional<CommandLine> parseCommandLine(const Arguments& arguments);
 
-// From the values of --bang-mlu-arch and --bang-arch, in order, and BANGCC_ARCH.
-const Chip& chooseChip(const Arguments& names);
+// From the values of --bang-mlu-arch and --bang-arch, in order, and BANGCC_ARCH. The first is
+// built.
+std::vector<const Chip*> chooseChips(const Arguments& names);
 
 std::string versionText();
 

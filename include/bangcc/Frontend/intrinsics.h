@@ -34,6 +34,7 @@ const clang::CXXDefaultArgExpr* defaultedSiteOf(const clang::CallExpr& call);
 struct Unavailability {
   std::string reason;
   bool isOnLaterChip;
+  std::string suggestion = {};  // a call that the chip has instead, if there is one
 };
 
 // Nothing if the chip has the intrinsic that is called.

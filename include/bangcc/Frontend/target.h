@@ -14,6 +14,8 @@ struct Target {
   bool exportsKernels = false;
   bool isSanitized = false;
   bool isForDebugger = false;
+  bool hasStackInLdram = false;
+  bool isBuilt = true;  // or else only the chip's rules are checked
 };
 
 // A -D or -U of the command line.

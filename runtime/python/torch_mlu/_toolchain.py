@@ -34,7 +34,7 @@ def architectures() -> list[str]:
             f"TORCH_BANG_ARCH_LIST has {unknown[0]!r}; choose from {', '.join(_CAPABILITIES)}"
         )
     preferred = [os.environ["BANGCC_ARCH"]] if os.environ.get("BANGCC_ARCH") else []
-    return preferred + [_CAPABILITIES[each] for each in sorted(listed) or ["3.0"]]
+    return preferred + [_CAPABILITIES[each] for each in sorted(listed)] or ["compute_30"]
 
 
 def include_paths() -> list[str]:
