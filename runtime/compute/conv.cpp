@@ -12,6 +12,7 @@
 #include "compute/scalar_semantics.h"
 #include "compute/window.h"
 #include "support/bytes.h"
+#include "support/per_thread.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "compute/conv.cpp"
@@ -30,7 +31,7 @@ std::int32_t* workspace(std::size_t groups) {
     hwy::AlignedFreeUniquePtr<std::int32_t[]> memory;
     std::size_t size = 0;
   };
-  static thread_local Space space __attribute__((tls_model("initial-exec")));
+  auto& space = perThread<Space>();
   if (space.size < groups) {
     space = {hwy::AllocateAligned<std::int32_t>(groups), groups};
     if (!space.memory) throw std::bad_alloc();

@@ -15,6 +15,7 @@
 #include "exec/signal_chain.h"
 #include "support/loaded_image.h"
 #include "support/mapping.h"
+#include "support/per_thread.h"
 
 namespace bangcc {
 namespace {
@@ -108,7 +109,7 @@ void catchCrashes() {
 
 void provideSignalStack() {
   if (Fiber::isUnderSanitizer()) return;
-  thread_local const SignalStack stack;
+  perThread<SignalStack>();
 }
 
 Report explain(const Crash& crash, const Kernel& kernel, const Call& lastCall) {
