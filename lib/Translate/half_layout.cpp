@@ -17,7 +17,7 @@ using namespace clang;
 bool losesPodLayout(QualType type, const ASTContext& context) {
   const QualType element = context.getBaseElementType(type);
   const CXXRecordDecl* record = element->getAsCXXRecordDecl();
-  if (record == nullptr) return isFloat16(element);
+  if (record == nullptr) return bangcc::isFloat16(element);
   return record->isPOD() && llvm::any_of(record->fields(), [&](const FieldDecl* field) {
     return losesPodLayout(field->getType(), context);
   });

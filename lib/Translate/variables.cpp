@@ -167,9 +167,9 @@ const DeclRefExpr* variableUnder(const Expr* operand) {
   return dyn_cast<DeclRefExpr>(operand);
 }
 
-class Rewriter {
+class VariableRewriter {
  public:
-  Rewriter(const Program& program, Edits& edits) : program_(program), edits_(edits) {
+  VariableRewriter(const Program& program, Edits& edits) : program_(program), edits_(edits) {
     for (const VarDecl* variable : program.variables) {
       if (!onChipSpace(*variable) || !hasConstructor(*variable)) continue;
       constructed_.insert(variable->getLocation());
@@ -323,7 +323,7 @@ std::string emittedName(const VarDecl& variable, const Program& program) {
 }
 
 void rewriteVariables(const Program& program, Edits& edits) {
-  Rewriter rewriter(program, edits);
+  VariableRewriter rewriter(program, edits);
   rewriter.rewriteFileScope();
   rewriter.rewriteFunctions();
 }
