@@ -17,6 +17,13 @@ add_compile_options(-Wall -Wextra)
 find_package(fmt 9 REQUIRED)
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 
+# Compiles the files as one, so that their headers are read once. Clang's analyzer looks into
+# included sources only if that file's name has "UnifiedSource" in it.
+function(bangcc_unify target group)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP UnifiedSource_${group})
+endfunction()
+
 add_subdirectory(runtime)
 add_subdirectory(lib)
 add_subdirectory(tools/bangcc)

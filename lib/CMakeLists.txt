@@ -1,7 +1,11 @@
 find_package(CLI11 2 REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS Driver/*.cpp Frontend/*.cpp Translate/*.cpp)
-add_library(bangccCompiler STATIC ${sources})
+add_library(bangccCompiler STATIC)
+foreach(folder IN ITEMS Driver Frontend Translate)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  target_sources(bangccCompiler PRIVATE ${sources})
+  bangcc_unify(bangccCompiler ${folder} ${sources})
+endforeach()
 target_include_directories(bangccCompiler PUBLIC ../include ../runtime/include)
 target_include_directories(bangccCompiler SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_compile_definitions(bangccCompiler PRIVATE

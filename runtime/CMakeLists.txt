@@ -41,6 +41,10 @@ function(bangcc_add_runtime target directory highway_targets)
   foreach(layer IN LISTS bangcc_layers)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${root}/${layer}/*.cpp")
     add_library(${target}_${layer} OBJECT ${sources})
+    # Highway includes each file of compute again by its name.
+    if(NOT layer STREQUAL "compute")
+      bangcc_unify(${target}_${layer} ${layer} ${sources})
+    endif()
     set_target_properties(${target}_${layer} PROPERTIES
       CXX_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
     target_include_directories(${target}_${layer} PUBLIC "${bangcc_BINARY_DIR}/runtime/layers/${layer}")
@@ -49,11 +53,10 @@ function(bangcc_add_runtime target directory highway_targets)
     target_link_libraries(${target} PRIVATE ${below})
   endforeach()
 
+  file(GLOB sources "${root}/observers/profile/*.cpp")
+  bangcc_unify(${target}_observers profile ${sources})
   target_include_directories(${target}_observers PRIVATE "${bangcc_BINARY_DIR}/runtime")
   set_property(SOURCE "${root}/cnrt/kernel_registry.cpp" PROPERTY COMPILE_DEFINITIONS ${bangcc_interface})
-  # Highway includes each of these again by its name.
-  file(GLOB sources "${root}/compute/*.cpp")
-  set_property(SOURCE ${sources} PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
   # Callers store arguments member by member, and a wider load of those has to wait.
   target_compile_options(${target}_ops PRIVATE -fno-tree-slp-vectorize)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")

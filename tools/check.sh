@@ -31,7 +31,7 @@ ctest --test-dir build --output-on-failure --parallel "$(nproc)"
 
 # Version 22 skips system headers, which took version 19 two thirds of its time.
 echo "== clang-tidy"
-run-clang-tidy-22 -p build -quiet -j "$(nproc)" '\.cpp$' >build/tidy.log 2>&1 || {
+run-clang-tidy-22 -p build -quiet -j "$(nproc)" '\.(cpp|cxx)$' >build/tidy.log 2>&1 || {
   grep -v 'warnings generated' build/tidy.log
   exit 1
 }

@@ -1,6 +1,7 @@
 // CLI11 owns the options that are ours or cncc's. It cannot split GCC's kind (-std=c++11, -Wl,-x),
 // so Clang's option table takes the rest.
 #include "bangcc/Driver/command_line.h"
+#include "bangcc/Frontend/header_cache.h"
 
 #include <clang/Driver/Options.h>
 #include <fmt/core.h>
@@ -201,6 +202,10 @@ std::optional<CommandLine> parseCommandLine(const Arguments& arguments) {
   CLI::App app("Builds BANG C programs for this machine's processor.", "bangcc");
   app.footer(compilerFlagsHelp);
   app.set_version_flag("--version", versionText());
+  app.add_flag_callback("--print-cache-folder", [] {
+    fmt::print("{}\n", cacheFolder());
+    throw CLI::Success();
+  }, "Print where the header cache is, or an empty line");
   app.add_option("--bang-mlu-arch,--bang-arch", architectures,
                  "MLU220, MLU270 (the default), MLU290, mtp_372, mtp_592, or compute_20, _30, _50")
       ->type_name("CHIP")

@@ -152,10 +152,12 @@ class Build {
     return headers;
   }
 
+  // C++20's modules, which cncc lacks, would rule out the header cache.
+  Arguments standard() const { return {"-std=" + line_.standard, "-Xclang", "-fno-cxx-modules"}; }
+
   Arguments hostCompiler(const Input& input) const {
-    Arguments command = compilerWith(line_.flags) + line_.sourceFlags;
-    if (input.language == "c++") command.push_back("-std=" + line_.standard);
-    return command;
+    return compilerWith(line_.flags) + line_.sourceFlags +
+           (input.language == "c++" ? standard() : Arguments{});
   }
 
   Arguments hostCommand(const Input& input) const {
@@ -165,10 +167,8 @@ class Build {
     return command + Arguments{"-x", input.language, asOperand(input.text)};
   }
 
-  // C++20's modules, which cncc lacks, would rule out the header cache.
   Arguments bangCompiler() const {
-    return compilerWith(Arguments{"-Wno-c++11-narrowing"} + line_.bangFlags) +
-           Arguments{"-std=" + line_.standard, "-Xclang", "-fno-cxx-modules"};
+    return compilerWith(Arguments{"-Wno-c++11-narrowing"} + line_.bangFlags) + standard();
   }
 
   Source sourceOf(const Input& input) const {

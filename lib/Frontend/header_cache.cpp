@@ -36,21 +36,6 @@ bool isTrusted(const fs::file_status& status) {
          (status.permissions() & (fs::group_write | fs::others_write)) == fs::no_perms;
 }
 
-// Empty if there is none that can be written to and trusted.
-std::string cacheFolder() {
-  llvm::SmallString<128> folder;
-  if (const char* chosen = std::getenv("BANGCC_CACHE")) {
-    folder = chosen;
-  } else if (llvm::sys::path::cache_directory(folder)) {
-    llvm::sys::path::append(folder, "bangcc");
-  }
-  fs::file_status status;
-  const bool isUsable = !folder.empty() && !fs::create_directories(folder, true, fs::owner_all) &&
-                        !fs::access(folder, fs::AccessMode::Write) && !fs::status(folder, status) &&
-                        isTrusted(status);
-  return isUsable ? folder.str().str() : "";
-}
-
 // The same flags, without what differs from one source file or folder to the next.
 CompilerInvocation forEmptyFile(CompilerInvocation invocation) {
   auto& inputs = invocation.getFrontendOpts().Inputs;
@@ -276,6 +261,20 @@ std::string precompile(const CompilerInvocation& invocation, const std::string& 
 }
 
 }  // namespace
+
+std::string cacheFolder() {
+  llvm::SmallString<128> folder;
+  if (const char* chosen = std::getenv("BANGCC_CACHE")) {
+    folder = chosen;
+  } else if (llvm::sys::path::cache_directory(folder)) {
+    llvm::sys::path::append(folder, "bangcc");
+  }
+  fs::file_status status;
+  const bool isUsable = !folder.empty() && !fs::create_directories(folder, true, fs::owner_all) &&
+                        !fs::access(folder, fs::AccessMode::Write) && !fs::status(folder, status) &&
+                        isTrusted(status);
+  return isUsable ? folder.str().str() : "";
+}
 
 std::string precompileAsBang(const CompilerInvocation& invocation, const std::string& lines,
                              const Preamble& preamble) {

@@ -76,7 +76,7 @@ cnrtRet_t LaunchRequest::submit(const Kernel& kernel, void* const* arguments) co
   }
   return askScheduler([&](Scheduler& scheduler) {
     return scheduler.submit(target,
-                            std::make_unique<KernelRun>(kernel, dim, type, arguments, allTools()));
+                            std::make_unique<KernelRun>(kernel, dim, type, arguments, allTools));
   });
 }
 

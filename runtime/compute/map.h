@@ -71,7 +71,8 @@ BANGCC_INLINE void chain(ElementType type, bool saturates, void* dst, const void
       steps.size() == 2 && !saturates && first < arithmeticOps && second < arithmeticOps;
   const MapTask task = {isPair ? loopsOf(type).pair[(first * arithmeticOps) + second] : nullptr,
                         type, saturates};
-  (task.loop != nullptr ? run : mapInParts)(task, dst, src, count, steps);
+  task.loop != nullptr ? run(task, dst, src, count, steps)
+                       : mapInParts(task, dst, src, count, steps);
 }
 
 }  // namespace bangcc::compute

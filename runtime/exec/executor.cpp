@@ -124,13 +124,9 @@ void Executor::begin(const Call& call, std::size_t operandCount, bool isFast) {
   command_.operands = std::span(operands_).first(operandCount);
   isFast_ = isFast;
   if (isFast) return;
-  std::array<Bytes, CoreMemory::maxOperands> hulls;
-  bool hasOverlap = false;
-  for (std::size_t index = 0; index < operandCount; ++index) {
-    CheckedOperand& operand = operands_[index];
-    const Bytes hull = hulls[index] = operand.hull();
+  for (CheckedOperand& operand : command_.operands) {
     if (!operand.isPresent()) continue;
-    for (const Bytes& earlier : std::span(hulls).first(index)) hasOverlap |= earlier.meets(hull);
+    const Bytes hull = operand.hull();
     const bool isCached = operand.space == Space::Nram && operand.isAligned() &&
                           nram_.contains(hull.begin, hull.size());
     if (isCached) {
@@ -143,11 +139,6 @@ void Executor::begin(const Call& call, std::size_t operandCount, bool isFast) {
     operand.isExact = !operand.isSparse;
     operand.isWatched = operand.isExact && !isCached;
   }
-  if (hasOverlap) copyOverlapping();
-  notify(&Observer::before, command_);
-}
-
-void Executor::copyOverlapping() {
   for (const Operand& dst : command_.operands) {
     if (!dst.writes()) continue;
     for (CheckedOperand& source : command_.operands) {
@@ -156,6 +147,7 @@ void Executor::copyOverlapping() {
       source.copy = copyOf(source);
     }
   }
+  notify(&Observer::before, command_);
 }
 
 void Executor::finish() {

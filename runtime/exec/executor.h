@@ -79,7 +79,7 @@ class Executor {
     const bool endsCompute = (producers & only(Pipeline::Compute)) != 0 &&
                              (consumers | only(Pipeline::Compute)) == allPipelines;
     if (!endsCompute || wants(interest::syncs | interest::commands))
-      notify(&Observer::sync, producers, consumers);
+      [=, this]() __attribute__((noinline)) { notify(&Observer::sync, producers, consumers); }();
     if (endsCompute) log_.clear();
   }
 
@@ -98,6 +98,8 @@ class Executor {
   // For observers. After the first two, accesses to those bytes no longer take the fast path.
   void watch(Bytes bytes, Space space) { cacheOf(space).remove(bytes); }
   void watchSharedMemory() { readOnly_.clear(); }
+  // Lets the fast path have as much around the operand as all observers allow.
+  void unwatchAround(const Operand& operand);
   AccessLog& log() { return log_; }
   OriginCache& origins() { return origins_; }
 
@@ -133,9 +135,7 @@ class Executor {
   bool locate(Operand& operand);
   Report explainOverRead(const Command& command, Operand& operand);
   void logScalar(std::byte* address, std::size_t size, bool writes, Site site);
-  void copyOverlapping();
   std::byte* copyOf(const Operand& source);
-  void unwatchAround(const Operand& operand);
 
   unsigned interests_ = 0;
   Core* core_ = nullptr;

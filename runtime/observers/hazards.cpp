@@ -106,9 +106,17 @@ class Hazards final : public Observer {
     // Whatever waits for anything is issued after the scalar code before it.
     for (PipelineClock& clock : order_.start)
       clock.of(Pipeline::Scalar) = std::max(clock.of(Pipeline::Scalar), position);
-    std::erase_if(inFlight_, [&](const Work& work) {
-      return std::ranges::all_of(pipelines, [&](Pipeline each) { return isAwaited(work, each); });
-    });
+    for (std::size_t index = inFlight_.size(); index-- != 0;) {
+      const auto work = inFlight_.begin() + index;
+      if (!std::ranges::all_of(pipelines, [&](Pipeline each) { return isAwaited(*work, each); }))
+        continue;
+      const Bytes bytes = work->hull;
+      const bool isLoad = work->operand.space == Space::Nram && work->operand.writes();
+      inFlight_.erase(work);
+      // What a load has brought is about to be used.
+      if (isLoad)
+        core->executor().unwatchAround(operandOf(bytes, *core->memory().find(bytes.begin)));
+    }
     if (inFlight_.empty()) interests = 0;
   }
 

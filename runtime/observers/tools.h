@@ -1,12 +1,15 @@
 // observers/ has the checks that remember earlier accesses, and the profile. Each is a Tool.
 #pragma once
 
-#include <span>
-
 #include "exec/observer.h"
 
 namespace bangcc {
 
-std::span<const Tool* const> allTools();
+extern const Tool hazardTool, undefinedDataTool, outOfRangeTool, raceTool, profileTool;
+
+// They hear of each event in this order. Races come after whatever may throw, because they publish
+// a store while it runs, and after undefined data, because a store that they record is defined.
+inline constexpr const Tool* allTools[] = {&hazardTool, &undefinedDataTool, &outOfRangeTool,
+                                           &raceTool, &profileTool};
 
 }  // namespace bangcc

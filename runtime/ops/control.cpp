@@ -48,9 +48,9 @@ void operations::countedBarrier(const CallOf<CountedKind>& call, unsigned id, un
 // Every operation is complete when its call returns, but for stores that bypass the cache.
 void operations::syncPipelines(const Call& call, PipelineSet producers, PipelineSet consumers) {
   Core& core = Core::current(call);
-  core.fenceStreamingStores();
-  core.executor().sync(producers, consumers);
   core.noteCall(call);
+  core.executor().sync(producers, consumers);
+  core.fenceStreamingStores();
   core.tick();
 }
 

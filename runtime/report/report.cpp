@@ -106,28 +106,6 @@ __attribute__((constructor)) void summariseAtExit() {
 
 }  // namespace
 
-const char* nameOf(Check check) {
-  switch (check) {
-    case Check::Capacity: return "bang-capacity";
-    case Check::BadLaunch: return "bang-bad-launch";
-    case Check::WrongSpace: return "bang-wrong-space";
-    case Check::OutOfBounds: return "bang-out-of-bounds";
-    case Check::Misaligned: return "bang-misaligned";
-    case Check::BadSize: return "bang-bad-size";
-    case Check::Overlap: return "bang-overlap";
-    case Check::Barrier: return "bang-barrier";
-    case Check::Unsupported: return "bang-unsupported";
-    case Check::Assert: return "bang-assert";
-    case Check::Range: return "bang-range";
-    case Check::AsyncHazard: return "bang-async-hazard";
-    case Check::Race: return "bang-race";
-    case Check::Uninitialized: return "bang-uninitialized";
-    case Check::Trap: return "bang-trap";
-    case Check::Timeout: return "bang-timeout";
-  }
-  __builtin_unreachable();
-}
-
 std::optional<std::string> readSourceLine(Site site, const char* directory) {
   if (site.file == nullptr) return std::nullopt;
   std::ifstream file(std::filesystem::path(directory == nullptr ? "" : directory) / site.file);

@@ -12,25 +12,18 @@
 namespace bangcc {
 
 enum class Check : std::uint8_t {
-  Capacity,
-  BadLaunch,
-  WrongSpace,
-  OutOfBounds,
-  Misaligned,
-  BadSize,
-  Overlap,
-  Barrier,
-  Unsupported,
-  Assert,
-  Range,
-  AsyncHazard,
-  Race,
-  Uninitialized,
-  Trap,
-  Timeout
+#define BANGCC_CHECK(enumerator, ...) enumerator,
+#include "report/checks.def"
 };
 
-const char* nameOf(Check check);
+constexpr struct {
+  const char* name;
+  bool isSuppressible;
+} checks[] = {
+#define BANGCC_CHECK(enumerator, name, isSuppressible) {"bang-" name, isSuppressible},
+#include "report/checks.def"
+};
+constexpr const char* nameOf(Check check) { return checks[static_cast<int>(check)].name; }
 
 // Checks throw this. It is caught before control returns to the user's code.
 struct Report {

@@ -15,10 +15,6 @@
 namespace bangcc {
 namespace {
 
-// After any other, a kernel cannot go on.
-constexpr Check suppressible[] = {Check::Race,        Check::AsyncHazard, Check::Uninitialized,
-                                  Check::OutOfBounds, Check::WrongSpace,  Check::Range};
-
 struct Suppressions {
   Suppressions() {
     const std::string& path = settings().suppressions;
@@ -43,15 +39,17 @@ struct Suppressions {
     std::string name;
     std::string pattern;
     if (!(words >> name) || name.starts_with('#')) return true;
-    const Check* check =
-        std::ranges::find(suppressible, name, [](Check each) { return nameOf(each); });
-    if (check == std::end(suppressible) || !std::getline(words >> std::ws, pattern)) return false;
+    const auto isNamed = [&](const auto& check) {
+      return check.isSuppressible && check.name == name;
+    };
+    if (std::ranges::none_of(checks, isNamed) || !std::getline(words >> std::ws, pattern))
+      return false;
     pattern.erase(pattern.find_last_not_of(" \t\r") + 1);
-    rules.emplace_back(*check, pattern);
+    rules.emplace_back(name, pattern);
     return true;
   }
 
-  std::vector<std::pair<Check, std::string>> rules;
+  std::vector<std::pair<std::string, std::string>> rules;
 };
 
 // A path matches with or without its folders, and with or without its line.
@@ -70,7 +68,7 @@ void loadSuppressions() { immortal<Suppressions>(); }
 bool isSuppressed(const Report& report) {
   return std::ranges::any_of(immortal<Suppressions>().rules, [&](const auto& rule) {
     const auto& [check, pattern] = rule;
-    return check == report.check &&
+    return check == nameOf(report.check) &&
            (matches(pattern, report.site) ||
             (report.other && matches(pattern, report.other->site)) ||
             std::ranges::any_of(report.scopes, [&](const std::string& scope) {

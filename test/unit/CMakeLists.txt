@@ -30,10 +30,8 @@ set_tests_properties(runtime-observed PROPERTIES TIMEOUT 300
 function(add_watched_runtime name sanitizers)
   set(directory "${CMAKE_CURRENT_BINARY_DIR}/${name}")
   bangcc_add_runtime(cnrt_${name} "${directory}" HWY_SSSE3)
-  # One file for each layer reads the headers once.
   foreach(layer IN LISTS bangcc_layers)
-    set_target_properties(cnrt_${name}_${layer} PROPERTIES
-      EXPORT_COMPILE_COMMANDS OFF UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+    set_target_properties(cnrt_${name}_${layer} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   endforeach()
   target_compile_options(cnrt_${name}_options INTERFACE -O1 -g1 -fsanitize=${sanitizers} -fno-sanitize-recover=all)
   add_executable(runtime_tests_${name})

@@ -17,6 +17,9 @@ class CompilerInvocation;
 
 namespace bangcc {
 
+// Empty if there is none that can be written to and trusted.
+std::string cacheFolder();
+
 std::string precompileAsBang(const clang::CompilerInvocation& invocation, const std::string& lines,
                              const Preamble& preamble);
 

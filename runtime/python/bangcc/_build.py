@@ -61,18 +61,10 @@ def _temporary_folder() -> tempfile.TemporaryDirectory[str]:
     return tempfile.TemporaryDirectory(prefix="bangcc-")
 
 
-def _cache_folder() -> Path:
-    """The rules are those of the compiler's header cache."""
-    usual = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")) / "bangcc"
-    if root := os.environ.get("BANGCC_CACHE", str(usual)):
-        with contextlib.suppress(OSError):
-            os.makedirs(root, 0o700, exist_ok=True)
-            status = os.stat(root)
-            if status.st_uid == os.geteuid() and status.st_mode & 0o222 == 0o200:
-                folder = Path(root).absolute() / "python"
-                folder.mkdir(0o700, exist_ok=True)
-                return folder
-    return Path(_temporary_folder().name)
+@functools.cache
+def _cache_folder(*_variables: str | None) -> Path:
+    answer = subprocess.check_output([COMPILER, "--print-cache-folder"])
+    return Path(os.fsdecode(answer[:-1]) or _temporary_folder().name).absolute() / "python"
 
 
 def _prune(cache: Path) -> None:
@@ -94,7 +86,8 @@ class Builder:
     def __init__(self, folder: Path, identity: str = "", verbose: bool = False) -> None:
         self._folder = folder
         self._verbose = verbose
-        self._cache = _cache_folder()
+        self._cache = _cache_folder(*map(os.getenv, ("BANGCC_CACHE", "XDG_CACHE_HOME", "HOME")))
+        self._cache.mkdir(0o700, parents=True, exist_ok=True)
         tools = (_status_of(COMPILER), _status_of(RUNTIME), str(PREFIX))
         self._identity = digest(identity, tools, [os.environ.get(name) for name in _VARIABLES])
 

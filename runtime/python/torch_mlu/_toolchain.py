@@ -60,8 +60,7 @@ def compile_flags(source: Path, module: str, extra: Sequence[str]) -> list[str]:
     for folder in [*include_paths(), sysconfig.get_path("include")]:
         flags += ["-isystem", folder]
     # Later Clangs spell some templates' symbols otherwise than GCC, which has built PyTorch.
-    # C++20's modules would rule out the header cache.
-    flags += ["-fclang-abi-compat=17", "-Xclang", "-fno-cxx-modules", *extra]
+    flags += ["-fclang-abi-compat=17", *extra]
     names_chip = any(flag.startswith(("--bang-mlu-arch", "--bang-arch")) for flag in extra)
     if source.suffix == ".mlu" and not names_chip:
         flags += [f"--bang-mlu-arch={each}" for each in architectures()]
