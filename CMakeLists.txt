@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(bangcc VERSION 0.1.0 DESCRIPTION "BANG C for ordinary processors" LANGUAGES C CXX)
 
 option(BANGCC_BUILD_SAMPLES "Build the samples" ${PROJECT_IS_TOP_LEVEL})
@@ -8,14 +8,18 @@ option(BANGCC_WERROR "Make warnings errors" OFF)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
-set(CMAKE_CXX_STANDARD 20)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "bangcc needs GCC 16 or later, but this is ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${BANGCC_WERROR})
 add_compile_options(-Wall -Wextra)
 
 find_package(fmt 9 REQUIRED)
-find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 
 # Compiles the files as one, so that their headers are read once. Clang's analyzer looks into
 # included sources only if that file's name has "UnifiedSource" in it.

@@ -1,6 +1,6 @@
 # find_package(BANG), with the vendor's interface: see docs/building.md.
 cmake_policy(PUSH)
-cmake_policy(VERSION 3.20...3.25)
+cmake_policy(VERSION 4.4)
 
 include("${CMAKE_CURRENT_LIST_DIR}/../../share/cmake/bangcc/bangccConfig.cmake")
 if(NOT BANG_CNCC_EXECUTABLE)

@@ -1,5 +1,5 @@
 cmake_policy(PUSH)
-cmake_policy(VERSION 3.20...3.25)
+cmake_policy(VERSION 4.4)
 
 # _bangcc_compile(result COMPILER path DIRECTORY folder FLAGS flag... SOURCES file.mlu...)
 #

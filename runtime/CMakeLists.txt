@@ -57,6 +57,12 @@ function(bangcc_add_runtime target directory highway_targets)
   bangcc_unify(${target}_observers profile ${sources})
   target_include_directories(${target}_observers PRIVATE "${bangcc_BINARY_DIR}/runtime")
   set_property(SOURCE "${root}/cnrt/kernel_registry.cpp" PROPERTY COMPILE_DEFINITIONS ${bangcc_interface})
+  # GCC would copy or move branches of the scalar semantics, and then leave their loops scalar.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    set_property(SOURCE "${root}/compute/loops.cpp" "${root}/compute/convert.cpp" "${root}/compute/activate.cpp"
+      PROPERTY COMPILE_OPTIONS -fno-thread-jumps -fno-tree-pre -fno-tree-sink -fno-split-paths
+      -fno-tree-dominator-opts -fvect-cost-model=unlimited)
+  endif()
   # Callers store arguments member by member, and a wider load of those has to wait.
   target_compile_options(${target}_ops PRIVATE -fno-tree-slp-vectorize)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")

@@ -1,5 +1,5 @@
 # Also builds by itself: cmake -S samples -B out -DCMAKE_PREFIX_PATH=<bangcc's prefix>
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(bangcc_samples CXX)
 if(NOT TARGET bangcc::bangcc)
   find_package(bangcc REQUIRED)

@@ -3,8 +3,8 @@
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/setup.sh"
 
-install_packages "${build_packages[@]}" clang-format-19 clang-tidy-22 libclang-rt-19-dev \
-  ccache gdb git libdnnl-dev libgtest-dev libopenblas-dev llvm-19-tools make opencl-c-headers \
+install_packages "${build_packages[@]}" clang-format-22 clang-tidy-22 libclang-rt-22-dev \
+  ccache gdb git libdnnl-dev libgtest-dev libopenblas-dev llvm-22-tools make opencl-c-headers \
   pkgconf python3 shellcheck
 find_python
 build -DBANGCC_BUILD_TESTS=ON -DBANGCC_WERROR=ON -DBANGCC_TEST_PYTHON="$python"
@@ -14,7 +14,7 @@ echo "== format"
 {
   find include lib runtime samples test tools -name '*.cpp' -print0 -o -name '*.h' -print0
   find samples test/bench -name '*.mlu*' -print0
-} | xargs -0 clang-format-19 --dry-run --Werror
+} | xargs -0 clang-format-22 --dry-run --Werror
 
 echo "== shellcheck"
 shellcheck .ci/run tools/*.sh test/bench/run.sh
@@ -29,9 +29,12 @@ fi
 echo "== tests"
 ctest --test-dir build --output-on-failure --parallel "$(nproc)"
 
-# Version 22 skips system headers, which took version 19 two thirds of its time.
 echo "== clang-tidy"
-run-clang-tidy-22 -p build -quiet -j "$(nproc)" '\.(cpp|cxx)$' >build/tidy.log 2>&1 || {
+# Clang refuses the flags that only GCC has.
+mkdir -p build/tidy
+sed -E 's/ -f(no-(thread-jumps|split-paths|tree-[a-z-]+)|vect-cost-model=[a-z]+)//g' \
+  build/compile_commands.json >build/tidy/compile_commands.json
+run-clang-tidy-22 -p build/tidy -quiet -j "$(nproc)" '\.(cpp|cxx)$' >build/tidy.log 2>&1 || {
   grep -v 'warnings generated' build/tidy.log
   exit 1
 }

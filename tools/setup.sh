@@ -19,7 +19,7 @@ install_packages() {
   ((EUID == 0)) || as_root=(sudo)
   "${as_root[@]}" apt-get update
   if ! apt-get install --simulate "${missing[@]}" >/dev/null; then
-    echo "These packages are in Debian 12. clang-tidy-22 needs its suite bookworm-security." >&2
+    echo "These packages are in Debian 12. LLVM 22 needs its suite bookworm-security." >&2
     return 1
   fi
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
@@ -30,7 +30,7 @@ install_packages() {
 build() {
   local first_time=()
   [[ -e build/CMakeCache.txt ]] ||
-    first_time=(-G Ninja -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19)
+    first_time=(-G Ninja)
   cmake -B build "${first_time[@]}" "$@"
   cmake --build build --parallel "$(nproc)"
 }
@@ -55,6 +55,7 @@ sys.exit(not all(map(util.find_spec, "mypy numpy pytest ruff setuptools torch".s
   fi
 }
 
+# GCC 16 and CMake 4.4 are not in Debian 12, so they must be on the PATH already.
 # shellcheck disable=SC2034
-build_packages=(cmake ninja-build g++ clang-19 libclang-19-dev libclang-cpp19-dev llvm-19-dev
+build_packages=(ninja-build clang-22 libclang-22-dev libclang-cpp22-dev llvm-22-dev
   libboost-context-dev libcli11-dev libfmt-dev libhwy-dev nlohmann-json3-dev)

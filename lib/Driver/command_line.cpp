@@ -1,9 +1,8 @@
 // CLI11 owns the options that are ours or cncc's. It cannot split GCC's kind (-std=c++11, -Wl,-x),
 // so Clang's option table takes the rest.
 #include "bangcc/Driver/command_line.h"
-#include "bangcc/Frontend/header_cache.h"
 
-#include <clang/Driver/Options.h>
+#include <clang/Options/Options.h>
 #include <fmt/core.h>
 #include <llvm/Option/Arg.h>
 #include <llvm/Option/ArgList.h>
@@ -11,10 +10,12 @@
 
 #include <CLI/CLI.hpp>
 
+#include "bangcc/Frontend/header_cache.h"
+
 namespace bangcc {
 namespace {
 
-namespace options = clang::driver::options;
+namespace options = clang::options;
 
 constexpr const char* compilerFlagsHelp = R"(Compiler flags are Clang's. Among them:
   -o FILE                     Where to write the result
@@ -177,7 +178,7 @@ Arguments takeCompilerFlags(llvm::ArrayRef<std::string> arguments, const CLI::Ap
       next += 2;  // for the vendor's assembler
     } else if (word.empty() || word == "-fbang-instrument-kernels") {
       ++next;
-    } else if (const auto argument = clang::driver::getDriverOptTable().ParseOneArg(
+    } else if (const auto argument = clang::getDriverOptTable().ParseOneArg(
                    list, next, llvm::opt::Visibility(options::ClangOption))) {
       flags.add(*argument, arguments.slice(first, next - first).vec());
     }

@@ -30,7 +30,7 @@ Arguments leniencyOfCncc() {
   for (const char* warning :
        {"absolute-value", "align-mismatch", "array-parameter", "bitwise-instead-of-logical",
         "c++11-narrowing", "cast-function-type-mismatch", "compound-token-split",
-        "deprecated-builtins", "enum-constexpr-conversion", "free-nonheap-object",
+        "deprecated-builtins", "free-nonheap-object",
         "missing-designated-field-initializers", "missing-template-arg-list-after-template-kw",
         "null-pointer-subtraction", "single-bit-bitfield-constant-conversion",
         "string-concatenation", "unqualified-std-cast-call", "unused-but-set-parameter",

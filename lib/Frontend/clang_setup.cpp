@@ -7,11 +7,11 @@ namespace bangcc {
 using namespace clang;
 
 bool runQuietly(const CompilerInvocation& invocation, FrontendAction&& action) {
-  CompilerInstance compiler;
-  compiler.setInvocation(std::make_shared<CompilerInvocation>(invocation));
+  CompilerInstance compiler(std::make_shared<CompilerInvocation>(invocation));
   compiler.getDiagnosticOpts().ShowCarets = false;  // or the count of warnings is printed
   compiler.getPreprocessorOpts().addRemappedFile(emptyFile,
                                                  llvm::MemoryBuffer::getMemBuffer("").release());
+  compiler.createVirtualFileSystem();
   compiler.createDiagnostics(std::make_unique<DiagnosticConsumer>().release());
   return compiler.ExecuteAction(action);
 }

@@ -43,7 +43,6 @@ CompilerInvocation forEmptyFile(CompilerInvocation invocation) {
   invocation.getDependencyOutputOpts() = {};
   CodeGenOptions& code = invocation.getCodeGenOpts();
   code.MainFileName = code.DebugCompilationDir = code.CoverageCompilationDir = "";
-  code.OptimizationLevel = std::min(unsigned{code.OptimizationLevel}, 2U);
   for (HeaderSearchOptions::Entry& entry : invocation.getHeaderSearchOpts().UserEntries) {
     llvm::SmallString<128> path(entry.Path);
     if (!fs::make_absolute(path)) entry.Path = path.str();
@@ -140,7 +139,7 @@ class Entries {
     // Files that are compiled side by side wait for one of them to do the work.
     int lock = -1;
     if (!fs::openFileForWrite(pathOf("lock"), lock)) std::ignore = fs::lockFile(lock);
-    const auto unlock = llvm::make_scope_exit([&] { std::ignore = fs::closeFile(lock); });
+    const llvm::scope_exit unlock([&] { std::ignore = fs::closeFile(lock); });
     if (const std::optional<std::string> path = findWith(preamble)) return *path;
 
     const std::string text = textFor(preamble, &Entries::newScan).value_or("");

@@ -81,7 +81,7 @@ class Reach {
     } else if (why->isOnLaterChip && chip_.arch >= from3xx) {
       findings_.lackingCalls.try_emplace(call.getRParenLoc(), &call, *why);
     } else {
-      reject(call.getBeginLoc(), why->reason, why->isOnLaterChip, why->suggestion);
+      reject(call.Stmt::getBeginLoc(), why->reason, why->isOnLaterChip, why->suggestion);
     }
   }
 
@@ -183,9 +183,9 @@ void checkKernels(Program& program) {
     const auto& [call, why] = lacking;
     // A template has one text, so it cannot stop for only some of its types.
     if (findings.availableCalls.contains(place) && program.target.isBuilt) {
-      reportUnsupported(diagnostics, call->getBeginLoc(), why.reason);
+      reportUnsupported(diagnostics, call->Stmt::getBeginLoc(), why.reason);
     } else {
-      reportWarning(diagnostics, call->getBeginLoc(),
+      reportWarning(diagnostics, call->Stmt::getBeginLoc(),
                     why.reason + ", and is an error if it runs [bang-unsupported]");
       program.lackingCalls.emplace_back(call, why.reason);
     }

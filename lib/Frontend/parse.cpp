@@ -133,10 +133,10 @@ class Action final : public ASTFrontendAction {
 };
 
 bool runParser(const CompilerInvocation& invocation, Action action, llvm::raw_ostream& messages) {
-  CompilerInstance compiler;
-  compiler.setInvocation(std::make_shared<CompilerInvocation>(invocation));
+  CompilerInstance compiler(std::make_shared<CompilerInvocation>(invocation));
+  compiler.createVirtualFileSystem();
   compiler.createDiagnostics(
-      std::make_unique<TextDiagnosticPrinter>(messages, &compiler.getDiagnosticOpts()).release());
+      std::make_unique<TextDiagnosticPrinter>(messages, compiler.getDiagnosticOpts()).release());
   compiler.setVerboseOutputStream(messages);
   return compiler.ExecuteAction(action);
 }

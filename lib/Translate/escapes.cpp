@@ -103,7 +103,7 @@ void Escapes::exposeBitField(const MemberExpr& member) {
       break;
     }
   }
-  const std::uint64_t end = llvm::divideCeil(first + field.getBitWidthValue(context_), 8);
+  const std::uint64_t end = llvm::divideCeil(first + field.getBitWidthValue(), 8);
   exposeBase(member, *base, isKnown ? fmt::format(", {}, {}", first / 8, end - (first / 8)) : "");
 }
 

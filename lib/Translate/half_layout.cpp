@@ -49,7 +49,7 @@ void claimTailPadding(QualType type, const ASTContext& context, Edits& edits) {
   for (const FieldDecl* field : record->fields()) {
     usedBits =
         std::max(usedBits, layout.getFieldOffset(field->getFieldIndex()) +
-                               (field->isBitField() ? field->getBitWidthValue(context)
+                               (field->isBitField() ? field->getBitWidthValue()
                                                     : context.getTypeSize(field->getType())));
   }
   if (context.toBits(layout.getSize()) - usedBits < context.getCharWidth()) return;

@@ -30,7 +30,7 @@ json::Value layoutOfRecord(const CXXRecordDecl& record, const ASTContext& contex
                                   {"layout", std::move(layout)}});
   }
   return json::Object{{"fields", std::move(fields)},
-                      {"size", context.getTypeSize(context.getRecordType(&record)) / 8}};
+                      {"size", context.getTypeSize(context.getCanonicalTagType(&record)) / 8}};
 }
 
 // The name of a dtype, or an object for an array or a struct. Null if NumPy has no such type.

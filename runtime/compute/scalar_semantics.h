@@ -163,5 +163,5 @@ BANGCC_INLINE T roundToInteger(Rounding mode, T value) {
 #define BANGCC_AT_ONCE(lanes) BANGCC_INDEPENDENT BANGCC_PRAGMA(clang loop vectorize_width(lanes))
 #else
 #define BANGCC_AT_ONCE(lanes) BANGCC_INDEPENDENT
-#define BANGCC_INDEPENDENT _Pragma("GCC ivdep")
+#define BANGCC_INDEPENDENT _Pragma("GCC ivdep") _Pragma("GCC unroll 1")
 #endif

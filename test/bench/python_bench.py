@@ -102,7 +102,7 @@ def time_extension(folder: Path) -> None:
     emitted = folder / "emitted.cpp"
     translate = ["--bang-mlu-arch=mtp_372", "--emit-cpp", folder / "bang.mlu", "-o", emitted]
     subprocess.run([COMPILER, *flags, *translate], check=True)
-    command = ["clang++-19", "-O2", "-fPIC", "-w", *flags, "-c", emitted, "-o", folder / "plain.o"]
+    command = ["clang++-22", "-O2", "-fPIC", "-w", *flags, "-c", emitted, "-o", folder / "plain.o"]
     plain = once(partial(subprocess.run, command, check=True))
     show("plain Clang on the kernel's file", plain, "s")
     show("the rebuild over that", rebuild / plain, "x", 0.25)

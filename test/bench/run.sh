@@ -28,7 +28,7 @@ for suite; do
   targets+=("$(basename "${commands[$suite]% *}")")
 done
 
-install_packages "${build_packages[@]}" libdnnl-dev libgtest-dev libopenblas-dev llvm-19-tools \
+install_packages "${build_packages[@]}" libdnnl-dev libgtest-dev libopenblas-dev llvm-22-tools \
   ocl-icd-opencl-dev pkgconf pocl-opencl-icd python3
 
 march=native

@@ -1,9 +1,11 @@
 // Setting Clang up.
 #pragma once
 
+#include <clang/Driver/CreateInvocationFromArgs.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/Utils.h>
+#include <llvm/Support/VirtualFileSystem.h>
 
 namespace bangcc {
 
@@ -21,9 +23,10 @@ inline std::shared_ptr<clang::CompilerInvocation> invocationOf(
   std::vector<const char*> command;
   command.reserve(words.size());
   for (const std::string& word : words) command.push_back(word.c_str());
+  const auto diagnosticOptions = clang::CreateAndPopulateDiagOpts(command);
   clang::CreateInvocationOptions options;
   options.Diags = clang::CompilerInstance::createDiagnostics(
-      clang::CreateAndPopulateDiagOpts(command).release(),
+      *llvm::vfs::getRealFileSystem(), *diagnosticOptions,
       isQuiet ? std::make_unique<clang::DiagnosticConsumer>().release() : nullptr);
   std::shared_ptr<clang::CompilerInvocation> invocation = createInvocation(command, options);
   if (!invocation || options.Diags->hasErrorOccurred()) return nullptr;
