@@ -21,6 +21,8 @@ config.environment["PATH"] = os.pathsep.join(
 )
 config.environment["BANGCC_CACHE"] = str(prefix / "test" / "header-cache")
 config.recursiveExpansionLimit = 4
+if "ospke" in Path("/proc/cpuinfo").read_text().split():
+    config.available_features.add("protection-keys")
 
 strict: str = "-Wall -Wextra -Werror"
 check: str = "%t.exe 2>&1 | FileCheck %s --implicit-check-not=bang-"

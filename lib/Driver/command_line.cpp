@@ -22,7 +22,8 @@ constexpr const char* compilerFlagsHelp = R"(Compiler flags are Clang's. Among t
   -c, -S, -E                  Stop at an object, at assembly for cnas, or after preprocessing
   -I DIR, -D NAME[=VALUE]     Include paths and macros
   -O0 ... -O3, -g             Optimisation (the default is -O2) and debug information
-  -fsanitize=bang             Also find races, undefined data and bad scalar accesses
+  -fsanitize=bang             Make races, hazards and undefined data errors, not warnings
+  -fno-sanitize=bang          Leave out the checks of races, undefined data and scalar code
   -W..., -std=...             Warnings and the C++ standard (the default is gnu++17)
   -MD, -MMD, -MF FILE         Dependency files
   -L DIR, -l NAME, -shared    Linking; libcnrt is always linked
@@ -127,7 +128,10 @@ class CompilerFlags {
   void addSanitizers(const llvm::opt::Arg& argument) {
     const bool enables = argument.getOption().matches(options::OPT_fsanitize_EQ);
     for (const std::string_view name : argument.getValues()) {
-      if (name == "bang" || (name == "all" && !enables)) result_.target.isSanitized = enables;
+      if (name == "bang" || (name == "all" && !enables)) {
+        result_.target.isSanitized = enables;
+        result_.target.recovers = !enables;
+      }
       if (name == "bang") continue;
       result_.flags.push_back(argument.getSpelling().str().append(name));
       result_.bangFlags.push_back(result_.flags.back());
@@ -250,6 +254,8 @@ std::optional<CommandLine> parseCommandLine(const Arguments& arguments) {
     if (!runs) throw DriverError("the arguments after -- are for a program that --run starts");
     result.programArguments.assign(ownEnd + 1, arguments.end());
   }
+  // The emitted file is for reading.
+  if (result.goal == Goal::EmitCpp && result.target.recovers) result.target.isSanitized = false;
   const auto targetFor = [&, common = result.target](const Chip* chip, bool isBuilt) {
     Target target = common;
     target.chip = chip;

@@ -48,8 +48,8 @@ bool lacksCompilerRuntime(const Arguments& command) {
   for (const std::string& word : command) words.push_back(word.c_str());
   IgnoringDiagConsumer quiet;
   DiagnosticOptions settings;
-  DiagnosticsEngine diagnostics(llvm::makeIntrusiveRefCnt<DiagnosticIDs>(),
-                                settings, &quiet, false);
+  DiagnosticsEngine diagnostics(llvm::makeIntrusiveRefCnt<DiagnosticIDs>(), settings, &quiet,
+                                false);
   driver::Driver driver(command.front(), llvm::sys::getDefaultTargetTriple(), diagnostics);
   const std::unique_ptr<driver::Compilation> compilation(driver.BuildCompilation(words));
   return compilation && llvm::any_of(compilation->getJobs(), [](const driver::Command& job) {

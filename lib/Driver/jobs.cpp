@@ -30,11 +30,11 @@ Arguments leniencyOfCncc() {
   for (const char* warning :
        {"absolute-value", "align-mismatch", "array-parameter", "bitwise-instead-of-logical",
         "c++11-narrowing", "cast-function-type-mismatch", "compound-token-split",
-        "deprecated-builtins", "free-nonheap-object",
-        "missing-designated-field-initializers", "missing-template-arg-list-after-template-kw",
-        "null-pointer-subtraction", "single-bit-bitfield-constant-conversion",
-        "string-concatenation", "unqualified-std-cast-call", "unused-but-set-parameter",
-        "unused-but-set-variable", "vla-cxx-extension"}) {
+        "deprecated-builtins", "free-nonheap-object", "missing-designated-field-initializers",
+        "missing-template-arg-list-after-template-kw", "null-pointer-subtraction",
+        "single-bit-bitfield-constant-conversion", "string-concatenation",
+        "unqualified-std-cast-call", "unused-but-set-parameter", "unused-but-set-variable",
+        "vla-cxx-extension"}) {
     flags.push_back(fmt::format("-Wno-error={}", warning));
   }
   return flags;

@@ -24,6 +24,12 @@ struct Findings {
   llvm::MapVector<SourceLocation, std::pair<const Stmt*, Unavailability>> lackingCalls;
 };
 
+struct Rejection {
+  const char* check = "bang-unsupported";
+  bool isRuleOfChip = false;
+  std::string suggestion = {};
+};
+
 // Everything that one kernel can reach.
 class Reach {
  public:
@@ -54,6 +60,8 @@ class Reach {
   }
 
   void visit(const Stmt& statement) {
+    if (const std::optional<std::string> why = whyOnlyForHost(statement, calls_))
+      reject(statement.getBeginLoc(), *why, {.check = "bang-host-code"});
     if (const ValueDecl* named = namedBy(statement)) {
       reach(named);
       if (const auto* variable = dyn_cast<VarDecl>(named)) needs_.addLocal(*variable);
@@ -66,6 +74,7 @@ class Reach {
       }
     } else if (const auto* call = dyn_cast<CallExpr>(&statement)) {
       if (intrinsicCalledBy(*call) != nullptr) checkAvailable(*call);
+      checkPrintf(*call);
     } else if (const auto* assembly = dyn_cast<GCCAsmStmt>(&statement);
                assembly != nullptr && !meaningOf(*assembly, context_)) {
       reject(assembly->getAsmLoc(), "bangcc does not implement this assembly");
@@ -81,7 +90,22 @@ class Reach {
     } else if (why->isOnLaterChip && chip_.arch >= from3xx) {
       findings_.lackingCalls.try_emplace(call.getRParenLoc(), &call, *why);
     } else {
-      reject(call.Stmt::getBeginLoc(), why->reason, why->isOnLaterChip, why->suggestion);
+      reject(call.Stmt::getBeginLoc(), why->reason,
+             {.isRuleOfChip = why->isOnLaterChip, .suggestion = why->suggestion});
+    }
+  }
+
+  void checkPrintf(const CallExpr& call) {
+    constexpr unsigned maxValues = 16;
+    const FunctionDecl* callee = call.getDirectCallee();
+    if (callee == nullptr || callee->getIdentifier() == nullptr ||
+        callee->getName() != "__bang_printf")
+      return;
+    if (!isa<StringLiteral>(call.getArg(0)->IgnoreParenImpCasts())) {
+      reject(call.getArg(0)->getBeginLoc(), "the format of __bang_printf must be a string literal");
+    } else if (call.getNumArgs() > maxValues + 1) {
+      reject(call.getArg(maxValues + 1)->getBeginLoc(),
+             fmt::format("__bang_printf takes at most {} values", maxValues));
     }
   }
 
@@ -140,11 +164,10 @@ class Reach {
   }
 
   // What only bangcc lacks does not matter for a chip that it is not building for.
-  void reject(SourceLocation where, const std::string& text, bool isRuleOfChip = false,
-              const std::string& suggestion = "") {
-    if ((!isBuilt_ && !isRuleOfChip) || !findings_.reported.insert(where).second) return;
-    reportUnsupported(context_.getDiagnostics(), where, text);
-    if (!suggestion.empty()) reportNote(context_.getDiagnostics(), {}, suggestion);
+  void reject(SourceLocation where, const std::string& text, const Rejection& kind = {}) {
+    if ((!isBuilt_ && !kind.isRuleOfChip) || !findings_.reported.insert(where).second) return;
+    reportError(context_.getDiagnostics(), where, fmt::format("{} [{}]", text, kind.check));
+    if (!kind.suggestion.empty()) reportNote(context_.getDiagnostics(), {}, kind.suggestion);
     reportNote(context_.getDiagnostics(), kernel_.getLocation(),
                fmt::format("reached from kernel '{}'", kernelName()));
   }
@@ -182,14 +205,15 @@ void checkKernels(Program& program) {
   for (const auto& [place, lacking] : findings.lackingCalls) {
     const auto& [call, why] = lacking;
     // A template has one text, so it cannot stop for only some of its types.
-    if (findings.availableCalls.contains(place) && program.target.isBuilt) {
+    const bool isError = findings.availableCalls.contains(place) && program.target.isBuilt;
+    if (isError) {
       reportUnsupported(diagnostics, call->Stmt::getBeginLoc(), why.reason);
     } else {
       reportWarning(diagnostics, call->Stmt::getBeginLoc(),
                     why.reason + ", and is an error if it runs [bang-unsupported]");
       program.lackingCalls.emplace_back(call, why.reason);
     }
-    if (!why.suggestion.empty() && !diagnostics.getIgnoreAllWarnings())
+    if (!why.suggestion.empty() && (isError || !diagnostics.getIgnoreAllWarnings()))
       reportNote(diagnostics, {}, why.suggestion);
   }
 }

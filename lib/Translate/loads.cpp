@@ -5,6 +5,7 @@
 #include <clang/Basic/SourceManager.h>
 
 #include "bangcc/Frontend/qualifiers.h"
+#include "bangcc/scalar_window.h"
 
 namespace bangcc {
 
@@ -83,7 +84,36 @@ ValueOrigins::ValueOrigins(const Program& program) : program_(program) {
     }
   }
   for (const Expr* value : values) addParts(nodeOf(value), value);
+  for (const Program::Statement& statement : program.statements) {
+    if (!statement.isOnDevice ||
+        !isa<ArraySubscriptExpr, UnaryOperator, MemberExpr>(statement.node) ||
+        !mayBeDeviceMemory(*cast<Expr>(statement.node)))
+      continue;
+    const unsigned node = addresses_[cast<Expr>(statement.node)] = nodes_.size();
+    nodes_.emplace_back();
+    addAddress(node, cast<Expr>(statement.node));
+  }
   markLoaded();
+}
+
+unsigned ValueOrigins::slotOf(const Expr& place) {
+  const SourceRange range = place.IgnoreParenImpCasts()->getSourceRange();
+  return slots_.try_emplace({range.getBegin(), range.getEnd()}, slots_.size() % slotCount)
+      .first->second;
+}
+
+void ValueOrigins::addAddress(unsigned node, const Expr* place) {
+  place = place->IgnoreParenImpCasts();
+  if (const auto* element = dyn_cast<ArraySubscriptExpr>(place)) {
+    addParts(node, element->getIdx());
+    const Expr* base = element->getBase();
+    base->IgnoreParenImpCasts()->getType()->isArrayType() ? addAddress(node, base)
+                                                          : addParts(node, base);
+  } else if (const auto* member = dyn_cast<MemberExpr>(place)) {
+    member->isArrow() ? addParts(node, member->getBase()) : addAddress(node, member->getBase());
+  } else if (const auto* unary = dyn_cast<UnaryOperator>(place)) {
+    addParts(node, unary->getSubExpr());
+  }
 }
 
 unsigned ValueOrigins::nodeOf(const void* valueOrDeclaration) {
@@ -107,8 +137,9 @@ void ValueOrigins::addParts(unsigned node, const Stmt* part) {
              !isa<CallExpr, ConditionalOperator>(place->IgnoreParenImpCasts()) &&
              mayBeDeviceMemory(*place)) {
     const SourceManager& sources = program_.context.getSourceManager();
-    nodes_[node].lines.push_back(
-        sources.getPresumedLineNumber(sources.getExpansionLoc(place->getBeginLoc())));
+    nodes_[node].loads.push_back(
+        loadNumber(sources.getPresumedLineNumber(sources.getExpansionLoc(place->getBeginLoc())),
+                   slotOf(*place)));
   } else if (const auto* choice = dyn_cast<ConditionalOperator>(part)) {
     addParts(node, choice->getTrueExpr());
     addParts(node, choice->getFalseExpr());
@@ -121,7 +152,7 @@ void ValueOrigins::addParts(unsigned node, const Stmt* part) {
 void ValueOrigins::markLoaded() {
   std::vector<Node*> pending;
   for (Node& node : nodes_) {
-    if (!node.lines.empty()) pending.push_back(&node);
+    if (!node.loads.empty()) pending.push_back(&node);
   }
   while (!pending.empty()) {
     Node& node = *pending.back();
@@ -133,25 +164,38 @@ void ValueOrigins::markLoaded() {
     std::erase_if(node.sources, [&](unsigned source) { return !nodes_[source].comesFromLoad; });
 }
 
-std::optional<std::size_t> ValueOrigins::addToTable(const Expr* value) {
-  const auto index = indices_.find(value);
-  if (index == indices_.end() || !nodes_[index->second].comesFromLoad) return std::nullopt;
+std::optional<std::size_t> ValueOrigins::addToTable(const Expr& place, const Expr* value) {
+  const auto placeOf = [&](const auto& nodes, const Expr* key) -> std::optional<std::size_t> {
+    const auto found = nodes.find(key);
+    if (found == nodes.end() || !nodes_[found->second].comesFromLoad) return std::nullopt;
+    return placeInTable(found->second);
+  };
+  const std::optional<std::size_t> ofAddress = placeOf(addresses_, place.IgnoreParenImpCasts());
+  const std::optional<std::size_t> ofValue = placeOf(indices_, value);
+  if (!ofAddress && !ofValue) return std::nullopt;
+  const std::size_t start = table_.size();
+  for (const std::optional<std::size_t>& node : {ofAddress, ofValue})
+    table_.push_back(static_cast<int>(node.value_or(start) - start));
+  return start;
+}
+
+std::size_t ValueOrigins::placeInTable(unsigned index) {
   std::vector<std::pair<const Node*, std::size_t>> unfilled;
   const auto placeOf = [&](Node& node) {
     if (node.place) return *node.place;
     const std::size_t place = node.place.emplace(table_.size());
     table_.insert(table_.end(),
-                  {static_cast<int>(node.lines.size()), static_cast<int>(node.sources.size())});
-    llvm::append_range(table_, node.lines);
+                  {static_cast<int>(node.loads.size()), static_cast<int>(node.sources.size())});
+    llvm::append_range(table_, node.loads);
     unfilled.emplace_back(&node, place);
     table_.resize(table_.size() + node.sources.size());
     return place;
   };
-  const std::size_t start = placeOf(nodes_[index->second]);
+  const std::size_t start = placeOf(nodes_[index]);
   while (!unfilled.empty()) {
     const auto [node, place] = unfilled.back();
     unfilled.pop_back();
-    std::size_t slot = place + 2 + node->lines.size();
+    std::size_t slot = place + 2 + node->loads.size();
     for (const unsigned source : node->sources) {
       const int distance = static_cast<int>(placeOf(nodes_[source]) - place);
       table_[slot++] = distance;

@@ -1,4 +1,4 @@
-// Loads, stores and calls under -fsanitize=bang: see runtime/include/bangcc/sanitizer.h.
+// The loads, stores and calls of sanitized code: see runtime/include/bangcc/sanitizer.h.
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/ExprCXX.h>
@@ -42,7 +42,7 @@ class Instrumenter {
     if (const auto* value = dyn_cast<Expr>(&node); value != nullptr && value->isTypeDependent())
       return;
     if (const Expr* place = placeLoadedBy(node)) {
-      edits_.wrap(place->getSourceRange(), "::__bangcc_load(", ")");
+      wrapAccess("load", *place, nullptr);
     } else if (const auto* binary = dyn_cast<BinaryOperator>(&node);
                binary != nullptr && binary->isAssignmentOp()) {
       store(*binary->getLHS(), binary->getRHS(), binary->isCompoundAssignmentOp(), function);
@@ -71,13 +71,15 @@ class Instrumenter {
       escapes_.visitStore(place);
       return;
     }
+    wrapAccess(readsToo ? "update" : function.isConstexpr() ? "write" : "store", place, value);
+  }
+
+  void wrapAccess(std::string_view kind, const Expr& place, const Expr* value) {
     // One text serves all instantiations, so the first decides.
-    if (!stores_.insert({place.getBeginLoc(), place.getEndLoc()}).second) return;
-    const std::optional<std::size_t> origins = origins_.addToTable(value);
-    const char* opening = readsToo                 ? "::__bangcc_update("
-                          : function.isConstexpr() ? "::__bangcc_write("
-                                                   : "::__bangcc_store(";
-    edits_.wrap(place.getSourceRange(), opening,
+    if (!wrapped_.emplace(place.getBeginLoc(), place.getEndLoc(), kind == "load").second) return;
+    const std::optional<std::size_t> origins = origins_.addToTable(place, value);
+    edits_.wrap(place.getSourceRange(),
+                fmt::format("::__bangcc_{}<{}>(", kind, origins_.slotOf(place)),
                 origins ? fmt::format(", __bangcc_origins + {})", *origins) : ")");
   }
 
@@ -106,7 +108,7 @@ class Instrumenter {
   }
 
   void load(const Expr& object) {
-    if (mayBeDeviceMemory(object)) edits_.wrap(object.getSourceRange(), "::__bangcc_load(", ")");
+    if (mayBeDeviceMemory(object)) wrapAccess("load", object, nullptr);
   }
 
   void visitUnseen(const CallExpr& call, const FunctionDecl& callee) {
@@ -137,7 +139,7 @@ class Instrumenter {
   const UnseenCode& unseen_;
   Escapes escapes_;
   ValueOrigins origins_;
-  llvm::DenseSet<std::pair<SourceLocation, SourceLocation>> stores_;
+  std::set<std::tuple<SourceLocation, SourceLocation, bool>> wrapped_;  // by range, and if loaded
 };
 
 }  // namespace

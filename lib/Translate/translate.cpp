@@ -28,8 +28,9 @@ std::string heading(const Source& source, const Program& program, const Edits& e
       "#error \"-ffast-math and its parts would change what the kernels compute\"\n"
       "#endif\n"
       "{}"
+      "static bool bangccIsLoaded;\n"
       "__attribute__((unused)) static const ::bangcc::Module bangccModule = {{{}, {}, {}, {}U, "
-      "{}}};\n"
+      "{}, {}, &bangccIsLoaded}};\n"
       "#define BANGCC_FILE_TAG \"f{:x}\"\n"
       "// cncc lets braces narrow a value.\n"
       "#pragma GCC diagnostic ignored \"-Wnarrowing\"\n"
@@ -43,7 +44,8 @@ std::string heading(const Source& source, const Program& program, const Edits& e
       emittedHeaders(source) + declareUsedIntrinsics(program.context) +
           program.overloadedIntrinsics,
       program.target.chip->arch, program.target.wramLanes, quote(directory), BANGCC_INTERFACE_HASH,
-      program.target.isSanitized, llvm::xxh3_64bits(emittedHeaders(source) + macros + body));
+      program.target.isSanitized, program.target.recovers,
+      llvm::xxh3_64bits(emittedHeaders(source) + macros + body));
   for (const std::string& name : program.unimplemented)
     text += fmt::format("BANGCC_UNIMPLEMENTED({})\n", name);
   return text + llvm::join(edits.declarations(), "") + macros;
@@ -53,11 +55,13 @@ std::string translateProgram(const Source& source, const Program& program,
                              const SourceRecord& record) {
   // From the innermost wraps to the outermost.
   Edits edits(record, program.context);
+  rewriteSignedArithmetic(program, edits);
   const std::vector<const clang::Expr*> arms = rewriteHalfChoices(program, edits);
   rewriteVariables(program, edits);
   rewriteLinkage(program, edits);
   rewriteDeviceCode(program, edits);
   rewriteScalarAccesses(program, edits);
+  rewriteCarvings(program, edits);
   rewriteHalf(program, arms, edits);
   rewriteHalfLayout(program, edits);
   rewriteKernels(program, edits);
@@ -71,7 +75,7 @@ std::string translateProgram(const Source& source, const Program& program,
   for (const Splice& include : record.forcedIncludes())
     body += include.inlined.isValid() ? assemble(sources, include.inlined, splices) : include.text;
   body += assemble(sources, sources.getMainFileID(), splices) + hostSymbols(program) +
-          kernelTable(program);
+          kernelTable(program) + "BANGCC_END_OF_FILE\n";
   return heading(source, program, edits, body) + body;
 }
 

@@ -5,6 +5,7 @@
 
 #include "bangcc/bindings.h"
 #include "cnrt/queue.h"
+#include "memory/protection_key.h"
 
 using namespace bangcc;
 
@@ -23,7 +24,10 @@ const char* bangcc::asJson(const ReportList& reports) {
   return text.c_str();
 }
 
-void bangccCollectReports() { collectReports(); }
+void bangccCollectReports() {
+  collectReports();
+  stopProtecting();
+}
 
 const char* bangccTakeReports() { return asJson(takeReports()); }
 

@@ -13,7 +13,7 @@ cnrtDeviceProp_t propertiesOf(const Chip& chip) {
   all.totalMem = all.totalConstMem = all.availableGlobalMemorySize =
       static_cast<int>(chip.gdramGib * 1024);
   all.totalGlobalMemSize = chip.gdramGib << 30;
-  std::ranges::fill(all.maxDim, maxTasks);
+  std::ranges::fill(all.maxDim, maxDimension);
   all.ipuClockRate = static_cast<int>(chip.speeds.clockMhz * 1000);
   all.major = generation;
   all.ISAVersion = chip.arch;

@@ -13,6 +13,7 @@ namespace bangcc {
 
 // taskDim is an int.
 constexpr int maxTasks = INT_MAX;
+constexpr unsigned maxDimension = 65535;
 
 // In clusters.
 inline int widestUnion(const Chip& chip) { return std::bit_floor(unsigned(chip.clusters)); }

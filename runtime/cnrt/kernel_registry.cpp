@@ -46,6 +46,7 @@ KernelAddress::KernelAddress(const void* address, const Kernel& kernel) : addres
     std::_Exit(EXIT_FAILURE);
   }
   if (kernel.source.module->isSanitized) isSanitizing = true;
+  if (!kernel.source.module->recovers) hostRecovers = false;
   immortal<Registry>().add(address, {this, &kernel, nullptr});
 }
 

@@ -23,10 +23,11 @@ thread_local Launch* innermostLaunch = nullptr;
 std::string faultIn(const LaunchRequest& request, const Chip& chip) {
   const cnrtDim3_t dim = request.dim;
   const double tasks = static_cast<double>(dim.x) * dim.y * dim.z;
-  if (tasks == 0 || tasks > maxTasks) {
+  if (tasks == 0 || tasks > maxTasks || std::max({dim.x, dim.y, dim.z}) > maxDimension) {
     return fmt::format(
-        "with dimensions {{{}, {}, {}}}, but each must be at least 1 and their product at most {}",
-        dim.x, dim.y, dim.z, maxTasks);
+        "with dimensions {{{}, {}, {}}}, but each must be from 1 to {} and their product at most "
+        "{}",
+        dim.x, dim.y, dim.z, maxDimension, maxTasks);
   }
   const auto cores = std::bit_cast<unsigned>(request.type);
   if (cores == CNRT_FUNC_TYPE_BLOCK || cores == CNRT_FUNC_TYPE_BLOCK1) return "";
@@ -65,6 +66,10 @@ cnrtRet_t LaunchRequest::submit(const Kernel& kernel, void* const* arguments) co
   const char* name = kernel.source.name;
   const std::string fault = faultIn(*this, *findChip(kernel.source.module->arch));
   if (!fault.empty()) return reject(fmt::format("{} is launched {}", name, fault));
+  if (!*kernel.source.module->isLoaded) {
+    return reject(fmt::format(
+        "{} is launched by a static initialiser, before the card knows its file's kernels", name));
+  }
   const std::shared_ptr<Queue> target = findQueue(queue);
   if (!target)
     return reject(

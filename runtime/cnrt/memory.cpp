@@ -3,8 +3,10 @@
 #include "cnrt/kernel_registry.h"
 #include "cnrt/queue.h"
 #include "cnrt/status.h"
+#include "exec/interruptions.h"
 #include "memory/gdram.h"
 #include "memory/pinned_memory.h"
+#include "memory/protection_key.h"
 #include "observers/races/host_access.h"
 #include "report/regions.h"
 #include "support/immortal.h"
@@ -31,6 +33,8 @@ cnrtRet_t bangccMalloc(const char* file, int line, void** pointer, size_t bytes)
   *pointer = nullptr;
   if (bytes == 0) return cnrtSuccess;
   return orNoMemory([&] {
+    // A leak checker reads all memory.
+    if (canProtect()) Fiber::isUnderSanitizer() ? stopProtecting() : catchHostAccesses();
     *pointer = immortal<Gdram>().allocate(bytes, gdramCapacity(), {file, line});
     return *pointer != nullptr ? cnrtSuccess : failWith(cnrtErrorNoMem);
   });

@@ -10,6 +10,7 @@
 #include "cnrt/status.h"
 #include "compute/move.h"
 #include "memory/gdram.h"
+#include "memory/protection_key.h"
 #include "observers/races/host_access.h"
 #include "report/regions.h"
 #include "report/suppressions.h"
@@ -53,7 +54,7 @@ std::size_t checkSide(const Call& call, Side side, Access access, const void* ad
   Report report = explainMisplaced(call, operand, found);
   if (found == nullptr || !report.isWarning) throw std::move(report);
   if (!isSuppressed(report)) {
-    report.isWarning = !isSanitizing;
+    report.isWarning = hostRecovers;
     if (!report.isWarning) throw std::move(report);
     emit(report);
   }
@@ -96,6 +97,7 @@ cnrtRet_t transfer(std::size_t bytes, std::optional<cnrtQueue_t> handle, Plan pl
   try {
     if (queue)
       return askScheduler([&](Scheduler& scheduler) { return scheduler.submit(queue, plan()); });
+    const DeviceMemoryAccess access;
     plan()(issueOnHost());
     return cnrtSuccess;
   } catch (const Report& report) {

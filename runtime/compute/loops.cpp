@@ -56,6 +56,25 @@ struct Reals {
   }
 };
 
+// The sums and products of the 2xx chips, which are cut toward zero.
+struct TruncatedHalves : Reals<half, true> {
+  template <Op>
+  static HWY_INLINE void write(FloatVector values, half* to) {
+    Reals::write<Op::AddTowardZero>(values, to);
+  }
+};
+
+template <class Elements, Op Which, class Vector>
+HWY_INLINE Vector combine(Vector a, Vector b) {
+  const typename Elements::Tag d;
+  // A product of halves is exact in float, but a sum is not.
+  if constexpr (std::is_same_v<Elements, TruncatedHalves> && isOneOf<Op::Add, Op::Sub>(Which)) {
+    return apply<Op::AddTowardZero>(d, a, Which == Op::Sub ? hn::Neg(b) : b);
+  } else {
+    return apply<Which>(d, a, b);
+  }
+}
+
 template <class T, class Wide = T>
 struct Wholes {
   using Source = T;
@@ -109,17 +128,17 @@ class Partner {
 
   template <Op Which>
   HWY_INLINE Vector applyTo(Vector values, std::size_t cycle, std::size_t index) const {
-    const typename Elements::Tag d;
+    [[maybe_unused]] const typename Elements::Tag d;
     if (kind_ == Step::Vector || kind_ == Step::Cycle)
-      return apply<Which>(d, values,
-                          Elements::read(vector_ + (kind_ == Step::Cycle ? 0 : cycle) + index));
+      return combine<Elements, Which>(
+          values, Elements::read(vector_ + (kind_ == Step::Cycle ? 0 : cycle) + index));
     if constexpr (domainOf(Which) == Domain::Bits) {
       // A shift is cheaper if the compiler can see that every lane has the same count.
       return lanewise(d, [b = hn::GetLane(scalar_)](T a, T) BANGCC_LAMBDA {
         return Semantics<Which>::of(a, b);
       }, values, values);
     } else {
-      return apply<Which>(d, values, scalar_);
+      return combine<Elements, Which>(values, scalar_);
     }
   }
 
@@ -164,6 +183,9 @@ constexpr Loop singleLoop() {
     return loop<Wholes<UnsignedOfSize<sizeof(T)>>, Which>;
   } else if constexpr (std::is_integral_v<T>) {
     return loop<Wholes<T>, Which>;
+  } else if constexpr (Saturates && sizeof(T) == 2 &&
+                       isOneOf<Op::Add, Op::Sub, Op::Mul, Op::Square>(Which)) {
+    return loop<TruncatedHalves, Which>;
   } else if constexpr (Which == Op::Rem) {
     return singleLoop<T, Saturates, Op::Fmod>();
   } else if constexpr (Saturates && (Which == Op::MaxFirst || Which == Op::MinFirst)) {

@@ -21,7 +21,7 @@ static_assert(Op{0} == Op::Add && Op{1} == Op::Sub && Op{2} == Op::Mul);
 
 // Null where an operation has no semantics, or no loop of its own.
 struct LoopsOfType {
-  std::array<std::array<Loop, opCount>, 2> single;  // for a chip with Inf, and one that saturates
+  std::array<std::array<Loop, opCount>, 2> single;  // for a chip with Inf, and for 2xx
   std::array<Loop, arithmeticOps * arithmeticOps> pair;
   Loop wideProduct;
 };

@@ -136,6 +136,46 @@ class Pool {
   const bool saturates_;
 };
 
+// The even and the odd places of a window each have a running sum, which is a half.
+template <std::size_t Count>
+HWY_INLINE void sumInHalf(const Window& window, const Steps& steps, half* out, const half* corner,
+                          std::size_t lanes) {
+  const Floats d;
+  std::array<FloatVector, Count> sums;
+  std::array<FloatVector, Count> others;
+  sums.fill(hn::Set(d, -0.0F));
+  others = sums;
+  for (std::size_t row = 0; row < window.kernelHeight; ++row) {
+    for (std::size_t column = 0; column < window.kernelWidth; ++column) {
+      const half* in = corner + (row * steps.row) + (column * steps.column);
+      for (std::size_t i = 0; i < Count; ++i) {
+        Padded room;
+        auto* rounded = reinterpret_cast<half*>(&room);
+        store(d, hn::Add(sums[i], load(d, in + (i * floatLanes), lanes)), rounded);
+        sums[i] = others[i];
+        others[i] = load(d, rounded);
+      }
+    }
+  }
+  for (std::size_t i = 0; i < Count; ++i)
+    store(d, hn::Add(sums[i], others[i]), out + (i * floatLanes), lanes);
+}
+
+HWY_NOINLINE void poolInHalf(const PoolTask& task) {
+  const Window window = task.window;
+  const Steps steps(window);
+  forEachWindow(window, steps, [&](std::size_t first, std::size_t corner) BANGCC_LAMBDA {
+    half* out = static_cast<half*>(task.values) + first;
+    const half* in = static_cast<const half*>(task.src) + corner;
+    std::size_t done = 0;
+    for (; done + (chains * floatLanes) <= window.channels; done += chains * floatLanes)
+      sumInHalf<chains>(window, steps, out + done, in + done, floatLanes);
+    for (; done < window.channels; done += floatLanes)
+      sumInHalf<1>(window, steps, out + done, in + done,
+                   std::min<std::size_t>(floatLanes, window.channels - done));
+  });
+}
+
 template <class T, NanRule Rule>
 HWY_INLINE void poolExtremes(const PoolTask& task) {
   if (task.indices == nullptr) {
@@ -147,6 +187,9 @@ HWY_INLINE void poolExtremes(const PoolTask& task) {
 }
 
 void pool(const PoolTask& task) {
+  if (task.op == Reduction::Sum && task.type == ElementType::Half &&
+      task.generation.sumsPoolsInHalf)
+    return poolInHalf(task);
   withFloatType(task.type, [&]<class T>(T) BANGCC_LAMBDA {
     if (adds(task.op)) return Pool<T, true>::run(task);
     switch (nanRuleOf(task.op, task.generation)) {

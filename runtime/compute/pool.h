@@ -1,4 +1,5 @@
-// Pooling, and its reverse. Sums are kept in float and rounded to the element type once.
+// Pooling, and its reverse. Sums are kept in float and rounded to the element type once,
+// unless the generation sumsPoolsInHalf.
 #pragma once
 
 #include "bangcc/chips.h"

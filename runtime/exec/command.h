@@ -31,22 +31,31 @@ struct Cost {
   std::uint64_t amount = 0;
 };
 
-// Calls a function that outlives it with two masks, as (result, source). A mask has a byte for each
-// of its operand's, which is 1 where that is undefined. The result's starts as zeros.
+// Calls a function that outlives it with two masks, as (result, source), and with the source's
+// index if it takes that. A mask has a byte for each of its operand's, which is 1 where that is
+// undefined. The result's starts as zeros.
 class SpreadFunction {
  public:
   SpreadFunction() = default;
   template <class Function>
   explicit SpreadFunction(const Function* function)
-      : function_(function), call_([](const void* same, std::byte* result, std::byte* source) {
-          (*static_cast<const Function*>(same))(result, source);
+      : function_(function),
+        call_([](const void* same, std::byte* result, std::byte* source, std::size_t index) {
+          const Function& spread = *static_cast<const Function*>(same);
+          if constexpr (requires { spread(result, source, index); }) {
+            spread(result, source, index);
+          } else {
+            spread(result, source);
+          }
         }) {}
 
-  void operator()(std::byte* result, std::byte* source) const { call_(function_, result, source); }
+  void operator()(std::byte* result, std::byte* source, std::size_t index) const {
+    call_(function_, result, source, index);
+  }
 
  private:
   const void* function_ = nullptr;
-  void (*call_)(const void*, std::byte*, std::byte*) = nullptr;
+  void (*call_)(const void*, std::byte*, std::byte*, std::size_t) = nullptr;
 };
 
 // An operand that the executor has validated.
@@ -62,6 +71,9 @@ struct Command {
   bool synchronises = false;     // its atomic operand may be a flag or a lock
   bool masks = false;            // an element of the result that comes out as zero is defined
   std::uint8_t elementSize = 0;  // for that, and for reports
+  // Of arithmetic: its result, and its first source. Its other sources in NRAM are like the result.
+  ElementType resultType = ElementType::Other;
+  ElementType sourceType = ElementType::Other;
   Cost cost = {};
   SpreadFunction spread = {};
   Bytes value = {};  // what it stores, over and over, if that is not an operand
@@ -70,8 +82,12 @@ struct Command {
   // The executor fills these in. If the first operand is written, it is the result.
   std::span<CheckedOperand> operands = {};
   Call call = {};
+  bool isDeferred = false;  // it has run already: see Coalescer
 
   BANGCC_INLINE bool isAsync() const { return call.isAsync && pipeline != Pipeline::Compute; }
+  BANGCC_INLINE bool isScalarCode() const {
+    return pipeline == Pipeline::Scalar && cost.kind == CostClass::None;
+  }
   // Whether all that follows waits for it.
   BANGCC_INLINE bool blocks() const {
     return !isAsync() && (pipeline != Pipeline::Compute || returnsValue);

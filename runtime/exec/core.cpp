@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "exec/job.h"
+#include "report/regions.h"
 #include "report/suppressions.h"
 #include "support/thread_sanitizer.h"
 
@@ -74,13 +75,17 @@ Core::Pause Core::resume(Worker& worker, int calls) {
   }
   running = this;
   ticksLeft_ = calls;
+  ++resources_->resumes;
+  if (isSanitized_) scalarWindows = executor().coalescer().windows();
   callStack = callStack_;
   std::ranges::copy(registers_, registers);
   resources_->fiber.resume();
   std::ranges::fill(registers, 0);
   callStack_ = std::exchange(callStack, {});
+  scalarWindows = openWindows.data();
   running = nullptr;
 
+  if (pause_ == Pause::Failed) executor().coalescer().abandon();
   if (pause_ == Pause::Returned) {
     executor().notify(&Observer::endTask);
     state_ = returned;
@@ -102,11 +107,13 @@ void Core::run(void* self) {
     core->failWithException();
     outcome = Pause::Failed;
   }
+  if (outcome == Pause::Returned) core->flush();
   if (core->lastCall_.name != nullptr) core->lastCall_ = {};
   core->pauseForGood(outcome);
 }
 
 void Core::waitAt(BarrierKind kind, const Call& call) {
+  flush();
   fenceStreamingStores();
   metOtherClusters_ = kind != BarrierKind::Cluster && kind != BarrierKind::ClusterCompute;
   const auto number = static_cast<std::uint32_t>(kind);
@@ -115,6 +122,7 @@ void Core::waitAt(BarrierKind kind, const Call& call) {
 }
 
 bool Core::signal(CountedKind kind, unsigned id, unsigned count, const Call& call) {
+  flush();
   fenceStreamingStores();
   metOtherClusters_ = kind == CountedKind::JobArrive || kind == CountedKind::JobWait;
   const bool waits = kind == CountedKind::ClusterWait || kind == CountedKind::JobWait;
@@ -149,7 +157,17 @@ void Core::fence() {
   hwy::FlushStream();
 }
 
+void Core::flushOrStop() {
+  try {
+    return executor().coalescer().flush();
+  } catch (...) {
+    failWithException();
+  }
+  stop();
+}
+
 void Core::yield(Pause reason) {
+  flush();
   hasYielded_ = true;
   pause(reason);
 }
@@ -170,6 +188,13 @@ void Core::addContext(Report& report, OriginId calls) const {
   const KernelSource& kernel = grid_->kernel.source;
   report.directory = kernel.module->directory;
   report.scopes.emplace_back(kernel.name);
+  if (const Region* region = report.address != nullptr
+                                 ? resources_->executor.memory().find(report.address)
+                                 : nullptr) {
+    const std::byte* address = asBytes(report.address);
+    if (const Carving* carving = resources_->executor.memory().carvings.at(address, *region))
+      report.notes.insert(report.notes.begin(), describe(*carving, address, *region));
+  }
   addCalls(calls, report.notes, report);
   report.notes.push_back(fmt::format("in {}, {}, {}", kernel.name, name(), grid_->chip.name()));
 }

@@ -60,6 +60,12 @@ class Core {
   std::uint32_t task() const { return registers_[TaskId]; }
   bool isOnStack(const void* address) const { return resources_->fiber.holds(address); }
   bool isSanitized() const { return isSanitized_; }
+  // Whether a mistake that the kernel can go on after is only a warning.
+  bool recovers() const { return grid_->kernel.source.module->recovers; }
+  Bytes stack() const { return resources_->fiber.stack(); }
+  Coalescer::Time time() const {
+    return (resources_->resumes << 32) | static_cast<std::uint32_t>(ticksLeft_);
+  }
   Executor& executor() { return resources_->executor; }
   CoreMemory& memory() { return executor().memory(); }
   std::size_t worker() const { return worker_; }
@@ -88,6 +94,11 @@ class Core {
   void fenceStreamingStores() {
     if (hasStreamed_) fence();
   }
+  // Before the core does anything that another may depend on.
+  void flush() {
+    if (executor().coalescer().isOpen()) [[unlikely]]
+      flushOrStop();
+  }
   // Runs the body of a call, and stops the kernel if that throws.
   template <class Body>
   BANGCC_INLINE void guard(const Call& call, Body body) {
@@ -103,6 +114,11 @@ class Core {
   }
   // For what the kernel could go on after: prints a warning or throws an error, unless suppressed.
   void raise(Report report);
+  // The same, as an error only with -fsanitize=bang.
+  void raiseRecoverable(Report report) {
+    report.isWarning = recovers();
+    raise(std::move(report));
+  }
   // Records the fault. The caller then cleans up and calls stop.
   void fail(Report report);
   // The same inside a catch block, for a Report, bad_alloc or what a host library has thrown.
@@ -110,7 +126,10 @@ class Core {
   // These two are for signal handlers.
   [[noreturn]] void crash(int signal, const void* address);
   void yieldSoon() { ticksLeft_ = 0; }
-  [[noreturn]] void returnNow() { pauseForGood(Pause::Returned); }
+  [[noreturn]] void returnNow() {
+    flush();
+    pauseForGood(Pause::Returned);
+  }
   [[noreturn]] void stop() { pauseForGood(Pause::Failed); }
 
   Attachments attachments;
@@ -128,6 +147,7 @@ class Core {
   }
   void yield(Pause reason);
   void fence();
+  void flushOrStop();
   void meet(std::uint32_t barrier, std::uint32_t round, bool waits, const Call& call);
   void pause(Pause reason);
   [[noreturn]] void pauseForGood(Pause reason);

@@ -30,16 +30,28 @@ Report explainMisaligned(const Call& call, const Operand& operand, const Chip& c
                             operand.role, call.name, region.offsetOf(operand.data), nameOf(region),
                             chip.name(), operand.addressMultiple),
                 {describe(region)}};
+  report.address = operand.data;
   if (operand.space == Space::Nram && chip.generation.vectorAddressMultiple != 1)
     nameChipWithout(&Generation::vectorAddressMultiple, report);
   return report;
 }
 
 Report explainOverlap(const Call& call, const Operand& source) {
-  return {Check::Overlap,
-          call.site,
-          fmt::format("the destination of {} overlaps its {}", call.name, source.role),
-          {describe(*source.region)}};
+  Report report{Check::Overlap,
+                call.site,
+                fmt::format("the destination of {} overlaps its {}", call.name, source.role),
+                {describe(*source.region)}};
+  report.address = source.data;
+  if (source.overlap == Overlap::Apart) {
+    report.notes.emplace_back("the vendor's manual forbids this; bangcc reads the source first");
+  } else if (source.overlap != Overlap::Forbidden) {
+    report.message =
+        fmt::format("{} overwrites its {} before it has read it", call.name, source.role);
+    report.notes.emplace_back(
+        "the card works from front to back, and would read its own results; bangcc reads the "
+        "source first");
+  }
+  return report;
 }
 
 }  // namespace
@@ -102,7 +114,7 @@ Report Executor::explainOverRead(const Command& command, Operand& operand) {
   report.isWarning = (report.isWarning || operand.base != nullptr) && !isTooLong;
   if (!report.isWarning) throw std::move(report);
   if (!operand.isAligned()) throw explainMisaligned(command.call, operand, chip);
-  report.isWarning = !core_->isSanitized();
+  report.isWarning = core_->recovers();
   return report;
 }
 
@@ -119,10 +131,37 @@ Operand Executor::peek(const Call& call, Operand operand) {
   return operand;
 }
 
+template <void (Observer::*Event)(const Command&)>
+BANGCC_INLINE void Executor::tell(unsigned interest) {
+  unsigned interests = 0;
+  for (Observer* observer : active_) {
+    if ((observer->interests & interest) != 0) (observer->*Event)(command_);
+    interests |= observer->interests;
+  }
+  interests_ = interests;
+}
+
+BANGCC_INLINE void Executor::handleOverlaps() {
+  for (const Operand& dst : command_.operands) {
+    if (!dst.writes()) continue;
+    for (CheckedOperand& source : command_.operands) {
+      if (!clashes(dst, source)) continue;
+      if (source.overlap == Overlap::Forbidden && source.copy == nullptr)
+        throw explainOverlap(command_.call, source);
+      const bool isInStep = source.flow == Flow::Elementwise || source.flow == Flow::Cyclic;
+      if (core_->isSanitized() &&
+          (source.overlap == Overlap::Apart ? firstShared(dst, source).has_value()
+                                            : isInStep && overtakes(dst, source)))
+        core_->raiseRecoverable(explainOverlap(command_.call, source));
+      if (source.copy == nullptr) source.copy = copyOf(source);
+    }
+  }
+}
+
 void Executor::begin(const Call& call, std::size_t operandCount, bool isFast) {
   command_.call = {call.name, {call.site.file, call.site.line}, call.isAsync};
   command_.operands = std::span(operands_).first(operandCount);
-  isFast_ = isFast;
+  path_ = isFast ? Path::Fast : Path::Slow;
   if (isFast) return;
   for (CheckedOperand& operand : command_.operands) {
     if (!operand.isPresent()) continue;
@@ -139,25 +178,21 @@ void Executor::begin(const Call& call, std::size_t operandCount, bool isFast) {
     operand.isExact = !operand.isSparse;
     operand.isWatched = operand.isExact && !isCached;
   }
-  for (const Operand& dst : command_.operands) {
-    if (!dst.writes()) continue;
-    for (CheckedOperand& source : command_.operands) {
-      if (source.copy != nullptr || !clashes(dst, source)) continue;
-      if (source.overlap == Overlap::Forbidden) throw explainOverlap(command_.call, source);
-      source.copy = copyOf(source);
-    }
+  if (operandCount > 1) handleOverlaps();
+  // The profile counts each call.
+  if (command_.cost.kind == CostClass::Copy && command_.pipeline != Pipeline::Compute &&
+      !command_.isDeferred && !wants(interest::commands) &&
+      coalescer_.startsCopies(command_, core_->time())) {
+    path_ = Path::Coalesced;
+    return;
   }
-  notify(&Observer::before, command_);
+  tell<&Observer::before>(interest::slowPath);
 }
 
 void Executor::finish() {
-  if (isFast_) {
-    for (Observer* observer : active_) {
-      if ((observer->interests & interest::commands) != 0) observer->after(command_);
-    }
-    return;
-  }
-  notify(&Observer::after, command_);
+  if (path_ == Path::Fast) tell<&Observer::after>(interest::commands);
+  if (path_ != Path::Slow) return;
+  tell<&Observer::after>(interest::slowPath | interest::commands);
   const bool isScalar = command_.pipeline == Pipeline::Scalar;
   if (command_.isAsync()) return;
   if (command_.blocks() && !isScalar)
@@ -170,6 +205,48 @@ void Executor::finish() {
     }
     if (operand.isWatched && (operand.space == Space::Nram || isScalar)) unwatchAround(operand);
   }
+}
+
+bool Executor::allowsDeferring(const Command& command, std::shared_ptr<void>& hold) {
+  return std::ranges::all_of(active_,
+                             [&](Observer* each) { return each->allowsDeferring(command, hold); });
+}
+
+// If it throws, the chain of calls stays the deferred command's, for the report.
+void Executor::checkDeferred(const Command& command, std::span<const Operand> done,
+                             OriginId caller) {
+  const Frame* frame = std::exchange(callStack.innermost, nullptr);
+  const std::size_t scratchUsed = memory_.scratchUsed;
+  origins_.outermost = caller;
+  command_ = command;
+  command_.isDeferred = true;
+  for (std::size_t index = 0; index < done.size(); ++index) {
+    operands_[index] = {done[index]};
+    operands_[index].region = nullptr;
+  }
+  begin(command.call, done.size(), false);
+  finish();
+  origins_.outermost = 0;
+  memory_.scratchUsed = scratchUsed;
+  callStack.innermost = frame;
+}
+
+Operand Executor::scalarOperand(std::byte* address, ScalarAccess access, const Region* region) {
+  const Access ifWritten = access.reads() ? Access::Update : Access::Write;
+  Operand operand =
+      Operand::of("access", access.writes() ? ifWritten : Access::Read,
+                  region != nullptr ? region->space : Space::Gdram, address, access.size);
+  operand.flow = (access.bits & scalarMayHaveGaps) == 0 ? Flow::ToScalar : Flow::None;
+  operand.region = region;
+  return operand;
+}
+
+std::optional<Operand> Executor::scalarOperand(std::byte* address, ScalarAccess access) {
+  const Operand operand = scalarOperand(address, access, memory_.find(address));
+  if (!isInPlace(operand, operand.region) || operand.space == Space::Wram ||
+      (operand.space == Space::Nram && core_->isMemoryCore()))
+    return std::nullopt;
+  return operand;
 }
 
 void Executor::logScalar(std::byte* address, std::size_t size, bool writes, Site site) {

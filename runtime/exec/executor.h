@@ -1,10 +1,12 @@
 // The one path of every command: validate it, tell the observers, run it.
 #pragma once
 
+#include <optional>
 #include <utility>
 #include <vector>
 
 #include "exec/access_log.h"
+#include "exec/coalescer.h"
 #include "exec/observer.h"
 #include "memory/core_memory.h"
 #include "support/range_cache.h"
@@ -23,6 +25,7 @@ class Executor {
 
   void beginTask(Core& core);
   CoreMemory& memory() { return memory_; }
+  Coalescer& coalescer() { return coalescer_; }
   // Null if the variable does not fit.
   std::byte* addressOf(const Variable& variable);
 
@@ -37,11 +40,19 @@ class Executor {
       const auto clashesWithAny = [&](const Operand& source) BANGCC_INLINED {
         return (clashes(operands[Index], source) || ...);
       };
-      const bool isFast = !command.isAsync() && !(command.blocks() && wants(interest::syncs)) &&
-                          (operands[Index].misalignment() | ...) == 0 &&
-                          (isUnwatched(operands[Index]) && ...) &&
-                          (command.blocks() || ((operands[Index].rows == 1) && ...)) &&
-                          !(clashesWithAny(operands[Index]) || ...);
+      bool isCoalesced = false;
+      if (!command.isScalarCode() && coalescer_.isOpen()) [[unlikely]] {
+        if constexpr (Count == 2) {
+          isCoalesced = command.cost.kind == CostClass::Copy &&
+                        coalescer_.continuesCopies(call, operands[0], operands[1]);
+        }
+        if (!isCoalesced) coalescer_.flush();
+      }
+      const bool isFast =
+          !isCoalesced && !command.isAsync() && !(command.blocks() && wants(interest::syncs)) &&
+          (operands[Index].misalignment() | ...) == 0 && (isUnwatched(operands[Index]) && ...) &&
+          (command.blocks() || ((operands[Index].rows == 1) && ...)) &&
+          !(clashesWithAny(operands[Index]) || ...);
       if (isFast) [[likely]] {
         if (!command.blocks()) {
           log_.add(call, origins_.chain(), command.pipeline, operands[Index]...);
@@ -49,7 +60,7 @@ class Executor {
           log_.clear();
         }
       }
-      const bool isObserved = !isFast || wants(interest::commands);
+      const bool isObserved = !isCoalesced && (!isFast || wants(interest::commands));
       if (isObserved) [[unlikely]] {
         command_ = command;
         ((operands_[Index] = {operands[Index]}), ...);
@@ -61,16 +72,38 @@ class Executor {
         finish();
     }(std::make_index_sequence<Count>());
   }
-  // The fast path for scalar code, which does not know the space. False if it must use execute.
-  BANGCC_INLINE bool accessIfUnwatched(std::byte* address, std::size_t size, bool writes,
-                                       Site site) {
-    if (!nram_.contains(address, size)) {
-      return (!writes && readOnly_.contains(address, size)) || ldram_.contains(address, size);
-    }
-    // A load matters only as a wait for Compute work.
-    if (writes || log_.hasCompute()) logScalar(address, size, writes, site);
+
+  // Scalar code does not know the space of an address.
+  static Command scalarCommand(ScalarAccess access) {
+    return {.pipeline = Pipeline::Scalar,
+            .elementSize = static_cast<std::uint8_t>(access.size <= UINT8_MAX ? access.size : 0),
+            .cost = {CostClass::None}};
+  }
+  static Operand scalarOperand(std::byte* address, ScalarAccess access, const Region* region);
+  // Nothing unless this core can make the access.
+  std::optional<Operand> scalarOperand(std::byte* address, ScalarAccess access);
+  bool isUnwatchedNram(Bytes bytes) const { return nram_.contains(bytes.begin, bytes.size()); }
+  // A range around it where such accesses matter to nobody, or null.
+  BANGCC_INLINE const Bytes* rangeWithoutChecks(std::byte* address, ScalarAccess access) const {
+    // A load from NRAM matters only as a wait for Compute work.
+    if (!access.writes() && !log_.hasCompute() && nram_.contains(address, access.size))
+      return &nram_.at(address);
+    if (!access.writes() && readOnly_.contains(address, access.size)) return &readOnly_.at(address);
+    return ldram_.contains(address, access.size) ? &ldram_.at(address) : nullptr;
+  }
+  // The fast path. False if it must use execute.
+  BANGCC_INLINE bool accessIfUnwatched(std::byte* address, ScalarAccess access, Site site) {
+    if (!nram_.contains(address, access.size))
+      return rangeWithoutChecks(address, access) != nullptr;
+    if (access.writes() || log_.hasCompute())
+      logScalar(address, access.size, access.writes(), site);
     return true;
   }
+
+  // For the coalescer. The second checks what a command has done.
+  bool allowsDeferring(const Command& command, std::shared_ptr<void>& hold);
+  void checkDeferred(const Command& command, std::span<const Operand> done, OriginId caller);
+
   // For an operand that others depend on, such as a mask. Returns it as execute will pass it, but
   // gives no warning and tells no observer.
   Operand peek(const Call& call, Operand operand);
@@ -132,6 +165,9 @@ class Executor {
   // The slow path, before and after the command runs.
   void begin(const Call& call, std::size_t operandCount, bool isFast);
   void finish();
+  void handleOverlaps();
+  template <void (Observer::*Event)(const Command&)>
+  void tell(unsigned interest);
   bool locate(Operand& operand);
   Report explainOverRead(const Command& command, Operand& operand);
   void logScalar(std::byte* address, std::size_t size, bool writes, Site site);
@@ -149,8 +185,9 @@ class Executor {
   std::vector<std::unique_ptr<Observer>> observers_;
   std::vector<Observer*> active_;
   Command command_;
-  bool isFast_ = false;
+  enum class Path : std::uint8_t { Fast, Slow, Coalesced } path_ = Path::Slow;
   std::array<CheckedOperand, CoreMemory::maxOperands> operands_;
+  Coalescer coalescer_{*this};
 };
 
 // Adds a note for a rule that some chip lacks: a kernel written for that one meets the rule when it

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include <boost/core/noncopyable.hpp>
+#include "support/bytes.h"
 #include "support/mapping.h"
 
 namespace bangcc {
@@ -40,6 +41,7 @@ class Fiber : boost::noncopyable {
     outside_ = boost::context::detail::jump_fcontext(outside_, nullptr).fctx;
   }
   [[noreturn]] void leave();
+  Bytes stack() const { return {stack_.begin(), stack_.end()}; }
   // Whether it is the address of a local variable, or of the guard below them.
   bool holds(const void* address) const {
     return stack_.contains(address) || (outsideStack_ != nullptr && isInFakeStack(address));

@@ -13,9 +13,12 @@
 
 #include "exec/core.h"
 #include "exec/signal_chain.h"
+#include "memory/protection_key.h"
+#include "report/regions.h"
 #include "support/loaded_image.h"
 #include "support/mapping.h"
 #include "support/per_thread.h"
+#include "support/process_state.h"
 
 namespace bangcc {
 namespace {
@@ -38,9 +41,21 @@ char timerTag;
 __thread volatile bool isLate __attribute__((tls_model("initial-exec"))) = false;
 __thread Bytes kernelCode __attribute__((tls_model("initial-exec"))) = {};
 
+void rejectHostAccess(const void* address) {
+  const std::optional<Region> region = immortal<Gdram>().find(address);
+  if (!region) return;
+  emitAndExit({Check::WrongSpace,
+               {},
+               "host code uses GDRAM through a pointer, which only a kernel can do",
+               {describe(*region), "copy the data with cnrtMemcpy; a debugger stops at the line"}});
+}
+
 bool onCrash(int signal, siginfo_t* info, void* context) {
   Core* core = Core::current();
+  if (core == nullptr && signal == SIGSEGV && info->si_code == SEGV_PKUERR)
+    rejectHostAccess(info->si_addr);
   if (core == nullptr || info->si_code <= 0) return false;
+  allowDeviceMemory(true);
   // The handler never returns, and one of the host's that has called it may have blocked signals.
   pthread_sigmask(SIG_SETMASK, &static_cast<ucontext_t*>(context)->uc_sigmask, nullptr);
   core->crash(signal, info->si_addr);
@@ -60,6 +75,7 @@ bool onTimer(int /*signal*/, siginfo_t* info, void* context) {
   isLate = true;
   Core* core = Core::current();
   if (core == nullptr) return true;
+  allowDeviceMemory(true);
   if (instructionOf(*static_cast<ucontext_t*>(context)) -
           reinterpret_cast<std::uintptr_t>(kernelCode.begin) <
       kernelCode.size())
@@ -107,6 +123,10 @@ void catchCrashes() {
   nextFullLook = now + timeBetweenFullLooks;
 }
 
+void catchHostAccesses() {
+  if (isSanitizing) filterSignal(SIGSEGV, onCrash, SA_ONSTACK);
+}
+
 void provideSignalStack() {
   if (Fiber::isUnderSanitizer()) return;
   perThread<SignalStack>();
@@ -125,7 +145,7 @@ Report explain(const Crash& crash, const Kernel& kernel, const Call& lastCall) {
     report.check = Check::WrongSpace;
     report.message = fmt::format("{} uses a wild pointer, {}", name, crash.address);
     if (!kernel.source.module->isSanitized)
-      report.notes.emplace_back("-fsanitize=bang finds the line");
+      report.notes.emplace_back("without -fno-sanitize=bang, the line is found");
   }
   if (lastCall.name != nullptr) {
     report.notes.push_back(

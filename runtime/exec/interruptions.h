@@ -14,6 +14,8 @@ namespace bangcc {
 void noteLaunchByHost();
 // Makes a crash in a kernel fail only that kernel. Each launch calls this as it starts.
 void catchCrashes();
+// Ends the process with a report when host code touches protected memory.
+void catchHostAccesses();
 // For each thread that runs kernels: an overflowed stack has no room for a handler.
 void provideSignalStack();
 

@@ -19,6 +19,7 @@ constexpr unsigned otherSpaces = 2;  // commands with an operand outside NRAM
 constexpr unsigned pieces = 4;       // a command for each piece, in place of a sparse operand
 constexpr unsigned barriers = 8;
 constexpr unsigned commands = 16;  // after for those of the fast path too, and every sync and poll
+constexpr unsigned slowPath = 32;  // before and after
 }  // namespace interest
 
 // Follows one core, task after task. A finding goes to Core::raise, which may throw.
@@ -34,6 +35,11 @@ class Observer : boost::noncopyable {
 
   virtual void before(const Command& /*command*/) {}
   virtual void after(const Command& /*command*/) {}
+  // Whether it may hear of the command, or of a first part of it, only after that has run. What it
+  // puts in the hold lives until then.
+  virtual bool allowsDeferring(const Command& /*command*/, std::shared_ptr<void>& /*hold*/) {
+    return true;
+  }
   // Shrinks a range around the operand until no access to it would matter, or returns false. The
   // range is then unwatched: commands within it take the fast path, until Executor::watch.
   virtual bool narrow(const Operand& /*operand*/, Bytes& /*range*/) { return true; }
@@ -45,6 +51,8 @@ class Observer : boost::noncopyable {
   virtual void acquire(const void* /*lock*/) {}
   virtual void release(const void* /*lock*/) {}
   virtual void poll() {}
+  // The core has come to a call that the memory core carries out, and the others skip.
+  virtual void reachMemoryCoreWork(const Call& /*call*/) {}
 
   // Code that is not instrumented may write there.
   virtual void unpoison(const Operand& /*operand*/) {}

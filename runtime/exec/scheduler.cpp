@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "exec/exit.h"
+#include "memory/protection_key.h"
 #include "report/report.h"
 #include "report/suppressions.h"
 #include "support/float_mode.h"
@@ -316,6 +317,8 @@ void Scheduler::join(Queue& queue, Lock& lock, std::optional<SignalMask>& signal
   if (!signals) signals.emplace(SIG_UNBLOCK, setOf(crashSignals));
   {
     const DefaultFloatMode floatMode;
+    const DeviceMemoryAccess access;
+    if (worker == nullptr) allowDeviceMemory(false);
     isWorking = true;
     work.participate(worker);
     isWorking = false;

@@ -16,6 +16,7 @@ struct CoreResources {
   explicit CoreResources(OnChipMemory::User user) : user(user), executor(user) {}
 
   OnChipMemory::User user;
+  std::uint64_t resumes = 0;
   Fiber fiber;
   Executor executor;
 };

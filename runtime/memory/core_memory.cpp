@@ -12,6 +12,7 @@ void CoreMemory::beginTask(const Module& module, Sram& sram) {
   sram_ = &sram;
   own_.clear();
   addresses_.clear();
+  carvings.clear();
   std::erase_if(shared_, [](const Region* region) { return region->space == Space::Sram; });
 }
 

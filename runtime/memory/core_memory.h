@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "memory/carvings.h"
 #include "memory/gdram.h"
 #include "memory/on_chip_memory.h"
 #include "memory/sram.h"
@@ -38,6 +39,7 @@ class CoreMemory {
     return learnShared(address);
   }
   bool isOwn(const void* address) const { return own_.covers(address); }
+  bool isInSram(const void* address) const { return sram_->covers(address); }
   // Those that the task has named, with their addresses.
   const auto& variables() const { return addresses_; }
 
@@ -48,6 +50,8 @@ class CoreMemory {
     return scratch_[slot].data();
   }
   std::size_t scratchUsed = 0;
+
+  Carvings carvings;
 
  private:
   static constexpr std::size_t maxRemembered = 32;

@@ -11,6 +11,7 @@
 #include <string>
 
 #include "bangcc/on_chip.h"
+#include "memory/protection_key.h"
 #include "support/immortal.h"
 #include "support/process_state.h"
 
@@ -57,11 +58,12 @@ bool Gdram::reserve(std::size_t size, std::size_t capacity) {
   return false;
 }
 
-std::optional<Region> Gdram::newBlock(std::size_t size) {
+std::optional<Region> Gdram::newBlock(std::size_t size, bool isProtected) {
+  const std::size_t unit = isProtected ? getpagesize() : alignment;
   std::size_t gapAfter = std::clamp(size, minGap, maxGap);
   const auto ask = [&] {
-    return static_cast<std::byte*>(
-        std::aligned_alloc(alignment, roundUp(minGap + size + gapAfter, alignment)));
+    gapAfter = roundUp(minGap + size + gapAfter, unit) - minGap - size;
+    return static_cast<std::byte*>(std::aligned_alloc(unit, minGap + size + gapAfter));
   };
   std::byte* block = ask();
   if (block == nullptr) {
@@ -74,6 +76,7 @@ std::optional<Region> Gdram::newBlock(std::size_t size) {
   }
   if (block == nullptr) return std::nullopt;
   Region region{.begin = block + minGap, .size = size, .gapBefore = minGap, .gapAfter = gapAfter};
+  region.isProtected = isProtected && protect(region.withGaps());
   adviseWholePages(region, MADV_HUGEPAGE);
   return region;
 }
@@ -107,7 +110,8 @@ void* Gdram::open(std::optional<Region> block, std::size_t size, bool isOverwrit
 
 void* Gdram::allocate(std::size_t size, std::size_t capacity, Site site) {
   if (!reserve(size, capacity)) return nullptr;
-  std::optional<Region> block = newBlock(size);
+  const DeviceMemoryAccess access;
+  std::optional<Region> block = newBlock(size, isSanitizing && canProtect());
   if (block) block->site = kept(site);
   return open(std::move(block), size, false);
 }
@@ -115,7 +119,7 @@ void* Gdram::allocate(std::size_t size, std::size_t capacity, Site site) {
 void* Gdram::allocateTensor(std::size_t size, std::size_t capacity, bool isOverwritten) {
   if (!reserve(size, capacity)) return nullptr;
   std::optional<Region> block = takeCached(size);
-  if (!block) block = newBlock(size);
+  if (!block) block = newBlock(size, false);
   if (block) block->isTensor = true;
   return open(std::move(block), size, isOverwritten);
 }
@@ -188,6 +192,7 @@ void Gdram::reset() {
 void Gdram::markFreed(Region& region) {
   region.freed = true;
   region.attachments = nullptr;
+  if (std::exchange(region.isProtected, false)) unprotect(region.withGaps());
   bytesInUse_ -= region.size;
   ++version_;
 }
@@ -231,6 +236,16 @@ std::optional<Region> Gdram::find(const void* address) const {
   if (after == regions_.begin() || !std::prev(after)->second.accountsFor(address))
     return std::nullopt;
   return std::prev(after)->second;
+}
+
+std::vector<Region> Gdram::unfreed() const {
+  const std::shared_lock lock(mutex_);
+  std::vector<Region> found;
+  for (const auto& [block, region] : regions_) {
+    if (region.name == nullptr && !region.freed && !region.isTensor) found.push_back(region);
+  }
+  std::ranges::sort(found, {}, &Region::serial);
+  return found;
 }
 
 GdramVariable::GdramVariable(const volatile void* address, std::size_t size, const char* name,

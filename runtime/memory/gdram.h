@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <shared_mutex>
+#include <vector>
 
 #include "memory/region.h"
 #include "support/fork_safe.h"
@@ -34,6 +35,8 @@ class Gdram {
 
   // Also finds recently freed allocations.
   std::optional<Region> find(const void* address) const;
+  // What cnrtMalloc has returned and the program still has, the oldest first.
+  std::vector<Region> unfreed() const;
   std::size_t bytesInUse() const { return bytesInUse_; }
   // The serial of the latest region.
   std::uint64_t regionCount() const { return regionCount_; }
@@ -42,7 +45,7 @@ class Gdram {
 
  private:
   bool reserve(std::size_t size, std::size_t capacity);
-  std::optional<Region> newBlock(std::size_t size);
+  std::optional<Region> newBlock(std::size_t size, bool isProtected);
   std::optional<Region> takeCached(std::size_t size);
   void* open(std::optional<Region> block, std::size_t size, bool isOverwritten);
   Region* liveAt(const void* address);

@@ -29,6 +29,31 @@ std::optional<Bytes> firstShared(const Operand& a, const Operand& b) {
   return std::nullopt;
 }
 
+bool overtakes(const Operand& dst, const Operand& source) {
+  // The vector unit reads this much at once.
+  constexpr std::size_t vectorBytes = 128;
+  if (source.segments() != dst.segments()) return false;
+  for (std::size_t index = 0; index < dst.segments(); ++index) {
+    const Bytes written = dst.bytesOf(index);
+    const Bytes read = source.bytesOf(index);
+    if (written == read) continue;
+    const bool isAhead = source.flow == Flow::Cyclic
+                             ? read.end < written.end
+                             : written.begin > read.begin || written.end > read.end;
+    if (written.meets(read) && isAhead && written.size() > vectorBytes) return true;
+    if (!written.meets(source.hull())) continue;
+    for (std::size_t next = index + 1; next < source.segments();) {
+      const Operand restOfRow = {.data = source.segment(next),
+                                 .size = source.size,
+                                 .count = source.count - (next % source.count),
+                                 .stride = source.stride};
+      if (firstShared({.data = written.begin, .size = dst.size}, restOfRow)) return true;
+      next += restOfRow.count;
+    }
+  }
+  return false;
+}
+
 bool keepsToLanes(Operand operand, const Region& region) {
   // Segments that step by whole lanes all sit at the same place in theirs.
   const bool stepsByLanes =

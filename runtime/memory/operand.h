@@ -26,6 +26,7 @@ enum class Overlap : std::uint8_t {
   ReadFirst,    // all of it is read before anything is written
   InOrder,      // the same, but computing copes with one that starts where the destination does
   Elementwise,  // the same, if it also has the destination's size
+  Apart,        // it is read first here, but the manual forbids the overlap
   Forbidden,    // the card's result is not defined
 };
 
@@ -118,6 +119,10 @@ inline Operand operandOf(Bytes bytes, const Region& region) {
 
 // Some bytes that both have, if there are any.
 std::optional<Bytes> firstShared(const Operand& a, const Operand& b);
+
+// Whether writing the destination from front to back overwrites some of the source before it is
+// read.
+bool overtakes(const Operand& dst, const Operand& source);
 
 // Whether the operand keeps to the lanes of a WRAM buffer that it lies within.
 bool keepsToLanes(Operand operand, const Region& region);

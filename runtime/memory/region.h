@@ -38,6 +38,7 @@ struct Region {
   bool startsUndefined = false;
   std::shared_ptr<Attachments> attachments = nullptr;  // of memory that cores share
   bool isConstant = false;
+  bool isProtected = false;  // with its gaps, from host code
   bool freed = false;
   Site freedAt{};
   bool wasReset = false;                               // freed by cnrtDeviceReset
@@ -47,6 +48,7 @@ struct Region {
 
   std::size_t laneSize() const { return roundUp(size, lanes) / lanes; }
   std::size_t span() const { return laneStride == 0 ? size : lanes * laneStride; }
+  Bytes withGaps() const { return {begin - gapBefore, begin + span() + gapAfter}; }
   Bytes bytes() const { return {begin, begin + span()}; }
   // What an address is measured against: the nearest lane, or the whole.
   Bytes laneAt(const void* address) const {

@@ -30,6 +30,10 @@ class Sram : boost::noncopyable {
     const std::lock_guard lock(mutex_);
     return copyOf(memory_ ? memory_->find(address) : nullptr);
   }
+  bool covers(const void* address) {
+    const std::lock_guard lock(mutex_);
+    return memory_ && memory_->covers(address);
+  }
 
  private:
   struct Spare {

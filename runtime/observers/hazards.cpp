@@ -9,6 +9,7 @@
 
 #include "exec/core.h"
 #include "exec/pipeline_order.h"
+#include "observers/clobber.h"
 #include "report/regions.h"
 #include "support/interval_map.h"
 
@@ -44,7 +45,7 @@ class Hazards final : public Observer {
  public:
   bool beginTask() override {
     inFlight_.clear();
-    interests = 0;
+    interests = interest::slowPath;
     return true;
   }
 
@@ -85,6 +86,7 @@ class Hazards final : public Observer {
   };
   struct Hazard {
     Bytes bytes;
+    Bytes hull;  // of the earlier work
     Access access;
     Pipeline pipeline;
     OriginId origin;
@@ -117,7 +119,7 @@ class Hazards final : public Observer {
       if (isLoad)
         core->executor().unwatchAround(operandOf(bytes, *core->memory().find(bytes.begin)));
     }
-    if (inFlight_.empty()) interests = 0;
+    if (inFlight_.empty()) interests = interest::slowPath;
   }
 
   // Scalar code waits for the Compute work whose data it uses, and so does all that it issues
@@ -144,7 +146,8 @@ class Hazards final : public Observer {
     for (Work& work : inFlight_) {
       if (!hull.meets(work.hull) || isAwaited(work, command.pipeline)) continue;
       if (const std::optional<Bytes> shared = conflictOf(work.operand, operand))
-        return Hazard{*shared, work.operand.access, work.pipeline, work.origin, &work.reportedTo};
+        return Hazard{*shared,       work.hull,   work.operand.access,
+                      work.pipeline, work.origin, &work.reportedTo};
     }
     return command.isAsync() && mayOvertake(operand) ? findInLog(command.pipeline, operand)
                                                      : std::nullopt;
@@ -187,7 +190,10 @@ class Hazards final : public Observer {
     if (found == nullptr) return std::nullopt;
     const AccessLog::Issuer& issuer = log().issuerAt(foundAt);
     return Hazard{
-        bytes, found->access, found->pipeline,
+        bytes,
+        found->operand().hull(),
+        found->access,
+        found->pipeline,
         core->executor().origins().find(issuer.name, {issuer.file, issuer.line}, issuer.caller),
         nullptr};
   }
@@ -201,17 +207,20 @@ class Hazards final : public Observer {
     Report report{
         Check::AsyncHazard,
         command.call.site,
-        fmt::format("{} {} {}, which {} may still be {}", command.call.name, verbOf(operand.access),
-                    describe(hazard.bytes, command.pipeline == Pipeline::Scalar ? operand.size : 0,
-                             *operand.region),
-                    earlier, participleOf(hazard.access)),
+        fmt::format(
+            "{} {} {}, which {} may still be {}", command.call.name, verbOf(operand.access),
+            describe(hazard.bytes, command.pipeline == Pipeline::Scalar ? command.elementSize : 0,
+                     *operand.region),
+            earlier, participleOf(hazard.access)),
         {describe(*operand.region),
-         fmt::format("{}__sync() between the two would order them", syncs.of(hazard.pipeline))},
-        !core->isSanitized()};
+         fmt::format("{}__sync() between the two would order them", syncs.of(hazard.pipeline))}};
+    report.address = hazard.bytes.begin;
+    explainAsOverrun(core->memory().carvings, *operand.region, {command.call.name, operand.hull()},
+                     {earlier, hazard.hull}, report);
     addOther(hazard.origin,
              fmt::format("{} starts here, in the {} pipeline", earlier, names.of(hazard.pipeline)),
              report);
-    core->raise(std::move(report));
+    core->raiseRecoverable(std::move(report));
   }
 
   void start(const Command& command, const Operand& operand) {
@@ -219,7 +228,7 @@ class Hazards final : public Observer {
                         operand.region->begin, core->executor().origins().find(command.call),
                         command.pipeline,      syncs_};
     core->executor().watch(added.hull, operand.space);
-    interests = interest::syncs | interest::otherSpaces;
+    interests = interest::slowPath | interest::syncs | interest::otherSpaces;
     for (Work& work : inFlight_ | std::views::reverse | std::views::take(maxLookedBack)) {
       if (work.pipeline != added.pipeline || work.operand.access != operand.access) continue;
       if (work.hull == added.hull && work.operand.segments() == 1 && operand.segments() == 1) {

@@ -37,8 +37,9 @@ inline void addOffsets(const Operand& result, std::size_t begin, std::size_t end
   }
 }
 
-inline void spreadByMask(Core& core, const Command& command, std::size_t sourceSize,
+inline void spreadByMask(Core& core, const Command& command, const CheckedOperand& operand,
                          const Taint& taint, std::vector<Bytes>& reached) {
+  const std::size_t sourceSize = operand.totalSize();
   const std::size_t size = command.result().totalSize();
   std::byte* source = core.memory().scratch(sourceSize);
   std::byte* result = core.memory().scratch(size);
@@ -46,7 +47,7 @@ inline void spreadByMask(Core& core, const Command& command, std::size_t sourceS
   std::memset(result, 0, size);
   for (const Taint::Entry& each : taint.all())
     std::memset(source + each.begin, 1, each.end - each.begin);
-  command.spread(result, source);
+  command.spread(result, source, &operand - command.operands.data());
   const auto find = [&](std::size_t from, int value) -> std::size_t {
     const void* found = std::memchr(result + from, value, size - from);
     return found == nullptr ? size : asBytes(found) - result;
@@ -56,15 +57,15 @@ inline void spreadByMask(Core& core, const Command& command, std::size_t sourceS
 }
 
 // Adds the bytes of the result that the source's taint reaches, as its Flow says.
-inline void propagate(Core& core, const Command& command, const Operand& source, const Taint& taint,
-                      std::vector<Bytes>& reached) {
+inline void propagate(Core& core, const Command& command, const CheckedOperand& source,
+                      const Taint& taint, std::vector<Bytes>& reached) {
   const Operand& result = command.result();
   const std::size_t size = result.totalSize();
   const std::size_t sourceSize = source.totalSize();
   if (taint.empty() || !result.writes() || size == 0) return;
   if (source.flow == Flow::Whole && taint.covers(0, sourceSize))
     addOffsets(result, 0, size, reached);
-  if (source.flow == Flow::Custom) spreadByMask(core, command, sourceSize, taint, reached);
+  if (source.flow == Flow::Custom) spreadByMask(core, command, source, taint, reached);
   if (source.flow != Flow::Elementwise && source.flow != Flow::Cyclic) return;
   // The first source has as many elements as the result.
   const std::size_t period =

@@ -5,11 +5,13 @@
 
 namespace bangcc {
 
-extern const Tool hazardTool, undefinedDataTool, outOfRangeTool, raceTool, profileTool;
+extern const Tool hazardTool, undefinedDataTool, outOfRangeTool, nonfiniteTool, clobberTool,
+    memoryCoreTool, sramInBlockTool, raceTool, profileTool;
 
 // They hear of each event in this order. Races come after whatever may throw, because they publish
 // a store while it runs, and after undefined data, because a store that they record is defined.
-inline constexpr const Tool* allTools[] = {&hazardTool, &undefinedDataTool, &outOfRangeTool,
-                                           &raceTool, &profileTool};
+inline constexpr const Tool* allTools[] = {&hazardTool,      &undefinedDataTool, &outOfRangeTool,
+                                           &nonfiniteTool,   &clobberTool,       &memoryCoreTool,
+                                           &sramInBlockTool, &raceTool,          &profileTool};
 
 }  // namespace bangcc

@@ -5,8 +5,10 @@
 #include <numbers>
 
 #include "compute/activate.h"
+#include "compute/convert.h"
 #include "compute/enumerators.h"
-#include "ops/invocation.h"
+#include "ops/unspecified.h"
+#include "support/settings.h"
 
 namespace bangcc {
 namespace {
@@ -51,6 +53,7 @@ constexpr ActivationRule ruleOf(Activation activation, bool isHalf) {
     case Activation::Sin: return {Op::Sin, {-twoPi, twoPi}};
     case Activation::Cos: return {Op::Cos, {-twoPi, twoPi}};
     case Activation::Sigmoid: return {Op::Sigmoid, anything, {-7.75F, 0}, {7.75F, 1}};
+    case Activation::Tanh: return {Op::Tanh, anything};
     case Activation::Gelu: return {Op::Gelu, anything, {-3.875F, -minHalf}};
     case Activation::Pow2:
       return {.function = Op::Exp2,
@@ -85,27 +88,47 @@ static_assert(std::ranges::all_of(rules,
                                   }),
               "add the rule's function to activationFunctions");
 
-void noteOutside(const Call& call, const ActivationRule& rule, std::byte* results, ElementType type,
-                 std::span<const std::uint8_t> outside) {
-  Core& core = *Core::current();
-  const auto report = std::make_shared<const Report>(Report{
-      .check = Check::Range,
-      .site = call.site,
-      .message = fmt::format("{} is given a value outside its valid range, {}{:g} to {:g}",
-                             call.name, rule.wantsIntegers ? "the whole numbers from " : "",
-                             rule.valid.min, rule.valid.max),
-      .notes = {"the card's result is then unspecified, and differs from the one computed here"},
-      .isWarning = true});
-  // The first element is never padding.
-  if (outside.front() != 0) return core.raise(*report);
-  const auto resultOf = [&](auto place) {
-    return results + ((place - outside.begin()) * sizeOf(type));
-  };
-  for (auto begin = std::ranges::find(outside, 1); begin != outside.end();) {
-    const auto end = std::find(begin, outside.end(), 0);
-    core.executor().notify(&Observer::markUnspecified, {resultOf(begin), resultOf(end)}, report);
-    begin = std::find(end, outside.end(), 1);
+// The manual's relative error. Where it gives one for each stretch of inputs, this is the least.
+constexpr float errorOf(Activation activation, bool isHalf) {
+  switch (activation) {
+    case Activation::Log:
+    case Activation::Sqrt:
+    case Activation::Rsqrt:
+    case Activation::Sin:
+    case Activation::Cos:
+    case Activation::Sigmoid:
+    case Activation::Tanh: return 0.01F;
+    case Activation::Exp: return isHalf ? 0.003F : 0.01F;
+    case Activation::ExpOfNegative:
+    case Activation::Recip:
+    case Activation::RecipFromOne: return isHalf ? 0.01F : 0.003F;
+    case Activation::ExpPrecise:
+    case Activation::SqrtPrecise:
+    case Activation::Gelu: return 0.003F;
+    case Activation::LogPrecise: return isHalf ? 0.003F : 0.001F;
+    case Activation::RecipPrecise: return isHalf ? 0.003F : 0.0004F;
+    case Activation::RsqrtPrecise: return isHalf ? 0.003F : 0.0005F;
+    default: return 0;
   }
+}
+
+// As with the card's tables, equal results stay equal, and those of the cut-offs stay exact.
+void addErrors(Invocation invocation, const ActivationRule& rule, float bound, ElementType type,
+               std::byte* results, std::size_t count, std::uint64_t seed) {
+  // Rounding takes its share of the bound.
+  bound -= type == ElementType::Float ? 0 : type == ElementType::Half ? 0x1p-10F : 0x1p-7F;
+  if (bound <= 0) return;
+  const std::span values(invocation.scratch<float>(count), count);
+  compute::convert({ElementType::Float, type}, values.data(), results, count);
+  for (float& value : values) {
+    if (std::fabs(value) == 1 || value == rule.below.value) continue;
+    std::minstd_rand random((std::bit_cast<std::uint32_t>(value) + seed) * 0x9e3779b97f4a7c15 >>
+                            33);
+    value *= 1 + std::uniform_real_distribution(-bound, bound)(random);
+  }
+  compute::convert(
+      {.to = type, .from = ElementType::Float, .saturates = invocation.generation().saturates},
+      results, values.data(), count);
 }
 
 }  // namespace
@@ -118,15 +141,23 @@ void operations::activate(const CallOf<Activation>& call, ElementType type, void
         rules[static_cast<int>(call.semantics)][type == ElementType::Half ? 1 : 0];
     std::uint8_t* outside = nullptr;
     bool hasOutside = false;
-    invocation.execute({},
+    invocation.execute({.resultType = type, .sourceType = type},
                        {invocation.writes(dstData, bytes),
                         invocation.reads("source", srcData, bytes).elementwise()},
                        [&](auto& dst, auto& src) BANGCC_INLINED {
       outside = invocation.scratch<std::uint8_t>(count);
       hasOutside = compute::activate(rule, type, invocation.generation().saturates, dst.data,
                                      src.data, count, outside);
+      if (const std::optional<std::uint64_t>& seed = settings().seed) [[unlikely]]
+        addErrors(invocation, rule, errorOf(call.semantics, type == ElementType::Half), type,
+                  dst.data, count, *seed);
     });
-    if (hasOutside) noteOutside(call, rule, asBytes(dstData), type, {outside, count});
+    if (!hasOutside) return;
+    noteUnspecified(call,
+                    fmt::format("{} is given a value outside its valid range, {}{:g} to {:g}",
+                                call.name, rule.wantsIntegers ? "the whole numbers from " : "",
+                                rule.valid.min, rule.valid.max),
+                    asBytes(dstData), type, {outside, count});
   });
 }
 

@@ -60,8 +60,8 @@ void operations::atomic(const Call& call, const AtomicUpdate& update, const Atom
   invoke(call, [&](Invocation invocation) BANGCC_INLINED {
     AtomicOperands given(invocation, update);
     if (pieces != nullptr) {
-      invocation.shape(given.target, pieces->target);
-      if (given.old.isPresent()) invocation.shape(given.old, pieces->old);
+      invocation.shapeInRows(given.target, pieces->target);
+      if (given.old.isPresent()) invocation.shapeInRows(given.old, pieces->old);
       invocation.shape(given.operand, pieces->operand);
     }
     invocation.execute(

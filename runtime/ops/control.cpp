@@ -21,6 +21,12 @@ namespace {
   core.stop();
 }
 
+[[noreturn, gnu::noinline]] void rejectEmptySync(Core& core, const Call& call) {
+  core.fail({Check::BadSize, call.site,
+             fmt::format("{} needs at least one producer and one consumer", call.name)});
+  core.stop();
+}
+
 }  // namespace
 
 void operations::barrier(const CallOf<BarrierKind>& call) {
@@ -37,7 +43,13 @@ void operations::barrier(const CallOf<BarrierKind>& call) {
 }
 
 void operations::countedBarrier(const CallOf<CountedKind>& call, unsigned id, unsigned count) {
-  invokeOnAnyCore(call, [&](Invocation invocation) { invocation.requireCount("count", count); });
+  invokeOnAnyCore(call, [&](Invocation invocation) {
+    constexpr unsigned maxId = 32767;
+    invocation.requireCount("count", count);
+    invocation.require(count > 1, Check::BadSize, "the count of {} is 1, but must be at least 2");
+    invocation.require(id <= maxId, Check::BadSize, "the id of {} is {}, but must be from 0 to {}",
+                       static_cast<int>(id), maxId);
+  });
   Core& core = Core::current(call);
   if (core.signal(call.semantics, id, count, call)) return;
   core.fail({Check::Unsupported, call.site,
@@ -48,6 +60,9 @@ void operations::countedBarrier(const CallOf<CountedKind>& call, unsigned id, un
 // Every operation is complete when its call returns, but for stores that bypass the cache.
 void operations::syncPipelines(const Call& call, PipelineSet producers, PipelineSet consumers) {
   Core& core = Core::current(call);
+  if (producers == 0 || consumers == 0) [[unlikely]]
+    rejectEmptySync(core, call);
+  core.flush();
   core.noteCall(call);
   core.executor().sync(producers, consumers);
   core.fenceStreamingStores();
@@ -57,6 +72,7 @@ void operations::syncPipelines(const Call& call, PipelineSet producers, Pipeline
 void operations::lock(const CallOf<LockAction>& call, int id) {
   Core& core = Core::current(call);
   if (core.isMemoryCore()) return;
+  core.flush();
   std::atomic<std::uint32_t>& locks = core.job().locks(core.cluster());
   const std::uint32_t bit = 1U << (static_cast<unsigned>(id) % 32);
   const std::byte* flag = asBytes(&locks) + std::countr_zero(bit);

@@ -31,9 +31,20 @@ BANGCC_INLINE void convertPieces(const CallOf<Rounding>& call, const ConversionF
       invocation.requireMultiple("destination stride",
                                  results.lastInRow() == 0 ? 0 : results.stride, "bytes",
                                  &Generation::vectorAddressMultiple);
+      if (results.count > 1) {
+        invocation.requireMultiple("destination stride", results.stride, "bytes",
+                                   bytesOf(1, form.to));
+        invocation.requireMultiple("source stride", values.stride, "bytes", bytesOf(1, form.from));
+        invocation.require(values.stride <= 0 || values.stride >= std::ptrdiff_t(values.size),
+                           Check::BadSize,
+                           "the source stride of {} is {}, but must be 0 or at least a row, {}",
+                           values.stride, values.size);
+      }
     }
-    invocation.execute({pieces == nullptr ? Pipeline::Compute : Pipeline::Move}, {results, values},
-                       [&](auto& dst, auto& src) BANGCC_INLINED {
+    invocation.execute({.pipeline = pieces == nullptr ? Pipeline::Compute : Pipeline::Move,
+                        .resultType = form.to,
+                        .sourceType = form.from},
+                       {results, values}, [&](auto& dst, auto& src) BANGCC_INLINED {
       const compute::ConvertTask task = {form.to,
                                          form.from,
                                          call.semantics,

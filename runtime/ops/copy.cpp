@@ -46,6 +46,16 @@ BANGCC_INLINE void describePieces(Invocation invocation, const CopyShape& shape,
   invocation.shape(src, shape.src);
   invocation.require(dst.segments() == src.segments(), Check::BadSize, unequalPieces,
                      dst.segments(), src.segments());
+  invocation.require(
+      dst.count == 1 || dst.stride > 0 || (shape.dimensions == 3 && !shape.usesVectorUnit),
+      Check::BadSize, "the destination stride of {} is {}, but must be at least the size, {}",
+      dst.stride, dst.size);
+  if (shape.usesVectorUnit) {
+    invocation.require(src.low() == 0 && dst.low() == 0, Check::BadSize,
+                       "no stride of {} may be negative");
+    if (dst.segments() > 1 && invocation.generation().stridedMoveMultiple != 1)
+      src.overlap = Overlap::Apart;
+  }
   if (dst.space == Space::Wram || (src.space == Space::Wram && shape.dimensions == 2)) {
     invocation.requireMultiple("destination stride", dst.count == 1 ? 0 : std::abs(dst.stride),
                                "bytes", wramAddressMultiple);

@@ -21,8 +21,9 @@ void* addressOf(const Variable& variable) noexcept {
 }
 
 void initialise(const Variable& variable, const volatile void* value) noexcept {
-  storeScalar(addressOf(variable), const_cast<const void*>(value), variable.size,
-              scalarWrites | scalarMayHaveGaps, variable.site);
+  checkScalar(addressOf(variable), const_cast<const void*>(value),
+              {static_cast<std::uint32_t>(variable.size), scalarWrites | scalarMayHaveGaps, 0},
+              nullptr, variable.site);
 }
 
 void* prepareToConstruct(const Variable& variable) noexcept {

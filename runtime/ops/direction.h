@@ -46,6 +46,8 @@ BANGCC_INLINE bool isCallersWork(Invocation invocation, bool isForMemoryCore, co
       !isForMemoryCore || !invocation.core().grid().isBlock, Check::BadLaunch,
       "{1} is done by the memory core, which a BLOCK launch lacks; launch as UNION1 or wider",
       what);
+  if (isForMemoryCore)
+    invocation.core().executor().notify(&Observer::reachMemoryCoreWork, invocation.call());
   return isForMemoryCore == invocation.core().isMemoryCore();
 }
 

@@ -1,7 +1,9 @@
+#include <cmath>
 #include <cstring>
 
+#include "compute/element_size.h"
 #include "compute/map.h"
-#include "ops/invocation.h"
+#include "ops/unspecified.h"
 
 namespace bangcc {
 namespace {
@@ -41,7 +43,9 @@ BANGCC_INLINE void applySteps(Invocation invocation, ElementType type, void* dst
   const char* role = given[0].kind == Step::Vector ? "first source" : "source";
   invocation.execute(
       {.masks = (int{canMask(given[Index].op, type)} | ...) != 0,
-       .elementSize = static_cast<std::uint8_t>(sizeOf(type))},
+       .elementSize = static_cast<std::uint8_t>(sizeOf(type)),
+       .resultType = type,
+       .sourceType = type},
       {invocation.writes(dstData, bytes), invocation.reads(role, srcData, bytes).elementwise(),
        operandOf(invocation, type, count, Index == 0 ? "second source" : "next source",
                  given[Index])...},
@@ -69,6 +73,55 @@ void operations::map(const Call& call, ElementType type, void* dst, const void* 
   if (step.kind == Step::Vector) return mapAs<Step::Vector>(call, type, dst, src, count, step);
   if (step.kind == Step::Cycle) return mapAs<Step::Cycle>(call, type, dst, src, count, step);
   mapAs<Step::Scalar>(call, type, dst, src, count, step);
+}
+
+void operations::mapApart(const CallOf<Op>& call, ElementType type, void* dstData,
+                          const void* srcData, unsigned count) {
+  invoke(call, [&](Invocation invocation) {
+    const std::size_t bytes = invocation.vectorBytes("length", count, type);
+    invocation.execute(
+        {.resultType = type, .sourceType = type},
+        {invocation.writes(dstData, bytes),
+         invocation.reads("source", srcData, bytes).with(Flow::Elementwise, Overlap::Apart)},
+        [&](auto& dst, auto& src) {
+      compute::map(type, false, dst.data, src.data, count, stepOf(call.semantics));
+    });
+  });
+}
+
+void operations::clamp(const Call& call, ElementType type, void* dst, const void* src,
+                       unsigned count, const Step& step, float most) {
+  if (most > 0 && std::isfinite(most)) return map(call, type, dst, src, count, step);
+  invoke(call, [&](Invocation invocation) {
+    invocation.require(false, Check::BadSize,
+                       "the limit of {} is {}, but must be finite and above zero", most);
+  });
+}
+
+void operations::divide(const Call& call, ElementType type, void* dst, const void* src,
+                        unsigned count, const Step& step, bool hasScratch) {
+  if (isFloat(type) && !hasScratch) return map(call, type, dst, src, count, step);
+  std::vector<std::uint8_t> isZero;
+  invoke(call, [&](Invocation invocation) {
+    const std::size_t bytes = invocation.vectorBytes("length", count, type);
+    if (hasScratch) return invocation.requireMultiple("length", bytes, "bytes", 128);
+    // The result may replace them.
+    const std::byte* divisors =
+        step.hasVector()
+            ? invocation.peek(invocation.reads("second source", step.vector, bytes)).data
+            : asBytes(&step.scalar);
+    compute::withElementOfSize(sizeOf(type), [&]<class T>(T) {
+      const std::span values(reinterpret_cast<const T*>(divisors), step.hasVector() ? count : 1);
+      if (!std::ranges::contains(values, 0)) return;
+      for (const T value : values) isZero.push_back(value == 0);
+    });
+  });
+  map(call, type, dst, src, count, step);
+  if (isZero.empty()) return;
+  invoke(call, [&](Invocation /*invocation*/) {
+    noteUnspecified(call, fmt::format("{} divides an integer by zero", call.name), asBytes(dst),
+                    type, isZero);
+  });
 }
 
 void operations::chain(const Call& call, ElementType type, void* dst, const void* src,
@@ -120,20 +173,21 @@ void operations::clobber(const Call& call, ElementType type, void* vector, unsig
 }
 
 void operations::scaleRows(const Call& call, ElementType type, void* dstData,
-                           const void* factorData, const void* srcData,
+                           const void* factorData, const void* selector, const void* srcData,
                            const void* const* addendData, unsigned rows, unsigned channels) {
   invoke(call, [&](Invocation invocation) {
     invocation.requireCount("row count", rows);
     invocation.vectorBytes("channel count", channels, type);
     const std::size_t bytes = invocation.tensorBytes({rows, channels}, type);
     invocation.execute(
-        {},
+        {.resultType = type, .sourceType = type},
         {invocation.writes(dstData, bytes),
          invocation.reads("factor vector", factorData, rows * sizeOf(type)),
          invocation.reads("source", srcData, bytes).elementwise(),
          addendData == nullptr ? Operand{}
-                               : invocation.reads("addend", *addendData, bytes).elementwise()},
-        [&](auto& dst, auto& factors, auto& src, auto& addend) {
+                               : invocation.reads("addend", *addendData, bytes).elementwise(),
+         Operand::of("matrix", Access::Read, Space::Wram, selector, sizeOf(type))},
+        [&](auto& dst, auto& factors, auto& src, auto& addend, auto&) {
       compute::scaleRows({type, dst.data, src.data, factors.data, addend.data, rows, channels});
     });
   });

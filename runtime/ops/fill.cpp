@@ -50,7 +50,7 @@ void operations::fill(const CallOf<FillKind>& call, ElementType type, void* dstD
       compute::fill(sizeOf(type), pattern, value, patternBytes / sizeOf(type));
       command.value = {pattern, pattern + patternBytes};
     }
-    if (pieces != nullptr) invocation.shape(filled, *pieces);
+    if (pieces != nullptr) invocation.shapeInRows(filled, *pieces);
     invocation.execute(command, {filled}, [&](auto& dst) BANGCC_INLINED {
       for (std::size_t segment = 0; segment < dst.segments(); ++segment)
         compute::fill(sizeOf(type), dst.segment(segment), value, count);

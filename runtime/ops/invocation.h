@@ -23,6 +23,7 @@ class Invocation {
   Invocation(Core& core, const Call& call) : core_(core), call_(call) {}
 
   Core& core() const { return core_; }
+  const Call& call() const { return call_; }
   const Generation& generation() const { return core_.generation(); }
   std::size_t wramLanes() const { return core_.grid().kernel.source.module->wramLanes; }
   std::size_t wramLaneStride() const {
@@ -60,6 +61,15 @@ class Invocation {
     operand.stride = pieces.stride;
     operand.rows = pieces.rowRepeats + 1;
     operand.rowStride = pieces.rowStride;
+  }
+
+  // The same for a call whose rows must not interleave either.
+  BANGCC_INLINE void shapeInRows(Operand& operand, const Pieces& pieces) const {
+    shape(operand, pieces);
+    const std::ptrdiff_t row = std::abs(operand.stride) * operand.count;
+    require(operand.rows == 1 || operand.count == 1 || std::abs(operand.rowStride) >= row,
+            Check::BadSize, "the row stride of {} is {}, but must be at least a whole row, {}",
+            operand.rowStride, row);
   }
 
   // The message's first argument, {0}, is the intrinsic's name.

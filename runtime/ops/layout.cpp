@@ -123,6 +123,9 @@ void operations::pad(const Call& call, ElementType type, void* dstData, const vo
     for (const unsigned side : {padding.top, padding.bottom, padding.left, padding.right}) {
       if (side != 0) invocation.requireCount("padding", side, 1 << 24);
     }
+    invocation.require(
+        padding.top + height + padding.bottom > 1 || padding.left + padding.right == 0,
+        Check::BadSize, "{} cannot pad a single row on the left or right");
     const std::size_t pixelBytes = channels * sizeOf(type);
     const Operand image = invocation.reads("source", srcData,
                                            invocation.tensorBytes({height, width, channels}, type));

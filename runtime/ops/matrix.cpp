@@ -5,6 +5,7 @@
 #include "compute/conv.h"
 #include "compute/convert.h"
 #include "compute/rows.h"
+#include "ops/product_taint.h"
 #include "ops/window.h"
 
 namespace bangcc {
@@ -90,9 +91,9 @@ void operations::convolve(const CallOf<Precision>& call, const Convolution& give
     const Operand added = shape.addend == Addend::None ? Operand{}
                           : shape.addend == Addend::Bias
                               ? invocation.reads("bias", operands.addend, pixelBytes)
-                                    .with(Flow::Whole, Overlap::Forbidden)
+                                    .with(Flow::Custom, Overlap::Forbidden)
                               : invocation.reads("partial result", operands.addend, dstBytes)
-                                    .with(Flow::Whole, Overlap::InOrder);
+                                    .with(Flow::Elementwise, Overlap::InOrder);
     // A place in the window takes 64 bytes of the wider side, or 64 elements, at a time.
     const ElementType wider =
         bitsOf(shape.srcType) > bitsOf(shape.weightType) ? shape.srcType : shape.weightType;
@@ -102,22 +103,23 @@ void operations::convolve(const CallOf<Precision>& call, const Convolution& give
         invocation, operands.weights, shape.outputChannels,
         invocation.tensorBytes({window.kernelHeight, window.kernelWidth, channels},
                                shape.weightType));
-    // Only a whole pixel counts: channels that are padding may meet weights of zero.
-    const auto spread = [&](std::byte* out, const std::byte* in) {
-      const std::size_t inBytes = bytesOf(window.channels, shape.srcType);
-      forEachPixelInWindow(window, [&](std::size_t output, std::size_t input) {
-        if (std::memchr(in + (input * inBytes), 0, inBytes) == nullptr)
-          std::memset(out + (output * pixelBytes), 1, pixelBytes);
-      });
+    const Operand source =
+        invocation.reads("source", operands.src, srcBytes).with(Flow::Custom, Overlap::Forbidden);
+    const auto spread = [&](std::byte* out, const std::byte* in, std::size_t operand) {
+      const ProductTaint taint(shape, invocation.peek(source).data,
+                               filters.layoutOf(invocation.peek(filters.operand), channels), out);
+      if (operand == 1) return taint.fromSource(in);
+      operand == 2 ? taint.fromBias(in) : taint.fromFilters(in, filters.operand.size);
     };
     const std::uint64_t multiplyAdds = dstBytes / sizeOf(shape.dstType) * window.kernelHeight *
                                        window.kernelWidth * window.channels;
     invocation.execute(
-        {.cost = {.kind = CostClass::Product, .factorType = wider, .amount = multiplyAdds},
+        {.resultType = shape.dstType,
+         .sourceType = shape.srcType,
+         .cost = {.kind = CostClass::Product, .factorType = wider, .amount = multiplyAdds},
          .spread = SpreadFunction(&spread)},
-        {invocation.writes(operands.dst, dstBytes),
-         invocation.reads("source", operands.src, srcBytes).with(Flow::Custom, Overlap::Forbidden),
-         added, filters.operand},
+        {invocation.writes(operands.dst, dstBytes), source, added,
+         filters.operand.with(Flow::Custom)},
         [&](auto& dst, auto& src, auto& addend, auto& weights) {
       compute::convolve({shape, invocation.generation().saturates, dst.data, src.data,
                          filters.layoutOf(weights, channels), addend.data});
@@ -139,6 +141,7 @@ void operations::integrate(const Call& call, ElementType dstType, ElementType sr
                            const MatrixOperands& operands, unsigned count, int position) {
   invoke(call, [&](Invocation invocation) {
     invocation.requireMultiple("length", count * sizeOf(srcType), "bytes", rowBytes);
+    invocation.requireCount("size in bytes", count * sizeOf(srcType), 65472);
     invocation.requirePosition(position);
     withRows(invocation, dstType, srcType, operands, count, count,
              [&](const compute::RowTask& task, double* sums) {

@@ -39,8 +39,10 @@ void operations::pool(const CallOf<Reduction>& call, ElementType type, void* dst
           out[(output * bytes) + at] |= in[(input * bytes) + at];
       });
     };
-    invocation.execute({.spread = SpreadFunction(&spread)}, {to, from},
-                       [&](auto& dst, auto& src) BANGCC_INLINED {
+    const ElementType valueType = result.hasIndices ? ElementType::Other : type;
+    invocation.execute(
+        {.resultType = valueType, .sourceType = type, .spread = SpreadFunction(&spread)},
+        {to, from}, [&](auto& dst, auto& src) BANGCC_INLINED {
       compute::pool({call.semantics, type, invocation.generation(), window,
                      result.hasValues ? dst.data : nullptr,
                      result.hasIndices ? dst.segment(dst.count - 1) : nullptr, src.data});

@@ -65,10 +65,9 @@ BANGCC_INLINE unsigned writeChosen(Invocation invocation, const Command& command
   const bool pads = fillsBlock || headerBytes == blockBytes;
   const std::size_t written = headerBytes + (pads ? roundUp(kept * size, blockBytes) : kept * size);
   // The 2xx chips may write as much as they read.
-  invocation.execute(
-      command,
-      {invocation.writes(dstData, fillsBlock ? std::max(written, src.size) : written), src, other},
-      [&](auto& dst, auto&...) BANGCC_INLINED {
+  Operand to = invocation.writes(dstData, fillsBlock ? std::max(written, src.size) : written);
+  to.addressMultiple = src.addressMultiple;
+  invocation.execute(command, {to, src, other}, [&](auto& dst, auto&...) BANGCC_INLINED {
     if (pads) {
       std::memset(dst.data, 0, headerBytes);
       if (written != 0) std::memset(dst.data + written - blockBytes, 0, blockBytes);
@@ -125,17 +124,23 @@ unsigned operations::pack(const CallOf<Packing>& call, ElementType type, void* d
   const Packing packing = call.semantics;
   unsigned kept = 0;
   invoke(call, [&](Invocation invocation) {
-    const bool isByBits = packing == Packing::ByBits || packing == Packing::CountedByBits;
+    const bool isByBits = packing != Packing::Plain && packing != Packing::Counted;
     const std::size_t bytes = invocation.vectorBytes("length", count, type);
     if (isCounted(packing)) invocation.requireMultiple("length", bytes, "bytes", blockBytes);
     if (isByBits)
       invocation.requireMultiple("length", count, "elements", &Generation::packedBitCountMultiple);
-    const Operand mask =
+    if (packing == Packing::CountedByBits)
+      invocation.requireMultiple("length", count, "elements", 512);
+    if (packing == Packing::MovedByBits)
+      invocation.requireMultiple("length", count, "elements",
+                                 std::size_t{8} * invocation.generation().vectorLengthMultiple);
+    Operand src = readAhead(invocation, "source", srcData, bytes);
+    Operand mask =
         readAhead(invocation, "mask", maskData, isByBits ? compute::maskBytes(count) : bytes);
+    if (isCounted(packing)) src.addressMultiple = mask.addressMultiple = 64;
     const Operand given = invocation.peek(mask);
     kept =
-        writeChosen(invocation, {.returnsValue = true}, type, dst,
-                    readAhead(invocation, "source", srcData, bytes), mask, count,
+        writeChosen(invocation, {.returnsValue = true}, type, dst, src, mask, count,
                     isByBits ? bitsIn(given) : maskOfElements(invocation, type, given.data, count),
                     isCounted(packing) ? blockBytes : 0);
   });
@@ -235,7 +240,8 @@ void operations::lookUp(const Call& call, ElementType type, ElementType indexTyp
     invocation.execute(
         {},
         {invocation.writes(dstData, count * sizeOf(type)),
-         invocation.reads("table", tableData, tableLength * sizeOf(type)),
+         invocation.reads("table", tableData, tableLength * sizeOf(type))
+             .with(Flow::Whole, Overlap::Apart),
          invocation.reads("index vector", indexData, count * sizeOf(indexType)).elementwise()},
         [&](auto& dst, auto& table, auto& indices) {
       compute::lookUp(sizeOf(type), sizeOf(indexType), dst.data, indices.data, count, table.data,

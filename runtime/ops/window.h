@@ -18,6 +18,8 @@ inline void checkWindow(Invocation invocation, const Window& window, unsigned ma
                           ((window.height - 1) / window.dilationHeight) + 1);
   invocation.requireCount("window width", window.kernelWidth,
                           ((window.width - 1) / window.dilationWidth) + 1);
+  invocation.requireCount("horizontal output dilation", window.outputDilationWidth, maxStep);
+  invocation.requireCount("vertical output dilation", window.outputDilationHeight, maxStep);
   invocation.require(window.outputDilationWidth == 1 && window.outputDilationHeight == 1,
                      Check::Unsupported,
                      "bangcc does not implement an output dilation other than 1");

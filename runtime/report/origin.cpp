@@ -59,6 +59,7 @@ void OriginCache::begin(const Kernel& kernel) {
   // The entries are found by addresses, which the next library to load may have too.
   if (&kernel != kernel_ || unloads_ != unloads) entries_ = {};
   kernel_ = &kernel;
+  outermost = 0;
   unloads_ = unloads;
 }
 

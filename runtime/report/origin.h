@@ -42,8 +42,13 @@ class OriginCache {
   void begin(const Kernel& kernel);
   OriginId find(const Call& call) { return find(call.name, call.site, chain()); }
   // The running core's innermost device call.
-  OriginId chain() { return callStack.innermost == nullptr ? 0 : chainOf(callStack.innermost); }
+  OriginId chain() {
+    return callStack.innermost == nullptr ? outermost : chainOf(callStack.innermost);
+  }
   OriginId find(const char* name, Site site, OriginId caller);
+
+  // The chain when there is no frame. It is 0, but while an earlier command is checked.
+  OriginId outermost = 0;
 
  private:
   struct Entry {

@@ -53,6 +53,11 @@ std::string describe(const Region& region) {
   return text;
 }
 
+std::string describe(const Carving& carving, const std::byte* address, const Region& region) {
+  return fmt::format("this is at byte {} of '{}', carved from {} at {}", address - carving.begin,
+                     carving.name, nameOf(region), describe(carving.site));
+}
+
 std::string describe(Bytes bytes, std::size_t elementSize, const Region& region) {
   if (region.elementSize > 1) elementSize = region.elementSize;
   const auto first = static_cast<std::size_t>(region.offsetOf(bytes.begin));
@@ -92,6 +97,7 @@ Report explainMisplaced(const Call& call, const Operand& operand, const Region* 
                 fmt::format("{} {} {} byte{} {} of {}{}", call.name, verbOf(operand.access), bytes,
                             bytes == 1 ? "" : "s", past > 0 ? "past the end" : "before the start",
                             region->laneStride != 0 ? "a lane of " : "", nameOf(*region))};
+  if (startsInside) report.address = operand.data;
   report.isWarning = operand.access == Access::Read && startsInside;
   report.notes.push_back(describe(*region));
   if (!startsInside)

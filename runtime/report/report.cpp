@@ -14,8 +14,9 @@
 #include <tuple>
 #include <utility>
 
+#include "report/exit_status.h"
+#include "report/sarif.h"
 #include "support/immortal.h"
-#include "support/settings.h"
 
 namespace bangcc {
 namespace {
@@ -25,10 +26,8 @@ struct Log {
   ForkSafe<> mutex{[this] {
     repeats.clear();
     collected.clear();
-    hasErrors = false;
   }};
   std::map<std::tuple<std::string, Check, bool>, std::size_t> repeats;  // by place, check, severity
-  bool hasErrors = false;
   bool isCollecting = false;
   ReportList collected;
 
@@ -80,7 +79,7 @@ void summarise(int status, void* /*unused*/) {
   std::unique_lock lock(log.mutex);
   for (const CollectedReport& report : std::exchange(log.collected, {})) {
     std::fputs(report.text.c_str(), stderr);
-    log.hasErrors = log.hasErrors || !report.isWarning;
+    if (!report.isWarning) noteError();
   }
   for (const auto& [key, count] : log.repeats) {
     const auto& [place, check, isWarning] = key;
@@ -92,10 +91,8 @@ void summarise(int status, void* /*unused*/) {
         stderr);
   }
   // Many hosts ignore a failed sync. The C library goes on with the handlers that are left.
-  if (status == 0 && log.hasErrors && settings().exitCode != 0) {
-    lock.unlock();
-    std::exit(settings().exitCode);
-  }
+  lock.unlock();
+  if (statusAfterReports(status) != status) std::exit(statusAfterReports(status));
 }
 
 // Registered as the library loads, so that it runs after the program's own handlers.
@@ -128,8 +125,10 @@ std::string describe(Site site) {
 void emit(const Report& report) {
   auto& log = immortal<Log>();
   const std::lock_guard lock(log.mutex);
+  noteReport();
+  addToSarif(report);
   if (ReportList* list = log.collector()) return collect(report, *list);
-  log.hasErrors = log.hasErrors || !report.isWarning;
+  if (!report.isWarning) noteError();
   const auto [entry, isFirst] =
       log.repeats.try_emplace({describe(report.site), report.check, report.isWarning}, 0);
   if (isFirst || report.failsLaunch) {
@@ -158,6 +157,7 @@ ReportList takeReports() {
 void emitOutOfMemory(const char* purpose, Site site) noexcept {
   auto& log = immortal<Log>();
   const std::lock_guard lock(log.mutex);
+  noteReport();
   if (ReportList* list = log.collector()) {
     try {
       return collect(
@@ -166,7 +166,7 @@ void emitOutOfMemory(const char* purpose, Site site) noexcept {
     } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it is printed instead
     }
   }
-  log.hasErrors = true;
+  noteError();
   if (site.file != nullptr) {
     std::fprintf(stderr, "%s:%d: ", site.file, site.line);
   } else {
@@ -181,6 +181,7 @@ void emitOutOfMemory(const char* purpose, Site site) noexcept {
 
 void emitAndExit(const Report& report) {
   std::fputs(textOf(report).c_str(), stderr);
+  addToSarif(report);
   std::exit(EXIT_FAILURE);
 }
 

@@ -43,11 +43,12 @@ struct Report {
   };
   std::optional<Other> other = {};
   std::vector<std::string> scopes = {};  // the kernels and functions that a suppression can name
+  const void* address = nullptr;         // what it is about, so that a carved part can be named
   bool failsLaunch = false;              // so it is printed each time
 };
 
 // Prints the report, or counts it if its place has had one. An error also makes the process fail.
-// While reports are collected, it does neither.
+// While reports are collected, it does neither. BANGCC_WERROR and BANGCC_REPORT apply all the same.
 void emit(const Report& report);
 
 struct CollectedReport {

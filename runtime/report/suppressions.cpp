@@ -52,6 +52,13 @@ struct Suppressions {
   std::vector<std::pair<std::string, std::string>> rules;
 };
 
+// Files that are older than these two checks have their findings under other names.
+bool covers(std::string_view name, Check check) {
+  return name == nameOf(check) ||
+         (check == Check::MemoryCore && name == nameOf(Check::WrongSpace)) ||
+         (check == Check::Clobber && name == nameOf(Check::AsyncHazard));
+}
+
 // A path matches with or without its folders, and with or without its line.
 bool matches(const std::string& pattern, Site site) {
   if (site.file == nullptr) return false;
@@ -68,7 +75,7 @@ void loadSuppressions() { immortal<Suppressions>(); }
 bool isSuppressed(const Report& report) {
   return std::ranges::any_of(immortal<Suppressions>().rules, [&](const auto& rule) {
     const auto& [check, pattern] = rule;
-    return check == nameOf(report.check) &&
+    return covers(check, report.check) &&
            (matches(pattern, report.site) ||
             (report.other && matches(pattern, report.other->site)) ||
             std::ranges::any_of(report.scopes, [&](const std::string& scope) {

@@ -5,8 +5,10 @@
 
 namespace bangcc {
 
-// Set once a kernel built with -fsanitize=bang is loaded. Until then no order is kept.
+// Set once a sanitized kernel is loaded. Until then no order is kept.
 inline std::atomic<bool> isSanitizing = false;
+// Until one that was built with -fsanitize=bang is, a race of the host's is only a warning.
+inline std::atomic<bool> hostRecovers = true;
 
 // The scheduler sets this once there can be queued work.
 inline std::atomic<void (*)()> pendingWorkFinisher = nullptr;

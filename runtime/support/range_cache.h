@@ -12,8 +12,12 @@ namespace bangcc {
 // Ranges of addresses that are found without a search, as in a TLB. It may forget one at any time.
 class RangeCache {
  public:
+  // The one range that may hold the address.
+  const Bytes& at(const std::byte* address) const {
+    return ranges_[latestAt_[granuleOf(address) % latestAt_.size()]];
+  }
   bool contains(const std::byte* begin, std::size_t size) const {
-    const Bytes& range = ranges_[latestAt_[granuleOf(begin) % latestAt_.size()]];
+    const Bytes& range = at(begin);
     // Signed, since an undefined pointer is all ones, and its end would wrap around.
     return std::intptr_t(range.begin) <= std::intptr_t(begin) && begin + size <= range.end;
   }

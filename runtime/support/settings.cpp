@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 #include <sched.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <ranges>
 #include <string_view>
 
 namespace bangcc {
@@ -46,6 +48,17 @@ InstructionSet instructionSet() {
   reject("BANGCC_ISA", "avx512, avx2 or baseline");
 }
 
+bool asksForCheck(std::string_view name) {
+  bool isAsked = false;
+  for (const auto part : std::views::split(environment("BANGCC_CHECKS"), ',')) {
+    const std::string_view word(part);
+    if (word != "nonfinite" && word != "leak")
+      reject("BANGCC_CHECKS", "nonfinite, leak, or both with a comma between");
+    isAsked = isAsked || word == name;
+  }
+  return isAsked;
+}
+
 int usableProcessors() {
   cpu_set_t allowed;
   return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : maxWorkers;
@@ -66,6 +79,12 @@ void rejectSetting(const std::string& message) {
   std::_Exit(EXIT_FAILURE);
 }
 
+std::string withProcessId(std::string path) {
+  for (std::size_t at = 0; (at = path.find("%p", at)) != std::string::npos;)
+    path.replace(at, 2, std::to_string(getpid()));
+  return path;
+}
+
 const Settings& settings() {
   // Never destroyed, since kernels can outlast exit.
   static const Settings* const values = [] {
@@ -81,7 +100,11 @@ const Settings& settings() {
                                        ? std::nullopt
                                        : std::optional(std::chrono::duration<double>(timeout)),
                         .suppressions = std::string(environment("BANGCC_SUPPRESSIONS")),
-                        .profile = std::string(environment("BANGCC_PROFILE"))};
+                        .profile = std::string(environment("BANGCC_PROFILE")),
+                        .report = std::string(environment("BANGCC_REPORT")),
+                        .warningsFail = number("BANGCC_WERROR", 0, 1) == 1,
+                        .findsNonfinite = asksForCheck("nonfinite"),
+                        .findsLeaks = asksForCheck("leak")};
   }();
   return *values;
 }

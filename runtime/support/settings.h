@@ -18,10 +18,17 @@ struct Settings {
   std::optional<std::chrono::duration<double>> timeout;  // BANGCC_TIMEOUT
   std::string suppressions;                              // BANGCC_SUPPRESSIONS
   std::string profile;                                   // BANGCC_PROFILE
+  std::string report;                                    // BANGCC_REPORT
+  bool warningsFail;                                     // BANGCC_WERROR
+  bool findsNonfinite;                                   // BANGCC_CHECKS
+  bool findsLeaks;
 };
 
 // Ends the process with a message if a value is not understood.
 const Settings& settings();
+
+// Replaces each %p in a path.
+std::string withProcessId(std::string path);
 
 [[noreturn]] void rejectSetting(const std::string& message);
 

@@ -22,6 +22,9 @@ Each table gives the types by chip generation; `intN` covers signed and unsigned
 that the name or signature fixes them. The basis is the vendor's **manual**, **inferred** from public
 kernels, or our **guess**. Counts are in elements unless they say bytes. "Repeats" are those after
 the first. [The device](device.md) has the arithmetic, and the scalar functions.
+
+Three rules hold for every call. A count is above zero. On 2xx, a vector starts at a multiple of 64 bytes, and
+its length is a multiple of 128. A destination must not [run ahead of](checks/overlap.md) a source that it overlaps.
 )";
 
 constexpr const char* assembly = R"(
@@ -125,6 +128,7 @@ struct Entry {
 constexpr Entry entries[] = {
 #define BANGCC_SECTION(title) {Entry::Section, title},
 #define BANGCC_FORM(text) {Entry::Form, text},
+#define BANGCC_RULES(text) {Entry::Form, "Rules: " text},
 #define BANGCC_DESCRIPTOR(name, isAsync, semantics, on2xx, on3xx, on5xx, basis, ...) \
   {Entry::Intrinsic, #basis, {#name, isAsync, noSemantics, {on2xx, on3xx, on5xx}}},
 #define BANGCC_MISSING(names, reason) {Entry::Missing, "| " names " | " reason " |\n"},

@@ -75,6 +75,7 @@ constexpr unsigned period = 128 / sizeof(T);
     for (std::size_t i = at, j = 0; j < period<T>; ++i, ++j)
 
 FAMILY(Unary) { return CASE(call(out, a, n), EACH APPLY(a[i])); }
+FAMILY(UnaryApart) { return caseOf<X>(Unary()); }
 FAMILY(Binary) { return CASE(call(out, a, b, n), EACH APPLY(b[i])); }
 FAMILY(Division) { return caseOf<X>(Binary()); }
 FAMILY(Maximum) { return caseOf<X>(Binary()); }
@@ -121,7 +122,7 @@ FAMILY(Squaring) {
 // In the order of Activation.
 constexpr Op functions[] = {Op::Exp,   Op::Exp,   Op::Exp,     Op::Log,     Op::Log,   Op::Recip,
                             Op::Recip, Op::Recip, Op::Sqrt,    Op::Sqrt,    Op::Rsqrt, Op::Rsqrt,
-                            Op::Sin,   Op::Cos,   Op::Sigmoid, Op::Gelu,    Op::Exp2,  Op::Sin,
+                            Op::Sin,   Op::Cos,   Op::Sigmoid, Op::Tanh, Op::Gelu,    Op::Exp2,  Op::Sin,
                             Op::Cos,   Op::Tanh,  Op::Sigmoid, Op::Softplus};
 #define ACTIVATE \
   EACH apply<functions[static_cast<int>(X::semantics)], T, X::saturates>(out[i], a[i], a[i])

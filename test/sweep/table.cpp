@@ -41,8 +41,8 @@ constexpr TypeSet without220(TypeSet types) { return (types & only220) == 0 ? ty
 
 constexpr Entry all[] = {
 #define BANGCC_DESCRIPTOR(name, isAsync, semantics, on2xx, on3xx, on5xx, basis, ...) \
-  {#name,     #__VA_ARGS__,      casesOn < __VA_ARGS__,                              \
-   semantics, without220(on2xx), without220(on2xx) | (on3xx) | (on5xx) > },
+  {#name, #__VA_ARGS__,                                                              \
+   casesOn<__VA_ARGS__, semantics, without220(on2xx), without220(on2xx) | (on3xx) | (on5xx)>},
 #include <bangcc/intrinsics.def>
 };
 

@@ -58,6 +58,7 @@ constexpr Case caseOf(const Tested<bangcc::ScalarConversion<From, To>>& tested) 
 constexpr Case cases[] = {
 #define BANGCC_SECTION(title)
 #define BANGCC_FORM(text)
+#define BANGCC_RULES(text)
 #define BANGCC_BLOCKING(name, ...) caseOf(name),
 #include <bangcc/conversions.def>
 };
@@ -126,7 +127,8 @@ void compare(const Case& tested, int arch, const Bytes& input, unsigned count,
   const int fromPosition = position(expected.from);
   const std::uint8_t* src = nram(0, input);
   const std::size_t end = bangcc::bytesOf(count, expected.to.type);
-  auto* dst = nram<std::uint8_t>(!tested.isScalar && random() % 2 == 0 ? 0 : 1);
+  const bool mayBeInPlace = !tested.isScalar && (end <= input.size() || !harness::isSanitized());
+  auto* dst = nram<std::uint8_t>(mayBeInPlace && random() % 2 == 0 ? 0 : 1);
   dst[std::max(end, input.size())] = 77;
   tested.call(tested.descriptor, {dst, src, count, toPosition, fromPosition});
   for (unsigned i = 0; i < count; ++i) {

@@ -32,9 +32,11 @@ struct Form {
   ElementType type;
   Second second;
   ElementType dstType = type;
+  bool mayOverlap = dstType == type;
+  bool isAligned = arch < 300;
 };
 
-// The destination is apart from the first source, on it, or a little after its start.
+// The destination is apart from the first source, on it, or a little before it.
 void compare(Form form, const std::function<void(const Operands&)>& call) {
   SCOPED_TRACE(testing::Message() << form.name << " on " << form.arch << ", type "
                                   << static_cast<int>(form.type));
@@ -47,13 +49,15 @@ void compare(Form form, const std::function<void(const Operands&)>& call) {
   const Semantics semantics(form.name, form.dstType, form.arch);
   harness::onCore(form.arch, [&] {
     for (int round = 0; round < 6; ++round) {
-      const unsigned unit = form.arch < 300 ? 128 : 1;
+      const unsigned unit = form.isAligned ? 128 : 1;
       const unsigned period = unit * between(1, (round == 5 ? 1500 : 140) / unit, random);
       const unsigned count = period * between(1, 3, random);
       const Bytes a = anyElements(given, (2 * count) + 130, random);
       const Bytes b = anyElements(given, count, random);
-      std::uint8_t* source = nram(0, a);
-      std::uint8_t* dst = round % 3 == 0 ? nram(2, a) : source + (round % 3 == 1 ? 0 : 64);
+      std::uint8_t* source = nram(0, a) + 64;
+      std::ranges::copy(a, source);
+      std::uint8_t* dst =
+          round % 3 == 0 || !form.mayOverlap ? nram(2, a) : source - (round % 3 == 1 ? 0 : 64);
       const std::uint8_t after = dst[count * sizeOf(form.dstType)];
       call({dst, source, nram(1, b), count, period});
       for (unsigned i = 0; i < count; ++i) {
@@ -80,6 +84,10 @@ void compare(Form form, const std::function<void(const Operands&)>& call) {
 
 TEST(Elementwise, OneVector) {
   forIntrinsics<Unary, ALL_TYPES>(EACH { COMPARE(Vector, DST, A, x.count); });
+  forIntrinsics<UnaryApart, float>(EACH {
+    compare({intrinsic.name(), arch, ElementType::Float, Second::Vector, ElementType::Float, false},
+            [&](const Operands& x) { intrinsic(DST, A, x.count); });
+  });
   forIntrinsics<Squaring, FLOAT_TYPES>(EACH { COMPARE(Vector, DST, A, x.count); });
 }
 
@@ -101,7 +109,12 @@ TEST(Elementwise, WithACycle) {
 
 TEST(Elementwise, Division) {
   forIntrinsics<Division, ALL_TYPES>(EACH {
-    COMPARE(Vector, DST, A, B, nram<T>(3), x.count);
+    compare({.name = intrinsic.name(),
+             .arch = arch,
+             .type = elementType<T>(),
+             .second = Second::Vector,
+             .isAligned = true},
+            [&](const Operands& x) { intrinsic(DST, A, B, nram<T>(3), x.count); });
     if (arch < 500) return;
     COMPARE(Vector, DST, A, B, x.count);
     COMPARE(Scalar, DST, A, *B, x.count);
@@ -142,7 +155,7 @@ void compareMathsLibrary() {
   constexpr int arch = 592;
   const auto eachElement = [](std::string_view name, const std::function<T(T, T)>& function) {
     compare({name, arch, elementType<T>(), Second::Vector}, [&](const Operands& x) {
-      for (unsigned i = x.count; i-- > 0;) DST[i] = function(A[i], B[i]);
+      for (unsigned i = 0; i < x.count; ++i) DST[i] = function(A[i], B[i]);
     });
   };
   for (const auto& intrinsic : harness::intrinsicsOf<MathOfOne<T>>()) {
@@ -220,7 +233,10 @@ TEST(Elementwise, LongChainsRoundOnce) {
 
 TEST(Elementwise, FusionDoesTwoStepsInOrder) {
   const std::pair<mluFusionOpCode, double (*)(double, double, double)> codes[] = {
-#define CODE(name, result) {FUSION_##name, [](double a, double b, double c) { return result; }}
+#define CODE(name, result)                                             \
+  {                                                                    \
+    FUSION_##name, [](double a, double b, double c) { return result; } \
+  }
       CODE(FMA, (a * b) + c), CODE(FMS, (a * b) - c), CODE(FAM, (a + b) * c),
       CODE(FSM, (a - b) * c), CODE(FAA, a + b + c),   CODE(FAS, a + b - c),
       CODE(FSS, a - b - c),   CODE(FSA, a - b + c)};

@@ -15,9 +15,6 @@ struct Target {
   bangcc::Variable wram;
 };
 
-// The oracles also run with every observer on.
-bool isSanitized() { return std::getenv("TEST_SANITIZED") != nullptr; }
-
 constexpr bangcc::Variable variable(Space space, std::size_t size) {
   return {space, "buffer", bangcc::Site::here(), size, 1, nullptr, 1, false};
 }
@@ -28,11 +25,13 @@ void callBody(void* const* arguments) {
 
 const Target& targetFor(int arch) {
   static constexpr bangcc::Parameter pointer = {sizeof(void*), alignof(void*)};
+  static constexpr bool isLoaded = true;
   static const auto targets = [] {
     std::map<int, Target> all;
     for (const bangcc::Chip& chip : bangcc::chips) {
       Target& target = all[chip.arch];
-      target = {{chip.arch, chip.generation.wramLanes, "", BANGCC_INTERFACE_HASH, isSanitized()},
+      target = {{chip.arch, chip.generation.wramLanes, "", BANGCC_INTERFACE_HASH, isSanitized(),
+                 !isSanitized(), &isLoaded},
                 {{"test", bangcc::Site::here(), &target.module, {}}, callBody, &pointer, 1},
                 variable(Space::Wram, chip.capacity(Space::Wram))};
     }
@@ -46,6 +45,8 @@ const bangcc::KernelAddress registration(reinterpret_cast<const void*>(callBody)
                                          targetFor(bangcc::defaultArch).kernel);
 
 }  // namespace
+
+bool isSanitized() { return std::getenv("TEST_SANITIZED") != nullptr; }
 
 void enqueue(int arch, cnrtDim3_t dim, cnrtFunctionType_t type, cnrtQueue_t queue,
              const std::function<void()>& body) {

@@ -13,6 +13,9 @@ namespace harness {
 
 constexpr std::size_t bufferBytes = std::size_t{128} << 10;
 
+// The oracles also run with every observer on, where every report is an error.
+bool isSanitized();
+
 // The body must live until the queue is synced.
 void enqueue(int arch, cnrtDim3_t dim, cnrtFunctionType_t type, cnrtQueue_t queue,
              const std::function<void()>& body);

@@ -11,6 +11,7 @@ using namespace oracle;
 using harness::nram;
 
 TEST(Copy, SegmentsTakeAnyStrideAndMayOverlap) {
+  if (harness::isSanitized()) GTEST_SKIP() << "an overlap is an error then";
   std::mt19937 random(6);
   for (int round = 0; round < 300; ++round) {
     const Bytes before = anyValues<std::uint8_t>(8192, random);

@@ -131,6 +131,13 @@ std::vector<std::vector<unsigned>> placesOf(const Window& w) {
 
 constexpr unsigned indexOffset = 65536;
 
+Number sumInTwoHalves(const std::vector<Number>& terms) {
+  Number sums[] = {-0.0L, -0.0L};
+  for (std::size_t i = 0; i < terms.size(); ++i)
+    sums[i % 2] = roundTo(ElementType::Half, sums[i % 2] + terms[i], Rounding::NearestEven, false);
+  return sums[0] + sums[1];
+}
+
 template <class T>
 void comparePooling(std::string_view name, int arch,
                     const std::function<void(void*, T*, const Window&)>& call) {
@@ -152,8 +159,10 @@ void comparePooling(std::string_view name, int arch,
           return elementAt(type, input.data(), place);
         });
         const std::size_t best = indexOfExtreme(name, arch, seen);
-        const Number sum =
-            std::accumulate(seen.begin(), seen.end(), 0.0L) / (has(name, "avg") ? seen.size() : 1);
+        const Number sum = has(name, "sum") && type == ElementType::Half && arch == 372
+                               ? sumInTwoHalves(seen)
+                               : std::accumulate(seen.begin(), seen.end(), 0.0L) /
+                                     (has(name, "avg") ? seen.size() : 1);
         if (has(name, "index")) {
           ASSERT_EQ(elementAt(bangcc::integerOfSize(sizeof(T), true),
                               dst + (has(name, "value") ? indexOffset : 0), at),

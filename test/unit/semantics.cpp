@@ -46,10 +46,10 @@ const Functions choices = {
 const Functions exact = {
     {"add", AS(a + b)},
     {"sub", AS(a - b)},
-    {"mul", AS(a* b)},
+    {"mul", AS(a * b)},
     {"div", AS(a / b)},
     {"rem", AS(std::fmod(a, b))},
-    {"square", AS(a* a)},
+    {"square", AS(a * a)},
     {"neg", AS(-a)},
     {"recip", AS(1 / a)},
     LIBM(abs),
@@ -123,7 +123,11 @@ Number Semantics::of(Number a, Number b) const {
 }
 
 Number Semantics::ofFloats(Number a, Number b) const {
-  if (name_ == "add_tz") {
+  const bool truncates = saturates_ && type_ == ElementType::Half;
+  if (truncates && (name_ == "mul" || name_ == "square"))
+    return roundTo(type_, exact.at(name_)(a, b), Rounding::TowardZero, true);
+  if (name_ == "add_tz" || (truncates && (name_ == "add" || name_ == "sub"))) {
+    if (name_ == "sub") b = -b;
     // Even a long double can lose the smaller term.
     const Number sum = a + b;
     const bool lostTerm = std::isfinite(sum) && a * b < 0 && (sum == a || sum == b);

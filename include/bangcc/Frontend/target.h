@@ -12,7 +12,8 @@ struct Target {
   unsigned wramLanes = chip->generation.wramLanes;
   bool isDeviceOnly = false;
   bool exportsKernels = false;
-  bool isSanitized = false;
+  bool isSanitized = true;
+  bool recovers = true;  // a race and the like is only a warning
   bool isForDebugger = false;
   bool hasStackInLdram = false;
   bool isBuilt = true;  // or else only the chip's rules are checked

@@ -15,6 +15,8 @@ void rewriteVariables(const Program& program, Edits& edits);
 void rewriteLinkage(const Program& program, Edits& edits);
 void rewriteDeviceCode(const Program& program, Edits& edits);
 void rewriteScalarAccesses(const Program& program, Edits& edits);
+void rewriteSignedArithmetic(const Program& program, Edits& edits);
+void rewriteCarvings(const Program& program, Edits& edits);
 void rewriteHalf(const Program& program, const std::vector<const clang::Expr*>& arms, Edits& edits);
 void rewriteHalfLayout(const Program& program, Edits& edits);
 void rewriteKernels(const Program& program, Edits& edits);

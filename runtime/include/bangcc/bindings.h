@@ -10,7 +10,7 @@
 extern "C" {
 
 // From now on reports are kept for bangccTakeReports. Those that are never taken are printed at
-// exit.
+// exit. Host code may use any device memory, as PyTorch's operators do.
 BANGCC_API void bangccCollectReports();
 // A JSON array that is good until the thread's next call, or null if there is no report.
 BANGCC_API const char* bangccTakeReports();

@@ -28,6 +28,7 @@ struct Generation {
   unsigned wramLanes = 16;  // unless the program asks for another count
   bool saturates = false;   // arithmetic gives the largest number, never Inf or NaN
   bool truncatesScalarHalf = false;
+  bool sumsPoolsInHalf = false;            // in two running sums, each rounded at every step
   bool searchKeepsLeadingNan = false;      // a maximum or minimum that starts at NaN stays NaN
   bool zeroesRestOfBlock = false;          // a result shorter than 128 bytes is followed by zeros
   bool convertsNanToZero = false;          // rather than to the largest integer
@@ -45,7 +46,7 @@ constexpr Generation generation2xx = {
     .copiesBetweenClusters = true};
 constexpr Generation generation3xx = {
     .computeName = "compute_30", .packedBitCountMultiple = 8, .stridedMoveMultiple = 128,
-    .searchKeepsLeadingNan = true, .copiesBetweenClusters = true};
+    .sumsPoolsInHalf = true, .searchKeepsLeadingNan = true, .copiesBetweenClusters = true};
 constexpr Generation generation5xx = {.computeName = "compute_50", .convertsNanToZero = true};
 // clang-format on
 

@@ -108,16 +108,16 @@ struct Bfloat16 {
   }                                                                                            \
   BANGCC_WITH_OTHER(op, Common<T>)                                                             \
   template <class T>                                                                           \
-  BANGCC_CONSTEXPR14 BANGCC_INLINE Float16& operator op##=(T other) {                          \
+  BANGCC_CONSTEXPR14 BANGCC_INLINE Float16& operator op## = (T other) {                        \
     return *this = *this op other;                                                             \
   }                                                                                            \
   template <class T>                                                                           \
-  Float16 operator op##=(T other) volatile {                                                   \
+  Float16 operator op## = (T other) volatile {                                                 \
     return *this = Float16(*this) op other;                                                    \
   }                                                                                            \
   template <class T, class Same,                                                               \
             If<std::is_integral<T>::value && std::is_same<Same, Float16>::value> = 0>          \
-  friend constexpr T& operator op##=(T & a, Same b) {                                          \
+  friend constexpr T& operator op## = (T & a, Same b) {                                        \
     a = static_cast<typename std::remove_cv<T>::type>(a op b);                                 \
     return a;                                                                                  \
   }

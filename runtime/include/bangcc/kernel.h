@@ -21,6 +21,8 @@ struct Module {
   const char* directory;  // what relative source paths start from
   unsigned interface;     // a hash of these headers, as the translator had them
   bool isSanitized;
+  bool recovers;         // a race and the like is only a warning
+  const bool* isLoaded;  // its static initialisers have run
 };
 
 struct KernelSource {

@@ -55,6 +55,10 @@ using BangccType = T;
   extern "C" __attribute__((__visibility__("default")))                                 \
   const void* const bangccKernels[] = {__VA_ARGS__};
 
+// cncc registers a file's kernels after the file's own static initialisers have run.
+#define BANGCC_END_OF_FILE \
+  __attribute__((__unused__)) static const bool bangccLoading = (bangccIsLoaded = true);
+
 // Linkage. The tag is a hash of the file, which becomes part of the symbol.
 
 #define BANGCC_FILE_LOCAL __attribute__((__abi_tag__(BANGCC_FILE_TAG)))

@@ -1,4 +1,4 @@
-// What the translator puts into device code under -fsanitize=bang. Those names start with
+// What the translator puts into device code, unless -fno-sanitize=bang. Those names start with
 // __bangcc_, because any other could be a macro of the user's.
 #ifndef BANGCC_SANITIZER_H
 #define BANGCC_SANITIZER_H
@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "families/family.h"
+#include "scalar_window.h"
 
 namespace bangcc {
 
@@ -24,14 +25,14 @@ extern BANGCC_API __thread CallStack callStack __attribute__((tls_model("initial
 // Lives while a device function runs.
 class Frame {
  public:
-  explicit Frame(const char* name)
+  BANGCC_HIDDEN explicit Frame(const char* name)
       : function(name), calledAt(callStack.nextCall), outer(callStack.innermost) {
     callStack.innermost = this;
   }
   Frame(const Frame&) = delete;
   Frame& operator=(const Frame&) = delete;
   // This call may have been an argument of the next.
-  ~Frame() { callStack = {outer, calledAt}; }
+  BANGCC_HIDDEN ~Frame() { callStack = {outer, calledAt}; }
 
   const char* const function;
   const Site calledAt;
@@ -39,27 +40,24 @@ class Frame {
   mutable std::uint32_t origin = 0;  // the library's number for this chain, once it has one
 };
 
-// The bits of a ScalarAccess.
-constexpr unsigned scalarReads = 1;
-constexpr unsigned scalarWrites = 2;
-constexpr unsigned scalarSynchronises = 4;  // volatile or atomic
-constexpr unsigned scalarMayHaveGaps = 8;   // a whole object, with padding or unused members
-
-// The loads that a stored value is computed from, or null: a node in a graph that the translator
-// lays out as one array. A node is its number of lines and of source nodes, then the lines of its
+// The loads that an access depends on, or null. It points into a graph that the translator lays out
+// as one array, at two distances: to the node of the address, and to that of the stored value. Zero
+// means none. A node is its number of loads and of source nodes, then the loadNumber of each of its
 // own loads, then the distance to each source.
 using LoadGraph = const int*;
 
-// Returns the address to use, which differs only where the memory core has no memory.
-BANGCC_API __attribute__((returns_nonnull)) void* checkScalar(const volatile void* address,
-                                                              std::size_t size, unsigned access,
-                                                              Site site) noexcept;
-// Carries the store out too, so that its value can be compared with another core's.
-BANGCC_API __attribute__((returns_nonnull)) void* storeScalar(const volatile void* address,
-                                                              const void* value, std::size_t size,
-                                                              unsigned access, Site site) noexcept;
-BANGCC_API void checkStoredValue(const volatile void* address, LoadGraph sources,
-                                 Site site) noexcept;
+// For an access that its window does not admit. With a value it also carries the store out, so that
+// the value can be compared with another core's. Returns the address to use.
+BANGCC_API __attribute__((cold, returns_nonnull)) void* checkScalar(const volatile void* address,
+                                                                    const void* value,
+                                                                    ScalarAccess access,
+                                                                    LoadGraph sources,
+                                                                    Site site) noexcept;
+BANGCC_API __attribute__((cold)) void reportOverflow(long long left, char operation,
+                                                     long long right, unsigned bits,
+                                                     Site site) noexcept;
+// A pointer variable has got this value.
+BANGCC_API void noteCarving(const volatile void* address, const char* name, Site site) noexcept;
 // Code that is not instrumented may write here, or anywhere after it if the size is 0.
 BANGCC_API void noteEscape(const volatile void* address, std::size_t size) noexcept;
 // It may write anywhere in the buffers that this object leads to, through that many pointers.
@@ -74,55 +72,69 @@ constexpr bool isOneValue() {
   return std::is_scalar<T>::value || isFloat(elementType<Unqualified<T>>());
 }
 
-template <class T>
-constexpr unsigned accessBitsOf() {
-  return (std::is_volatile<T>::value ? scalarSynchronises : 0) |
-         (isOneValue<T>() ? 0 : scalarMayHaveGaps);
-}
+template <class T, unsigned Bits, unsigned Slot>
+struct AccessOf {
+  static constexpr unsigned bits = Bits | (std::is_volatile<T>::value ? scalarSynchronises : 0) |
+                                   (isOneValue<T>() ? 0 : scalarMayHaveGaps);
+  static constexpr unsigned window = ScalarAccess{sizeof(T), bits, Slot}.window();
 
-template <unsigned Access, class T>
-constexpr BANGCC_INLINE T& accessed(T& place, Site site) {
-  return __builtin_is_constant_evaluated()
-             ? place
-             : *static_cast<T*>(checkScalar(__builtin_addressof(place), sizeof(T),
-                                            Access | accessBitsOf<T>(), site));
-}
-
-template <unsigned Access, class T>
-constexpr BANGCC_INLINE T& updated(T& place, LoadGraph sources, Site site) {
-  return __builtin_is_constant_evaluated() || sources == nullptr
-             ? accessed<Access>(place, site)
-             : (checkStoredValue(__builtin_addressof(place), sources, site),
-                accessed<Access>(place, site));
-}
+  static BANGCC_HIDDEN bool isAdmitted(const T* place) {
+    return window != noWindow &&
+           scalarWindows[window].admits(reinterpret_cast<std::uintptr_t>(place), sizeof(T));
+  }
+  static BANGCC_HIDDEN T* check(T* place, const void* value, LoadGraph sources, Site site) {
+    return static_cast<T*>(checkScalar(place, value, {sizeof(T), bits, Slot}, sources, site));
+  }
+  static constexpr BANGCC_HIDDEN T& to(T& place, LoadGraph sources, Site site) {
+    return __builtin_is_constant_evaluated() || isAdmitted(__builtin_addressof(place))
+               ? place
+               : *check(__builtin_addressof(place), nullptr, sources, site);
+  }
+};
 
 // NOLINTBEGIN(misc-unconventional-assign-operator): it stands for the place
-template <class T>
-class PendingStore {
- public:
-  PendingStore(T* place, LoadGraph sources, Site site)
-      : place_(place), sources_(sources), site_(site) {}
-
-  BANGCC_INLINE T& operator=(Unqualified<T> value) const {
-    if (sources_ != nullptr) checkStoredValue(place_, sources_, site_);
-    return *static_cast<T*>(storeScalar(place_, __builtin_addressof(value), sizeof(T),
-                                        scalarWrites | accessBitsOf<T>(), site_));
+template <class T, unsigned Slot>
+struct PendingStore {
+  // As an aggregate, it would compete with the value for `= {}`.
+  BANGCC_HIDDEN PendingStore(T* stored, LoadGraph loads, Site line)
+      : place(stored), sources(loads), site(line) {}
+  BANGCC_HIDDEN T& operator=(Unqualified<T> value) const {
+    using Access = AccessOf<T, scalarWrites, Slot>;
+    if (Access::isAdmitted(place)) {
+      return *static_cast<T*>(
+          __builtin_memcpy(static_cast<void*>(const_cast<Unqualified<T>*>(place)),
+                           __builtin_addressof(value), sizeof(T)));
+    }
+    // Or the value would have to be in memory above too.
+    alignas(T) char bytes[sizeof(T)];
+    return *Access::check(place, __builtin_memcpy(bytes, __builtin_addressof(value), sizeof(T)),
+                          sources, site);
   }
   // The class may have an operator of its own for that.
   template <class Other,
             Only<!isOneValue<T>() && !std::is_same<Unqualified<Other>, Unqualified<T>>::value> = 0>
   auto operator=(Other&& value) const
       -> decltype(std::declval<T&>() = static_cast<Other&&>(value)) {
-    noteEscape(place_, sizeof(T));
-    return *place_ = static_cast<Other&&>(value);
+    noteEscape(place, sizeof(T));
+    return *place = static_cast<Other&&>(value);
   }
 
- private:
-  T* place_;
-  LoadGraph sources_;
-  Site site_;
+  T* place;
+  LoadGraph sources;
+  Site site;
 };
 // NOLINTEND(misc-unconventional-assign-operator)
+
+// The result wraps around, as on the card.
+template <char Operation, class T>
+BANGCC_HIDDEN T computeChecked(T left, T right, Site site) {
+  T result = 0;
+  if (Operation == '*'   ? __builtin_mul_overflow(left, right, &result)
+      : Operation == '+' ? __builtin_add_overflow(left, right, &result)
+                         : __builtin_sub_overflow(left, right, &result))
+    reportOverflow(left, Operation, right, 8 * sizeof(T), site);
+  return result;
+}
 
 // 0 for an incomplete type.
 template <class T, std::size_t Size = sizeof(T)>
@@ -162,38 +174,42 @@ void noteValueEscapes(T& array, unsigned depth) {
 using __bangcc_frame = bangcc::Frame;
 
 // Precedes a call.
-inline void __bangcc_call(BANGCC_SITE) { bangcc::callStack.nextCall = site; }
+BANGCC_HIDDEN void __bangcc_call(BANGCC_SITE) { bangcc::callStack.nextCall = site; }
 
 // One template serves many types, so each of these leaves alone what it cannot check.
-template <class T>
-constexpr BANGCC_INLINE T& __bangcc_load(T& place, BANGCC_SITE) {
-  return bangcc::accessed<bangcc::scalarReads>(place, site);
+template <unsigned Slot, class T>
+constexpr BANGCC_HIDDEN T& __bangcc_load(T& place, bangcc::LoadGraph sources = nullptr,
+                                         BANGCC_SITE) {
+  return bangcc::AccessOf<T, bangcc::scalarReads, Slot>::to(place, sources, site);
 }
-template <class T, bangcc::Only<!std::is_reference<T>::value> = 0>
-constexpr T&& __bangcc_load(T&& temporary) {
+template <unsigned Slot, class T, bangcc::Only<!std::is_reference<T>::value> = 0>
+constexpr BANGCC_HIDDEN T&& __bangcc_load(T&& temporary, bangcc::LoadGraph /*sources*/ = nullptr) {
   return static_cast<T&&>(temporary);
 }
 
 // For += and the like.
-template <class T>
-constexpr BANGCC_INLINE T& __bangcc_update(T& place, bangcc::LoadGraph sources = nullptr,
+template <unsigned Slot, class T>
+constexpr BANGCC_HIDDEN T& __bangcc_update(T& place, bangcc::LoadGraph sources = nullptr,
                                            BANGCC_SITE) {
-  return bangcc::updated < bangcc::scalarReads | bangcc::scalarWrites > (place, sources, site);
+  return bangcc::AccessOf<T, bangcc::scalarUpdates, Slot>::to(place, sources, site);
 }
 
 // For a store in a constexpr function.
-template <class T>
-constexpr BANGCC_INLINE T& __bangcc_write(T& place, bangcc::LoadGraph sources = nullptr,
+template <unsigned Slot, class T>
+constexpr BANGCC_HIDDEN T& __bangcc_write(T& place, bangcc::LoadGraph sources = nullptr,
                                           BANGCC_SITE) {
-  return bangcc::updated<bangcc::scalarWrites>(place, sources, site);
+  return bangcc::AccessOf<T, bangcc::scalarWrites, Slot>::to(place, sources, site);
 }
 
-template <class T, bangcc::Only<std::is_trivially_copyable<bangcc::Unqualified<T>>::value> = 0>
-BANGCC_INLINE bangcc::PendingStore<T> __bangcc_store(T& place, bangcc::LoadGraph sources = nullptr,
-                                                     BANGCC_SITE) {
+template <unsigned Slot, class T,
+          bangcc::Only<std::is_trivially_copyable<bangcc::Unqualified<T>>::value> = 0>
+BANGCC_HIDDEN bangcc::PendingStore<T, Slot> __bangcc_store(T& place,
+                                                           bangcc::LoadGraph sources = nullptr,
+                                                           BANGCC_SITE) {
   return {__builtin_addressof(place), sources, site};
 }
-template <class T, bangcc::Only<!std::is_trivially_copyable<bangcc::Unqualified<T>>::value> = 0>
+template <unsigned Slot, class T,
+          bangcc::Only<!std::is_trivially_copyable<bangcc::Unqualified<T>>::value> = 0>
 T&& __bangcc_store(T&& object, bangcc::LoadGraph /*sources*/ = nullptr) {
   bangcc::notePartEscapes(__builtin_addressof(object), 0, 0);
   return static_cast<T&&>(object);
@@ -201,14 +217,33 @@ T&& __bangcc_store(T&& object, bangcc::LoadGraph /*sources*/ = nullptr) {
 
 template <class T>
 T* __bangcc_atomic_store(T* place, BANGCC_SITE) {
-  constexpr unsigned access = bangcc::scalarWrites | bangcc::scalarSynchronises;
-  return &bangcc::accessed<access>(*place, site);
+  constexpr unsigned bits = bangcc::scalarWrites | bangcc::scalarSynchronises;
+  return bangcc::AccessOf<T, bits, 0>::check(place, nullptr, nullptr, site);
 }
 template <class T>
 T* __bangcc_atomic(T* place, BANGCC_SITE) {
-  constexpr unsigned access =
-      bangcc::scalarReads | bangcc::scalarWrites | bangcc::scalarSynchronises;
-  return &bangcc::accessed<access>(*place, site);
+  constexpr unsigned bits = bangcc::scalarUpdates | bangcc::scalarSynchronises;
+  return bangcc::AccessOf<T, bits, 0>::check(place, nullptr, nullptr, site);
+}
+
+// Signed arithmetic, where the operation is '+', '-' or '*'.
+template <char Operation, class T>
+constexpr BANGCC_HIDDEN T __bangcc_signed(bangcc::Same<T> left, bangcc::Same<T> right,
+                                          BANGCC_SITE) {
+  return !__builtin_is_constant_evaluated() ? bangcc::computeChecked<Operation>(left, right, site)
+         : Operation == '*'                 ? left * right
+         : Operation == '+'                 ? left + right
+                                            : left - right;
+}
+template <char Operation, class T>
+BANGCC_HIDDEN T& __bangcc_signed_update(T& left, bangcc::Same<T> right, BANGCC_SITE) {
+  return left = bangcc::computeChecked<Operation>(left, right, site);
+}
+
+template <class T>
+BANGCC_HIDDEN T* __bangcc_carve(T* pointer, const char* name, BANGCC_SITE) {
+  bangcc::noteCarving(pointer, name, site);
+  return pointer;
 }
 
 // The rest mark memory as defined, because it is about to be written in a way that is not seen.

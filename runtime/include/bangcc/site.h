@@ -7,6 +7,13 @@
 // Without this, a name such as step would mean the C library's in a shared object.
 #define BANGCC_OWN_SYMBOL __attribute__((__visibility__("protected")))
 
+// A debugger does not step into it.
+#ifdef __clang__
+#define BANGCC_HIDDEN __attribute__((__always_inline__, __nodebug__)) inline
+#else
+#define BANGCC_HIDDEN __attribute__((__always_inline__, __artificial__)) inline
+#endif
+
 namespace bangcc {
 
 // A line of the user's source.
@@ -15,7 +22,7 @@ struct Site {
   int line;
 
   // As a default argument, this is the line of the call.
-  static constexpr Site here(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
+  static constexpr BANGCC_HIDDEN Site here(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
     return Site{file, line};
   }
 };

@@ -64,8 +64,9 @@ void writeProfile(int status, void* /*unused*/) {
 // finish pending work.
 __attribute__((constructor)) void prepareProfile() {
   if (settings().profile.empty()) return;
-  immortal<Destination>() = {std::filesystem::absolute(settings().profile), getpid()};
-  if (!std::ofstream(settings().profile, std::ios::app)) rejectSetting(cannotWrite());
+  const std::string path = withProcessId(settings().profile);
+  immortal<Destination>() = {std::filesystem::absolute(path), getpid()};
+  if (!std::ofstream(path, std::ios::app)) rejectSetting(cannotWrite());
   on_exit(writeProfile, nullptr);
 }
 

@@ -31,7 +31,8 @@ void reportEarlyFree(OriginId copy) {
       Check::Race,
       origin.site(),
       fmt::format("{} uses host memory that cnrtFreeHost may already have freed", origin.name),
-      {"cnrtFreeHost waits for no queue; call cnrtQueueSync first"}};
+      {"cnrtFreeHost waits for no queue; call cnrtQueueSync first"},
+      hostRecovers};
   if (!isSuppressed(report)) emit(report);
 }
 
@@ -61,8 +62,9 @@ void checkHostAccess(const Call& call, const Submission& submission, Access acce
     ShadowMemory::of(*region).write(bytes, [](auto...) { return false; }, visit);
   }
   if (!visit.conflict) return;
-  if (const Report report = explainRace(call, access, 0, *region, visit); !isSuppressed(report))
-    emit(report);
+  Report report = explainRace(call, access, 0, *region, visit);
+  report.isWarning = hostRecovers;
+  if (!isSuppressed(report)) emit(report);
 }
 
 void checkHostFree(const PinnedMemory::Allocation& freed) {

@@ -50,6 +50,7 @@ inline Report explainRace(const Call& call, Access access, std::size_t elementSi
       fmt::format("{} {} {}, which {} may be {} at the same time", call.name, verbOf(access),
                   describe(bytes, elementSize, region), rival, participleOf(otherAccess)),
       {describe(region), remedyFor(visit, other)}};
+  report.address = bytes.begin;
   addOther(
       other.origin,
       fmt::format("{} {} here, in {}", originOf(other.origin).name, verbOf(otherAccess), rival),

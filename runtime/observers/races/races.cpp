@@ -1,5 +1,6 @@
 // bang-race: two cores use the same bytes of SRAM or GDRAM, one writes, and nothing orders them.
 #include "exec/job.h"
+#include "observers/races/lease.h"
 #include "observers/races/race_report.h"
 #include "observers/races/store.h"
 #include "report/regions.h"
@@ -16,8 +17,15 @@ struct BarrierClocks {
   std::array<VectorClock, 2> byParity;
 };
 
+// One of a launch that has several jobs, which their author may take to join all of them.
+struct WideBarrier {
+  std::atomic<OriginId> origin = 0;
+};
+
 // Absent if they are not known.
 Operand valuesStoredBy(const Command& command) {
+  if (command.isDeferred && command.isScalarCode())
+    return command.result().reads() ? Operand{} : Operand(command.result());
   if (command.value.size() != 0)
     return {.role = "value", .data = command.value.begin, .size = command.value.size()};
   if (command.operands.size() < 2 || command.operands[1].flow != Flow::Elementwise) return {};
@@ -29,11 +37,14 @@ Operand valuesStoredBy(const Command& command) {
 
 class Races final : public Observer {
  public:
-  Races() { interests = interest::otherSpaces | interest::pieces | interest::barriers; }
+  Races() {
+    interests = interest::slowPath | interest::otherSpaces | interest::pieces | interest::barriers;
+  }
 
   bool beginTask() override {
     if (!core->isSanitized()) return false;
     clock_.begin(core->job().submission(), &core->grid(), core->task(), core->isMemoryCore());
+    hasMetBarrier_ = false;
     agreed_.clear();
     pending_.clear();
     return true;
@@ -65,6 +76,19 @@ class Races final : public Observer {
     store_.reset();
   }
 
+  bool allowsDeferring(const Command& command, std::shared_ptr<void>& hold) override {
+    const Operand& dst = command.result();
+    // The order that an acquire gives must not come late.
+    if (std::ranges::any_of(pending_, [&](const PendingAcquire& each) {
+      return each.valueAt.size() == 0 || each.valueAt.meets(command.operands.back().hull());
+    }))
+      return false;
+    if (dst.access != Access::Write || !isShared(dst.space)) return true;
+    const auto lease = std::make_shared<Lease>(dst);
+    hold = lease;
+    return lease->take() && ShadowMemory::of(*dst.region).followsWrites(dst, {clock_, {}});
+  }
+
   bool narrow(const Operand& operand, Bytes& range) override {
     if (!isShared(operand.space)) {
       return std::ranges::all_of(pending_, [&](const PendingAcquire& each) {
@@ -84,7 +108,8 @@ class Races final : public Observer {
     agreed_.clear();
     core->executor().watchSharedMemory();
   }
-  void leave(Barrier& barrier, std::uint32_t round, const Call& /*call*/) override {
+  void leave(Barrier& barrier, std::uint32_t round, const Call& call) override {
+    noteBarrier(call);
     auto& clocks = barrier.attachments.get<BarrierClocks>();
     const std::lock_guard lock(clocks.mutex);
     clock_.leave(clocks.byParity[round % 2]);
@@ -116,15 +141,42 @@ class Races final : public Observer {
     } else if (operand.isAtomic) {
       shadow.updateAtomically(operand, visit);
     } else {
-      store_.emplace(core->worker(), visit.epoch, operand, valuesStoredBy(command));
+      store_.emplace(core->worker(), visit.epoch, operand, valuesStoredBy(command),
+                     command.isDeferred);
       shadow.write(operand, [this](auto... part) { return store_->agrees(part...); }, visit);
     }
-    if (!visit.conflict) return;
-    // If this throws, the store never happens.
-    store_.reset();
-    core->raise(explainRace(command.call, access,
-                            command.call.name == scalarCode ? operand.size : 0, *operand.region,
-                            visit));
+    if (visit.conflict) report(command, operand, access, visit);
+    if (store_ && !command.isDeferred) Lease::waitFor(operand);
+  }
+
+  void report(const Command& command, const Operand& operand, Access access, const Visit& visit) {
+    Report report =
+        explainRace(command.call, access, command.isScalarCode() ? command.elementSize : 0,
+                    *operand.region, visit);
+    const Grid& grid = core->grid();
+    if (const OriginId barrier = grid.attachments.get<WideBarrier>().origin;
+        barrier != 0 && clock_.kinshipWith(visit.conflict.value().other) ==
+                            Kinship::Launch) {  // NOLINT(*-optional-access)
+      report.notes.back() = fmt::format(
+          "{} at {} joins only the {} tasks of one UNION{} job, but the launch has {}; launch one "
+          "job, "
+          "or split the kernel in two",
+          originOf(barrier).name, describe(originOf(barrier).site()),
+          grid.clustersPerJob * grid.tasksPerCluster, grid.clustersPerJob, grid.tasks);
+    }
+    try {
+      core->raiseRecoverable(std::move(report));
+    } catch (...) {
+      store_.reset();
+      throw;
+    }
+  }
+
+  void noteBarrier(const Call& call) {
+    const Grid& grid = core->grid();
+    if (hasMetBarrier_ || !core->metOtherClusters() || grid.groups() == grid.groupsPerJob()) return;
+    hasMetBarrier_ = true;
+    grid.attachments.get<WideBarrier>().origin = core->executor().origins().find(call);
   }
 
   void deferAcquire(const void* variable, Bytes valueAt) {
@@ -145,6 +197,7 @@ class Races final : public Observer {
   }
 
   Clock clock_;
+  bool hasMetBarrier_ = false;
   IntervalSet<std::byte*> agreed_;
   std::vector<PendingAcquire> pending_;
   // These are about the command under way.

@@ -14,8 +14,13 @@ namespace bangcc {
 class Store : boost::noncopyable {
  public:
   // The values are absent if they are not known.
-  Store(std::size_t worker, const Epoch& epoch, const Operand& dst, const Operand& values)
-      : slot_(immortal<Slots>().byWorker[worker]), epoch_(epoch), dst_(dst), values_(values) {
+  Store(std::size_t worker, const Epoch& epoch, const Operand& dst, const Operand& values,
+        bool isDone)
+      : slot_(immortal<Slots>().byWorker[worker]),
+        epoch_(epoch),
+        dst_(dst),
+        values_(values),
+        isDone_(isDone) {
     const std::lock_guard lock(slot_.lock);
     slot_.store = this;
   }
@@ -35,7 +40,7 @@ class Store : boost::noncopyable {
       std::vector<std::byte> theirs(part.begin, part.end);
       return slot.store->overlay(part, theirs.data()) && theirs == own;
     }
-    return std::ranges::equal(own, std::span(part.begin, part.end));
+    return !isDone_ && std::ranges::equal(own, std::span(part.begin, part.end));
   }
 
  private:
@@ -70,6 +75,7 @@ class Store : boost::noncopyable {
   Epoch epoch_;
   const Operand& dst_;
   Operand values_;
+  bool isDone_;  // so that memory no longer has the values of an earlier one
 };
 
 }  // namespace bangcc

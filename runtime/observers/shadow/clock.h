@@ -17,7 +17,11 @@ struct Epoch {
   std::uint32_t task : 31 = 0;
   std::uint32_t isMemoryCore : 1 = 0;
   std::uint32_t clock = 0;  // counts the core's barriers and atomics
-  std::uint32_t origin : 31 = 0;
+  std::uint32_t origin : 29 = 0;
+  std::uint32_t isUpdate : 1 =
+      0;  // a store to what its core has read, so that its value is no excuse
+  std::uint32_t isReadBack : 1 =
+      0;  // a read of its core's own store, so that it races only if that does
   std::uint32_t isAtomic : 1 = 0;
 
   bool isEmpty() const { return origin == 0; }

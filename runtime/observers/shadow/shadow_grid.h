@@ -26,8 +26,8 @@ using Columns = IntervalMap<std::uint16_t, Accessors>;
 
 // Rows that have all had the same accesses.
 struct Slab {
-  std::uint8_t begin;
-  std::uint8_t end;
+  std::uint16_t begin;
+  std::uint16_t end;
   Columns writes = {};
   Columns reads = {};
   Columns atomics = {};
@@ -36,11 +36,10 @@ struct Slab {
 // A rectangle of the matrix, with a lock of its own.
 class alignas(64) Shard : public SpinLock {
  public:
-  static constexpr std::size_t height = 64;
   static constexpr std::size_t width = 4096;
 
   // Slabs that cover exactly these rows.
-  std::span<Slab> rows(unsigned begin, unsigned end) {
+  std::span<Slab> rows(unsigned begin, unsigned end, std::uint16_t height) {
     if (slabs.empty()) slabs.push_back({0, height});
     const std::size_t first = splitAt(begin);
     const std::size_t last = slabs[first].end == end ? first + 1 : splitAt(end);
@@ -51,6 +50,7 @@ class alignas(64) Shard : public SpinLock {
     if (rows.size() == 1) return;
     const auto first = slabs.begin() + (rows.data() - slabs.data());
     const auto last = first + rows.size();
+    const std::uint16_t height = slabs.back().end;
     const auto kept = std::unique(first, last, [](const Slab& a, const Slab& b) {
       return a.writes == b.writes && a.reads == b.reads && a.atomics == b.atomics;
     });
@@ -64,6 +64,7 @@ class alignas(64) Shard : public SpinLock {
 
  private:
   std::size_t splitAt(unsigned row) {
+    const std::size_t height = slabs.back().end;
     // Each slab has a row at least, which leaves few places to look once there are many.
     const auto last = slabs.begin() + std::min<std::size_t>(row + 1, slabs.size());
     const auto first = slabs.begin() + (std::max(row + slabs.size(), height) - height);
@@ -106,10 +107,12 @@ class ShadowGrid {
   ShadowGrid(Bytes bytes, std::size_t pitch)
       : begin_(bytes.begin),
         pitch_(pitch),
+        height_(std::clamp<std::size_t>(minShardBytes / pitch, 64, 1024)),
         shardsAcross_(roundUp(pitch, Shard::width) / Shard::width),
-        shards_(shardsAcross_ * ((bytes.size() / pitch / Shard::height) + 1)) {}
+        shards_(shardsAcross_ * ((bytes.size() / pitch / height_) + 1)) {}
 
   std::size_t pitch() const { return pitch_; }
+  std::size_t height() const { return height_; }  // of a shard
 
   template <class Use>
   void forEachPart(const Operand& operand, Use use) {
@@ -133,7 +136,7 @@ class ShadowGrid {
       Shard& shard = shards_[index];
       const std::lock_guard lock(shard);
       shard.hasMoved = true;
-      std::byte* corner = begin_ + (index / shardsAcross_ * Shard::height * pitch_) +
+      std::byte* corner = begin_ + (index / shardsAcross_ * height_ * pitch_) +
                           (index % shardsAcross_ * Shard::width);
       for (Slab& slab : std::exchange(shard.slabs, {})) {
         for (Columns Slab::* list : {&Slab::writes, &Slab::reads, &Slab::atomics}) {
@@ -152,6 +155,8 @@ class ShadowGrid {
   }
 
  private:
+  static constexpr std::size_t minShardBytes = 16384;
+
   template <class Use>
   void cut(const Block& block, Use& use) {
     const auto offset = static_cast<std::size_t>(block.data - begin_);
@@ -161,12 +166,10 @@ class ShadowGrid {
       const std::size_t columns =
           std::min({block.width - done, pitch_ - left, Shard::width - (left % Shard::width)});
       for (std::size_t row = top; row < top + block.height;) {
-        const std::size_t rows =
-            std::min(top + block.height - row, Shard::height - (row % Shard::height));
-        use(Part{shards_[(row / Shard::height * shardsAcross_) + (left / Shard::width)],
+        const std::size_t rows = std::min(top + block.height - row, height_ - (row % height_));
+        use(Part{shards_[(row / height_ * shardsAcross_) + (left / Shard::width)],
                  block.part(pitch_, row - top, done, rows, columns),
-                 static_cast<unsigned>(row % Shard::height),
-                 static_cast<unsigned>(left % Shard::width)});
+                 static_cast<unsigned>(row % height_), static_cast<unsigned>(left % Shard::width)});
         row += rows;
       }
       done += columns;
@@ -175,13 +178,14 @@ class ShadowGrid {
 
   void put(Columns Slab::* list, const Accessors& accessors, Bytes bytes) {
     forEachPart({.data = bytes.begin, .size = bytes.size()}, [&](const Part& part) {
-      for (Slab& slab : part.shard.rows(part.row, part.row + part.block.height))
+      for (Slab& slab : part.shard.rows(part.row, part.row + part.block.height, height_))
         (slab.*list).assign(part.column, part.column + part.block.width, accessors);
     });
   }
 
   std::byte* begin_;
   std::size_t pitch_;
+  std::size_t height_;
   std::size_t shardsAcross_;
   std::vector<Shard> shards_;
 };

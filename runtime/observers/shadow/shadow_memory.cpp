@@ -11,6 +11,9 @@ namespace {
 // Fewer or shorter rows gain little from a grid of their own pitch.
 constexpr std::size_t minRows = 8;
 constexpr std::ptrdiff_t minPitch = 256;
+// As when tasks take turns with the elements of an array.
+constexpr std::size_t minNarrowRows = 64;
+constexpr std::ptrdiff_t minNarrowPitch = 8;
 
 // The serial of the latest allocation that a plain kernel may have written.
 std::atomic<std::uint64_t> writtenUnseenUpTo = 0;
@@ -45,7 +48,9 @@ bool isPresent(const Accessors& accessors, const Visit& visit) {
 
 const Epoch* unordered(const Accessors& accessors, const Visit& visit) {
   for (const Epoch* epoch : {&accessors.first, &accessors.second}) {
-    if ((epoch->isAtomic & visit.epoch.isAtomic) == 0 && !visit.clock.follows(*epoch)) return epoch;
+    if ((epoch->isAtomic & visit.epoch.isAtomic) == 0 && epoch->isReadBack == 0 &&
+        !visit.clock.follows(*epoch))
+      return epoch;
   }
   return nullptr;
 }
@@ -89,6 +94,14 @@ struct Piece {
     }
   }
 
+  void extendSafe(const Entry& read, const Entry& write, Visit& visit) const {
+    const unsigned first = std::max(read.begin, write.begin);
+    const unsigned last = std::min(read.end, write.end);
+    Bytes safe = between(first, last);
+    if (safe.size() == pitch) safe.end = between(first, last, block.height - 1).end;
+    visit.safe = {visit.safe.end == safe.begin ? visit.safe.begin : safe.begin, safe.end};
+  }
+
   // Calls use(first, last) for the columns that are undefined.
   template <class Use>
   void findUndefined(bool isUnwrittenUndefined, Use use) const {
@@ -114,7 +127,8 @@ struct Piece {
                      Visit& visit) const {
     for (std::size_t row = 0; row < block.height; ++row) {
       const Bytes part = partIn(entry, row);
-      if (agrees(other, part, block.offset + (row * block.offsetStride) + (entry.begin - begin))) {
+      if (visit.epoch.isUpdate == 0 && other.isUpdate == 0 &&
+          agrees(other, part, block.offset + (row * block.offsetStride) + (entry.begin - begin))) {
         visit.agreed->assign(part.begin, part.end);
       } else {
         noteConflict(visit, other, Access::Write, part);
@@ -146,9 +160,12 @@ void ShadowMemory::setContents(Columns::Entry& entry, std::size_t rows, Contents
 }
 
 ShadowGrid& ShadowMemory::gridFor(const Operand& operand) {
-  const bool isTile = operand.rows == 1 && operand.count >= minRows &&
-                      operand.stride >= std::max<std::ptrdiff_t>(minPitch, operand.size) &&
-                      operand.stride != Shard::width;
+  const bool isTile =
+      operand.rows == 1 && operand.stride != Shard::width &&
+      (operand.stride >= minPitch
+           ? operand.count >= minRows && operand.stride >= std::ptrdiff_t(operand.size)
+           : operand.count >= minNarrowRows &&
+                 operand.stride >= std::max<std::ptrdiff_t>(minNarrowPitch, operand.size + 1));
   ShadowGrid* grid = grid_;
   announceAcquire(&grid_);
   if (grid != nullptr && (!isTile || grid->pitch() != Shard::width)) return *grid;
@@ -170,7 +187,8 @@ void ShadowMemory::forEachPiece(const Operand& operand, Use use) {
     const std::lock_guard lock(part.shard);
     hasMoved = hasMoved || part.shard.hasMoved;
     if (hasMoved) return;
-    const std::span<Slab> slabs = part.shard.rows(part.row, part.row + part.block.height);
+    const std::span<Slab> slabs =
+        part.shard.rows(part.row, part.row + part.block.height, grid.height());
     for (Slab& slab : slabs) {
       use(Piece{slab,
                 part.block.part(grid.pitch(), slab.begin - part.row, 0, slab.end - slab.begin,
@@ -191,28 +209,30 @@ void ShadowMemory::forEachPiece(const Operand& operand, Use use) {
 void ShadowMemory::read(const Operand& operand, Visit& visit) {
   forEachPiece(operand, [&](const Piece& piece) {
     const std::span writes = piece.slab.writes.within(piece.begin, piece.end);
+    const std::span reads = piece.slab.reads.within(piece.begin, piece.end);
     piece.findConflicts(piece.slab.atomics, Access::Write, visit);
-    // What a core reads of its own store needs no record: any other value races with that store.
-    std::size_t own = 0;
+    const bool isRepeat = reads.size() == 1 && piece.partIn(reads[0]).size() == piece.block.width &&
+                          isPresent(reads[0].value, visit);
+    if (isRepeat && writes.size() == 1) piece.extendSafe(reads[0], writes[0], visit);
+
+    std::uint16_t next = piece.begin;
+    const auto recordUpTo = [&](std::uint16_t end, bool isReadBack) {
+      if (isRepeat || next >= end) return;
+      visit.epoch.isReadBack = isReadBack;
+      piece.slab.reads.update(std::exchange(next, end), end,
+                              [&](Columns::Entry& read) { keep(read.value, visit); });
+      visit.epoch.isReadBack = 0;
+    };
     for (const Columns::Entry& write : writes) {
       const Epoch* other = unordered(write.value, visit);
       if (isPresent(write.value, visit) || (other != nullptr && piece.isAgreed(write, visit))) {
-        own += piece.partIn(write).size();
+        recordUpTo(write.begin, false);
+        recordUpTo(std::min(piece.end, write.end), true);
       } else if (other != nullptr) {
         piece.noteConflictIn(write, *other, Access::Write, visit);
       }
     }
-    if (own == piece.block.width) return;
-
-    const std::span reads = piece.slab.reads.within(piece.begin, piece.end);
-    if (reads.size() != 1 || piece.partIn(reads[0]).size() != piece.block.width ||
-        !isPresent(reads[0].value, visit)) {
-      piece.slab.reads.update(piece.begin, piece.end,
-                              [&](Columns::Entry& read) { keep(read.value, visit); });
-    } else if (writes.size() == 1) {
-      visit.safe = piece.between(std::max(reads[0].begin, writes[0].begin),
-                                 std::min(reads[0].end, writes[0].end));
-    }
+    recordUpTo(piece.end, false);
   });
 }
 
@@ -220,15 +240,37 @@ void ShadowMemory::write(const Operand& operand, const Agrees& agrees, Visit& vi
   forEachPiece(operand, [&](const Piece& piece) {
     piece.findConflicts(piece.slab.reads, Access::Read, visit);
     piece.findConflicts(piece.slab.atomics, Access::Write, visit);
+    std::uint16_t next = piece.begin;
+    const auto recordUpTo = [&](std::uint16_t end, bool wasRead) {
+      if (next >= end) return;
+      piece.slab.writes.update(std::exchange(next, end), end, [&](Columns::Entry& write) {
+        visit.epoch.isUpdate = 0;
+        // A line that stores again what it has stored before is no update.
+        visit.epoch.isUpdate =
+            wasRead && write.value.first != visit.epoch && write.value.second != visit.epoch;
+        if (const Epoch* other = unordered(write.value, visit))
+          piece.compareValues(write, *other, agrees, visit);
+        keep(write.value, visit);
+        setContents(write, piece.block.height, Contents::Defined);
+      });
+    };
+    for (const Columns::Entry& read : piece.slab.reads.within(piece.begin, piece.end)) {
+      if (!isPresent(read.value, visit)) continue;
+      recordUpTo(read.begin, false);
+      recordUpTo(std::min(piece.end, read.end), true);
+    }
+    recordUpTo(piece.end, false);
+    visit.epoch.isUpdate = 0;
     piece.slab.reads.erase(piece.begin, piece.end);
     piece.slab.atomics.erase(piece.begin, piece.end);
-    piece.slab.writes.update(piece.begin, piece.end, [&](Columns::Entry& write) {
-      if (const Epoch* other = unordered(write.value, visit))
-        piece.compareValues(write, *other, agrees, visit);
-      keep(write.value, visit);
-      setContents(write, piece.block.height, Contents::Defined);
-    });
   });
+}
+
+bool ShadowMemory::followsWrites(const Operand& operand, Visit visit) {
+  forEachPiece(operand, [&](const Piece& piece) {
+    piece.findConflicts(piece.slab.writes, Access::Write, visit);
+  });
+  return !visit.conflict;
 }
 
 void ShadowMemory::updateAtomically(const Operand& operand, Visit& visit) {

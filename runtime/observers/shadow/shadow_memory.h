@@ -45,6 +45,8 @@ class ShadowMemory {
   void read(const Operand& operand, Visit& visit);
   // Before the store.
   void write(const Operand& operand, const Agrees& agrees, Visit& visit);
+  // Whether all stores there so far come before the visit. It records nothing.
+  bool followsWrites(const Operand& operand, Visit visit);
   void updateAtomically(const Operand& operand, Visit& visit);
 
   bool mayHaveUndefined() const {

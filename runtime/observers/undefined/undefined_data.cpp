@@ -17,7 +17,7 @@ constexpr std::ptrdiff_t maxLookedAround = 4096;
 
 class UndefinedData final : public Observer {
  public:
-  UndefinedData() { interests = interest::otherSpaces | interest::pieces; }
+  UndefinedData() { interests = interest::slowPath | interest::otherSpaces | interest::pieces; }
 
   bool beginTask() override {
     if (isSanitizing && !core->isSanitized()) ShadowMemory::assumeGdramWritten();
@@ -40,7 +40,7 @@ class UndefinedData final : public Observer {
       const Taint taint =
           taintOf(source, [&](Bytes segment, auto add) { list(*source.region, segment, add); });
       if (taint.empty()) continue;
-      if (source.flow == Flow::ToScalar) core->raise(explainUse(command, source, taint));
+      if (source.flow == Flow::ToScalar) core->raiseRecoverable(explainUse(command, source, taint));
       propagate(*core, command, source, taint, reached_);
       if (reached_.empty() || command.result().space != Space::Gdram) continue;
       Report report = explainUse(command, source, taint);
@@ -63,6 +63,11 @@ class UndefinedData final : public Observer {
                     : set(*result.region, bytes, true);
     }
     core->executor().watch(result.hull(), result.space);
+  }
+
+  // A load cannot wait, since a store that follows it would hide what it has read.
+  bool allowsDeferring(const Command& command, std::shared_ptr<void>& /*hold*/) override {
+    return !command.isScalarCode() || !command.result().reads() || !hasUndefined(command.result());
   }
 
   bool narrow(const Operand& operand, Bytes& range) override {
@@ -128,13 +133,16 @@ class UndefinedData final : public Observer {
         command.call.name == scalarCode
             ? source.hull()
             : Bytes{begin, begin + std::min(first.end - first.begin, source.size - within)};
-    return {Check::Uninitialized,
-            command.call.site,
-            fmt::format("{} reads undefined data from {}", command.call.name,
-                        describe(bytes, source.flow == Flow::ToScalar ? command.elementSize : 0,
-                                 *source.region)),
-            {describe(*source.region),
-             "it was never written, or was computed from data that never was"}};
+    Report report{
+        Check::Uninitialized,
+        command.call.site,
+        fmt::format("{} reads undefined data from {}", command.call.name,
+                    describe(bytes, source.flow == Flow::ToScalar ? command.elementSize : 0,
+                             *source.region)),
+        {describe(*source.region),
+         "it was never written, or was computed from data that never was"}};
+    report.address = begin;
+    return report;
   }
 
   std::vector<ByteBitmap> bitmaps_;  // by the variables' serials

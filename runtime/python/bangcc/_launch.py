@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import os
 import struct
 from collections.abc import Sequence
 from typing import Any
@@ -13,7 +14,11 @@ from numpy.typing import NDArray
 from ._build import RUNTIME
 from ._parameters import Parameter, name_of
 
-_run = ctypes.CDLL(str(RUNTIME)).bangccRunOnHostArrays
+_runtime = ctypes.CDLL(str(RUNTIME))
+if os.environ.get("BANGCC_WERROR") == "1":
+    # A library that is loaded this late cannot replace the C library's.
+    os._exit = _runtime._exit
+_run = _runtime.bangccRunOnHostArrays
 _run.argtypes = [ctypes.c_char_p] * 4
 _run.restype = ctypes.c_char_p
 _LAUNCH = struct.Struct("PIIIiN")

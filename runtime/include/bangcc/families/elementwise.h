@@ -65,6 +65,7 @@ enum class Activation : std::uint8_t {
   Sin,
   Cos,
   Sigmoid,
+  Tanh,
   Gelu,
   Pow2,
   TaylorSin,
@@ -78,6 +79,13 @@ namespace operations {
 
 BANGCC_API void map(const Call& call, ElementType type, void* dst, const void* src, unsigned count,
                     const Step& step);
+// These three are maps with a rule of their own.
+BANGCC_API void mapApart(const CallOf<Op>& call, ElementType type, void* dst, const void* src,
+                         unsigned count);
+BANGCC_API void clamp(const Call& call, ElementType type, void* dst, const void* src,
+                      unsigned count, const Step& step, float most);
+BANGCC_API void divide(const Call& call, ElementType type, void* dst, const void* src,
+                       unsigned count, const Step& step, bool hasScratch = false);
 BANGCC_API void chain(const Call& call, ElementType type, void* dst, const void* src,
                       unsigned count, const Step* steps, unsigned stepCount);
 // The result has twice the bits of the integer type.
@@ -91,8 +99,8 @@ BANGCC_API void activate(const CallOf<Activation>& call, ElementType type, void*
 // A vector that the card works in. It is left undefined.
 BANGCC_API void clobber(const Call& call, ElementType type, void* vector, unsigned count);
 BANGCC_API void scaleRows(const Call& call, ElementType type, void* dst, const void* factors,
-                          const void* src, const void* const* addend, unsigned rows,
-                          unsigned channels);
+                          const void* selector, const void* src, const void* const* addend,
+                          unsigned rows, unsigned channels);
 BANGCC_API __attribute__((const)) std::uint64_t applyToScalar(Op op, ElementType type,
                                                               std::uint64_t a,
                                                               std::uint64_t b) noexcept;
@@ -105,6 +113,15 @@ struct Unary {
   void operator()(T* dst, const Same<T>* src, unsigned count, BANGCC_SITE) const {
     operations::map(descriptor.at(site), checked<T>(), dst, src, count,
                     stepOf(descriptor.semantics));
+  }
+};
+
+// Its destination must not overlap its source.
+struct UnaryApart {
+  Descriptor<Op> descriptor;
+  template <class T>
+  void operator()(T* dst, const Same<T>* src, unsigned count, BANGCC_SITE) const {
+    operations::mapApart(descriptor.at(site), checked<T>(), dst, src, count);
   }
 };
 
@@ -141,19 +158,19 @@ struct Division {
   Descriptor<Op> descriptor;
   template <class T>
   void operator()(T* dst, const Same<T>* src0, const T* src1, unsigned count, BANGCC_SITE) const {
-    operations::map(descriptor.at(site), checked<T, from5xx>(), dst, src0, count,
-                    vectorStep(descriptor.semantics, src1));
+    operations::divide(descriptor.at(site), checked<T, from5xx>(), dst, src0, count,
+                       vectorStep(descriptor.semantics, src1));
   }
   template <class T>
   void operator()(T* dst, const Same<T>* src, Same<T> value, unsigned count, BANGCC_SITE) const {
-    operations::map(descriptor.at(site), checked<T, from5xx>(), dst, src, count,
-                    scalarStep(descriptor.semantics, value));
+    operations::divide(descriptor.at(site), checked<T, from5xx>(), dst, src, count,
+                       scalarStep(descriptor.semantics, value));
   }
   template <class T>
   void operator()(T* dst, const Same<T>* src0, const Same<T>* src1, Same<T>* scratch,
                   unsigned count, BANGCC_SITE) const {
-    operations::map(descriptor.at(site), checked<T>(), dst, src0, count,
-                    vectorStep(descriptor.semantics, src1));
+    operations::divide(descriptor.at(site), checked<T>(), dst, src0, count,
+                       vectorStep(descriptor.semantics, src1), true);
     operations::clobber(descriptor.at(site), elementType<T>(), scratch, count);
   }
 };
@@ -175,8 +192,8 @@ struct Clamp {
   Descriptor<> descriptor;
   template <class T>
   void operator()(T* dst, const Same<T>* src, unsigned count, Same<T> most, BANGCC_SITE) const {
-    operations::map(descriptor.at(site), checked<T>(), dst, src, count,
-                    scalarStep(Op::Clamp, most));
+    operations::clamp(descriptor.at(site), checked<T>(), dst, src, count,
+                      scalarStep(Op::Clamp, most), static_cast<float>(most));
   }
 };
 
@@ -298,24 +315,25 @@ struct Taylor {
   }
 };
 
-// The matrix in WRAM is the constant that spreads each factor over its row, so it is not read.
+// The matrix in WRAM is the constant that spreads each factor over its row, so its values do not
+// matter here, as long as it has some.
 struct ScaleRows {
   Descriptor<> descriptor;
   template <class T>
-  void operator()(T* dst, const Same<T>* factors, const Same<T>* /*wram*/, const Same<T>* src,
+  void operator()(T* dst, const Same<T>* factors, const Same<T>* selector, const Same<T>* src,
                   unsigned rows, unsigned channels, BANGCC_SITE) const {
-    operations::scaleRows(descriptor.at(site), checked<T>(), dst, factors, src, nullptr, rows,
-                          channels);
+    operations::scaleRows(descriptor.at(site), checked<T>(), dst, factors, selector, src, nullptr,
+                          rows, channels);
   }
 };
 
 struct ScaleRowsAndAdd {
   Descriptor<> descriptor;
   template <class T>
-  void operator()(T* dst, const Same<T>* factors, const Same<T>* /*wram*/, const Same<T>* src,
+  void operator()(T* dst, const Same<T>* factors, const Same<T>* selector, const Same<T>* src,
                   const void* addend, unsigned rows, unsigned channels, BANGCC_SITE) const {
-    operations::scaleRows(descriptor.at(site), checked<T>(), dst, factors, src, &addend, rows,
-                          channels);
+    operations::scaleRows(descriptor.at(site), checked<T>(), dst, factors, selector, src, &addend,
+                          rows, channels);
   }
 };
 

@@ -146,10 +146,12 @@ struct Matmul {
   BANGCC_ON_INTEGERS void operator()(Dst* dst, const Src* a, const Weight* b, const Dst* c,
                                      unsigned m, unsigned k, unsigned n, int position,
                                      BANGCC_SITE) const {
+    need<elementType<Src>(), isFloat(elementType<Dst>()) ? from2xx : notImplemented>();
     multiply(descriptor.at(site), dst, a, b, matrixWindow(m, k), n, position, Addend::Tensor, c);
   }
   BANGCC_ON_FLOATS void operator()(Dst* dst, const Src* a, const Weight* b, unsigned m, unsigned k,
                                    unsigned n, BANGCC_SITE) const {
+    need<elementType<Src>(), std::is_same<Src, Weight>::value ? from3xx : notImplemented>();
     multiply(descriptor.at(site), dst, a, b, matrixWindow(m, k), n);
   }
 };

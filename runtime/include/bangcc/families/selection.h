@@ -13,7 +13,8 @@ namespace bangcc {
 enum class Tally : std::uint8_t { Nonzero, SetBits, First, Last };
 
 // Whether the mask has a bit for each element, and whether a count goes before the result.
-enum class Packing : std::uint8_t { Plain, ByBits, Counted, CountedByBits };
+// MovedByBits differs from ByBits only in the lengths that it takes.
+enum class Packing : std::uint8_t { Plain, ByBits, MovedByBits, Counted, CountedByBits };
 constexpr bool isCounted(Packing packing) {
   return packing == Packing::Counted || packing == Packing::CountedByBits;
 }
