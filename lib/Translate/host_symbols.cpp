@@ -125,7 +125,9 @@ std::string defineAlias(const FunctionDecl& function, const std::string& symbol,
 // The maths library brings the C library along.
 bool isInCLibrary(const std::string& name) {
   static void* const maths = dlopen(LIBM_SO, RTLD_LAZY);
-  return dlsym(maths, name.c_str()) != nullptr;
+  // A call also binds to an obsolete function, such as advance, which dlsym does not show.
+  return dlsym(maths, name.c_str()) != nullptr ||
+         dlvsym(maths, name.c_str(), "GLIBC_2.2.5") != nullptr;
 }
 
 std::string hostSymbols(const Program& program) {

@@ -71,8 +71,8 @@ std::byte* carryOut(Core& core, const Call& call, std::byte* address, const void
   } else if (!access.writes() && isBuiltinVariable(address)) {
     executor.coalescer().allow(access, {asBytes(registers), asBytes(std::end(registers))});
   } else {
-    const Report report = explainOutside(call, operand, region);
-    if (access.writes() || report.check != Check::OutOfBounds) throw report;
+    Report report = explainOutside(call, operand, region);
+    if (access.writes() || report.check != Check::OutOfBounds) throw std::move(report);
     core.raiseRecoverable(report);
     address = core.memory().scratch(access.size);
     copyWhatExists(operand, *region, address);

@@ -16,15 +16,18 @@ int main() {
   CNRT_CHECK(cnrtMemset(data, 0, 4096));
   launch(static_cast<float*>(data));
   cnrtQueueSync(nullptr);
+  cnrtFree(data);
 }
 """
 
 
-def run(kernel: str, seconds: str) -> subprocess.CompletedProcess[str]:
+def run(kernel: str, check: str, seconds: str) -> subprocess.CompletedProcess[str]:
     Path("example.mlu").write_text(kernel + ("" if "void launch" in kernel else LAUNCH) + MAIN)
+    chip: str = "mtp_372" if check == "nonfinite" else "MLU270"
+    optional: dict[str, str] = {"BANGCC_CHECKS": check} if check in ("leak", "nonfinite") else {}
     return subprocess.run(
-        ["bangcc", "-fsanitize=bang", "--run", "example.mlu"],
-        env=os.environ | {"BANGCC_THREADS": "1", "BANGCC_TIMEOUT": seconds},
+        ["bangcc", "-fsanitize=bang", f"--bang-mlu-arch={chip}", "--run", "example.mlu"],
+        env=os.environ | optional | {"BANGCC_THREADS": "1", "BANGCC_TIMEOUT": seconds},
         capture_output=True,
         text=True,
         check=False,
@@ -36,8 +39,8 @@ names: list[str] = re.findall(r"\(checks/([\w-]+)\.md\)", (docs / "checks.md").r
 assert sorted(set(names)) == sorted(page.stem for page in (docs / "checks").iterdir())
 for name in sorted(set(names)):
     page: str = (docs / "checks" / f"{name}.md").read_text()
-    wrong, report, right = re.findall(r"```\w*\n(.*?)```", page, re.DOTALL)
-    printed: str = run(wrong, "0.1" if name == "timeout" else "0").stderr
+    wrong, report, right = re.findall(r"```\w*\n(.*?)```", page, re.DOTALL)[:3]
+    printed: str = run(wrong, name, "0.1" if name == "timeout" else "0").stderr
     assert f"[bang-{name}]" in report and printed.startswith(report), f"{name}:\n{printed}"
-    mended: subprocess.CompletedProcess[str] = run(right, "0")
+    mended: subprocess.CompletedProcess[str] = run(right, name, "0")
     assert (mended.returncode, mended.stderr) == (0, ""), f"{name}:\n{mended.stderr}"

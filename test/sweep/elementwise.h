@@ -120,10 +120,10 @@ FAMILY(Squaring) {
 }
 
 // In the order of Activation.
-constexpr Op functions[] = {Op::Exp,   Op::Exp,   Op::Exp,     Op::Log,     Op::Log,   Op::Recip,
-                            Op::Recip, Op::Recip, Op::Sqrt,    Op::Sqrt,    Op::Rsqrt, Op::Rsqrt,
-                            Op::Sin,   Op::Cos,   Op::Sigmoid, Op::Tanh, Op::Gelu,    Op::Exp2,  Op::Sin,
-                            Op::Cos,   Op::Tanh,  Op::Sigmoid, Op::Softplus};
+constexpr Op functions[] = {Op::Exp,   Op::Exp,   Op::Exp,     Op::Log,     Op::Log,     Op::Recip,
+                            Op::Recip, Op::Recip, Op::Sqrt,    Op::Sqrt,    Op::Rsqrt,   Op::Rsqrt,
+                            Op::Sin,   Op::Cos,   Op::Sigmoid, Op::Tanh,    Op::Gelu,    Op::Exp2,
+                            Op::Sin,   Op::Cos,   Op::Tanh,    Op::Sigmoid, Op::Softplus};
 #define ACTIVATE \
   EACH apply<functions[static_cast<int>(X::semantics)], T, X::saturates>(out[i], a[i], a[i])
 

@@ -46,7 +46,10 @@ TEST(Selection, PacksTheChosenElements) {
   const auto compare = []<class T>(const auto& intrinsic, int arch, T) {
     const bool isByBits = intrinsic.name().ends_with("bitindex");
     const std::size_t header = intrinsic.name().starts_with("__bang_select") ? 128 : 0;
-    const unsigned unit = arch < 300 ? 1024 : header != 0 ? (isByBits ? 512 : 64) : isByBits ? 8 : 1;
+    const unsigned unit = arch < 300    ? 1024
+                          : header != 0 ? (isByBits ? 512 : 64)
+                          : isByBits    ? 8
+                                        : 1;
     withVectors(arch, elementType<T>(), unit,
                 [&](const Bytes& input, const Bytes& mask, unsigned count) {
       const Bytes expected = chosenBytes(input, sizeof(T), [&](std::size_t i) {

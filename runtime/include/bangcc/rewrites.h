@@ -88,7 +88,7 @@ constexpr BangccVariable __bangcc_variable(int space, const char* name, bangcc::
           isSanitized};
 }
 
-BANGCC_INLINE void* __bangcc_address(const BangccVariable& variable) {
+BANGCC_HIDDEN void* __bangcc_address(const BangccVariable& variable) {
   return bangcc::addressOf(variable);
 }
 BANGCC_INLINE void __bangcc_initialise(const BangccVariable& variable, const volatile void* value) {

@@ -43,7 +43,8 @@ struct ScalarAccess {
 struct ScalarWindow {
   std::uintptr_t begin = 0;
   std::uintptr_t size = 0;
-  std::uint8_t* marks = nullptr;  // unless it is null, a byte for each element of the range, set on access
+  std::uint8_t* marks =
+      nullptr;  // unless it is null, a byte for each element of the range, set on access
   std::uintptr_t next = 0;
   std::uintptr_t limit = 0;
   std::uintptr_t stride = 0;

@@ -22,7 +22,8 @@ struct Site {
   int line;
 
   // As a default argument, this is the line of the call.
-  static constexpr BANGCC_HIDDEN Site here(const char* file = __builtin_FILE(), int line = __builtin_LINE()) {
+  static constexpr BANGCC_HIDDEN Site here(const char* file = __builtin_FILE(),
+                                           int line = __builtin_LINE()) {
     return Site{file, line};
   }
 };

@@ -155,8 +155,8 @@ class Races final : public Observer {
                     *operand.region, visit);
     const Grid& grid = core->grid();
     if (const OriginId barrier = grid.attachments.get<WideBarrier>().origin;
-        barrier != 0 && clock_.kinshipWith(visit.conflict.value().other) ==
-                            Kinship::Launch) {  // NOLINT(*-optional-access)
+        barrier != 0 && visit.conflict &&
+        clock_.kinshipWith(visit.conflict->other) == Kinship::Launch) {
       report.notes.back() = fmt::format(
           "{} at {} joins only the {} tasks of one UNION{} job, but the launch has {}; launch one "
           "job, "
