@@ -75,6 +75,7 @@ class Reach {
     } else if (const auto* call = dyn_cast<CallExpr>(&statement)) {
       if (intrinsicCalledBy(*call) != nullptr) checkAvailable(*call);
       checkPrintf(*call);
+      checkIndirect(*call);
     } else if (const auto* assembly = dyn_cast<GCCAsmStmt>(&statement);
                assembly != nullptr && !meaningOf(*assembly, context_)) {
       reject(assembly->getAsmLoc(), "bangcc does not implement this assembly");
@@ -106,6 +107,24 @@ class Reach {
     } else if (call.getNumArgs() > maxValues + 1) {
       reject(call.getArg(maxValues + 1)->getBeginLoc(),
              fmt::format("__bang_printf takes at most {} values", maxValues));
+    }
+  }
+
+  // Inlining resolves a pointer in a local variable, but not one that is read from memory.
+  void checkIndirect(const CallExpr& call) {
+    const Expr* callee = call.getCallee()->IgnoreParenImpCasts();
+    if (const auto* star = dyn_cast<UnaryOperator>(callee);
+        star != nullptr && star->getOpcode() == UO_Deref)
+      callee = star->getSubExpr()->IgnoreParenImpCasts();
+    if (!callee->getType()->isFunctionPointerType()) return;
+    const auto* parameter = dyn_cast_or_null<ParmVarDecl>(namedBy(*callee));
+    const auto* element = dyn_cast<ArraySubscriptExpr>(callee);
+    if (callee->getType().isVolatileQualified() ||
+        (parameter != nullptr && parameter->getDeclContext() == &kernel_) ||
+        (element != nullptr && !element->getIdx()->isEvaluatable(context_))) {
+      reject(callee->getBeginLoc(),
+             "the device cannot call a function that is chosen at run time; use a switch or a "
+             "template");
     }
   }
 

@@ -18,7 +18,7 @@ enum class CostClass : std::uint8_t {
   Transfer,         // amount bytes between two spaces
   Scattered,        // amount pieces between two spaces
   ScatteredUpdate,  // amount elements of GDRAM
-  Product,          // amount multiply-adds
+  Product,          // amount multiply-adds, with filters of pieceSize bytes
   None,             // it is part of another command, or scalar code
 };
 

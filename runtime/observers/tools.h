@@ -6,12 +6,12 @@
 namespace bangcc {
 
 extern const Tool hazardTool, undefinedDataTool, outOfRangeTool, nonfiniteTool, clobberTool,
-    memoryCoreTool, sramInBlockTool, raceTool, profileTool;
+    memoryCoreTool, sramInBlockTool, filterLayoutTool, raceTool, profileTool;
 
 // They hear of each event in this order. Races come after whatever may throw, because they publish
 // a store while it runs, and after undefined data, because a store that they record is defined.
-inline constexpr const Tool* allTools[] = {&hazardTool,      &undefinedDataTool, &outOfRangeTool,
-                                           &nonfiniteTool,   &clobberTool,       &memoryCoreTool,
-                                           &sramInBlockTool, &raceTool,          &profileTool};
+inline constexpr const Tool* allTools[] = {
+    &hazardTool,     &undefinedDataTool, &outOfRangeTool,   &nonfiniteTool, &clobberTool,
+    &memoryCoreTool, &sramInBlockTool,   &filterLayoutTool, &raceTool,      &profileTool};
 
 }  // namespace bangcc

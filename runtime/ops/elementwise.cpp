@@ -165,9 +165,19 @@ void operations::fusion(const Call& call, ElementType type, int code, void* dst,
   });
 }
 
-void operations::clobber(const Call& call, ElementType type, void* vector, unsigned count) {
+void operations::useScratch(const Call& call, ElementType type, void* scratchData,
+                            const void* dstData, const void* src0, const void* src1,
+                            unsigned count) {
   invoke(call, [&](Invocation invocation) {
-    invocation.execute({}, {invocation.writes(vector, count * sizeOf(type), "scratch vector")},
+    const std::size_t bytes = count * sizeOf(type);
+    const Operand scratch = invocation.writes(scratchData, bytes, "scratch vector");
+    const Operand result = invocation.reads("destination", dstData, bytes);
+    invocation.requireApart(scratch, result);
+    for (const void* source : {src0, src1}) {
+      invocation.requireApart(result, invocation.reads("source", source, bytes));
+      invocation.requireApart(scratch, invocation.reads("source", source, bytes));
+    }
+    invocation.execute({}, {scratch},
                        [](const Operand& dst) { std::memset(dst.data, undefinedByte, dst.size); });
   });
 }

@@ -105,6 +105,15 @@ class Invocation {
     require(position >= -127 && position <= 127, Check::BadSize,
             "the position of {0} is {1}, but must be from -127 to 127", position);
   }
+  // For operands that are not those of one command. The kernel may go on.
+  void requireApart(const Operand& one, const Operand& other) const {
+    if (!core_.isSanitized() || !one.hull().meets(other.hull()) || !firstShared(one, other)) return;
+    core_.raiseRecoverable(
+        {Check::Overlap,
+         call_.site,
+         fmt::format("the {} of {} overlaps its {}", one.role, call_.name, other.role),
+         {"the vendor's manual forbids this"}});
+  }
   // The bytes of a vector whose length obeys the target's rules.
   BANGCC_INLINE std::size_t vectorBytes(const char* what, unsigned count, ElementType type) const {
     requireCount(what, count);

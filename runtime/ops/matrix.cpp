@@ -113,14 +113,16 @@ void operations::convolve(const CallOf<Precision>& call, const Convolution& give
     };
     const std::uint64_t multiplyAdds = dstBytes / sizeOf(shape.dstType) * window.kernelHeight *
                                        window.kernelWidth * window.channels;
-    invocation.execute(
-        {.resultType = shape.dstType,
-         .sourceType = shape.srcType,
-         .cost = {.kind = CostClass::Product, .factorType = wider, .amount = multiplyAdds},
-         .spread = SpreadFunction(&spread)},
-        {invocation.writes(operands.dst, dstBytes), source, added,
-         filters.operand.with(Flow::Custom)},
-        [&](auto& dst, auto& src, auto& addend, auto& weights) {
+    invocation.execute({.resultType = shape.dstType,
+                        .sourceType = shape.srcType,
+                        .cost = {.kind = CostClass::Product,
+                                 .factorType = wider,
+                                 .pieceSize = static_cast<unsigned>(filters.paddedBytes),
+                                 .amount = multiplyAdds},
+                        .spread = SpreadFunction(&spread)},
+                       {invocation.writes(operands.dst, dstBytes), source, added,
+                        filters.operand.with(Flow::Custom)},
+                       [&](auto& dst, auto& src, auto& addend, auto& weights) {
       compute::convolve({shape, invocation.generation().saturates, dst.data, src.data,
                          filters.layoutOf(weights, channels), addend.data});
     });

@@ -62,6 +62,14 @@ void operations::copyScattered(const Call& call, void* dstData, const void* srcD
     regular.isSparse = pieces.mask != nullptr;
     const bool isTogether = canTakeTogether(invocation, to) && canTakeTogether(invocation, from) &&
                             !to.hull().meets(from.hull());
+    if (to.hull().meets(from.hull()) && !regular.isSparse) {
+      Operand piece = indexed;
+      piece.size = size;
+      for (std::size_t index = 0; index < pieces.count; ++index) {
+        piece.data = asBytes(isGather ? srcData : dstData) + offsets.bytes[index];
+        invocation.requireApart(regular, piece);
+      }
+    }
     if (!isTogether) to = from = {};
     offsets.keepFrom(invocation, to.hull());
     invocation.execute({.pipeline = direction.pipeline(),

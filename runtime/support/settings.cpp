@@ -52,8 +52,8 @@ bool asksForCheck(std::string_view name) {
   bool isAsked = false;
   for (const auto part : std::views::split(environment("BANGCC_CHECKS"), ',')) {
     const std::string_view word(part);
-    if (word != "nonfinite" && word != "leak")
-      reject("BANGCC_CHECKS", "nonfinite, leak, or both with a comma between");
+    if (word != "nonfinite" && word != "leak" && word != "filter-layout")
+      reject("BANGCC_CHECKS", "nonfinite, leak or filter-layout, with commas between");
     isAsked = isAsked || word == name;
   }
   return isAsked;
@@ -104,7 +104,8 @@ const Settings& settings() {
                         .report = std::string(environment("BANGCC_REPORT")),
                         .warningsFail = number("BANGCC_WERROR", 0, 1) == 1,
                         .findsNonfinite = asksForCheck("nonfinite"),
-                        .findsLeaks = asksForCheck("leak")};
+                        .findsLeaks = asksForCheck("leak"),
+                        .findsFilterLayout = asksForCheck("filter-layout")};
   }();
   return *values;
 }

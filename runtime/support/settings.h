@@ -22,6 +22,7 @@ struct Settings {
   bool warningsFail;                                     // BANGCC_WERROR
   bool findsNonfinite;                                   // BANGCC_CHECKS
   bool findsLeaks;
+  bool findsFilterLayout;
 };
 
 // Ends the process with a message if a value is not understood.

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+OPTIONAL: set[str] = {"filter-layout", "leak", "nonfinite"}
 LAUNCH: str = """
 void launch(float* data) { example<<<cnrtDim3_t{4, 1, 1}, cnrtFuncTypeUnion1, nullptr>>>(data); }
 """
@@ -24,7 +25,7 @@ int main() {
 def run(kernel: str, check: str, seconds: str) -> subprocess.CompletedProcess[str]:
     Path("example.mlu").write_text(kernel + ("" if "void launch" in kernel else LAUNCH) + MAIN)
     chip: str = "mtp_372" if check == "nonfinite" else "MLU270"
-    optional: dict[str, str] = {"BANGCC_CHECKS": check} if check in ("leak", "nonfinite") else {}
+    optional: dict[str, str] = {"BANGCC_CHECKS": check} if check in OPTIONAL else {}
     return subprocess.run(
         ["bangcc", "-fsanitize=bang", f"--bang-mlu-arch={chip}", "--run", "example.mlu"],
         env=os.environ | optional | {"BANGCC_THREADS": "1", "BANGCC_TIMEOUT": seconds},

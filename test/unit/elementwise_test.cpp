@@ -113,6 +113,7 @@ TEST(Elementwise, Division) {
              .arch = arch,
              .type = elementType<T>(),
              .second = Second::Vector,
+             .mayOverlap = false,
              .isAligned = true},
             [&](const Operands& x) { intrinsic(DST, A, B, nram<T>(3), x.count); });
     if (arch < 500) return;
@@ -365,7 +366,8 @@ TEST(Activation, IsExactWithinItsRange) {
   });
   forIntrinsics<Taylor, half, float>(EACH {
     compareCurve<T>(intrinsic.name(), arch, [&](T* data, unsigned count) {
-      intrinsic(data, data, nram<T>(1), static_cast<const T*>(nram<T>(2)), count);
+      std::copy_n(data, count, nram<T>(3));
+      intrinsic(data, nram<T>(3), nram<T>(1), static_cast<const T*>(nram<T>(2)), count);
     });
   });
 }

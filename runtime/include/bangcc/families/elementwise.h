@@ -96,8 +96,10 @@ BANGCC_API void fusion(const Call& call, ElementType type, int code, void* dst, 
                        unsigned count, const Step& first, const Step& second);
 BANGCC_API void activate(const CallOf<Activation>& call, ElementType type, void* dst,
                          const void* src, unsigned count);
-// A vector that the card works in. It is left undefined.
-BANGCC_API void clobber(const Call& call, ElementType type, void* vector, unsigned count);
+// The card works in the scratch vector, and leaves it undefined. Neither it nor the destination may
+// overlap another vector. The second source may be null.
+BANGCC_API void useScratch(const Call& call, ElementType type, void* scratch, const void* dst,
+                           const void* src0, const void* src1, unsigned count);
 BANGCC_API void scaleRows(const Call& call, ElementType type, void* dst, const void* factors,
                           const void* selector, const void* src, const void* const* addend,
                           unsigned rows, unsigned channels);
@@ -171,7 +173,7 @@ struct Division {
                   unsigned count, BANGCC_SITE) const {
     operations::divide(descriptor.at(site), checked<T>(), dst, src0, count,
                        vectorStep(descriptor.semantics, src1), true);
-    operations::clobber(descriptor.at(site), elementType<T>(), scratch, count);
+    operations::useScratch(descriptor.at(site), elementType<T>(), scratch, dst, src0, src1, count);
   }
 };
 
@@ -310,8 +312,10 @@ struct Taylor {
   void operator()(T* dst, const Same<T>* src, const Same<T>* scratch1, const Same<T>* scratch2,
                   unsigned count, BANGCC_SITE) const {
     operations::activate(descriptor.at(site), checked<T>(), dst, src, count);
-    operations::clobber(descriptor.at(site), elementType<T>(), const_cast<T*>(scratch1), count);
-    operations::clobber(descriptor.at(site), elementType<T>(), const_cast<T*>(scratch2), count);
+    operations::useScratch(descriptor.at(site), elementType<T>(), const_cast<T*>(scratch1), dst,
+                           src, nullptr, count);
+    operations::useScratch(descriptor.at(site), elementType<T>(), const_cast<T*>(scratch2), dst,
+                           src, scratch1, count);
   }
 };
 
