@@ -165,6 +165,13 @@ void operations::fusion(const Call& call, ElementType type, int code, void* dst,
   });
 }
 
+void operations::clobber(const Call& call, ElementType type, void* vector, unsigned count) {
+  invoke(call, [&](Invocation invocation) {
+    invocation.execute({}, {invocation.writes(vector, count * sizeOf(type), "scratch vector")},
+                       [](const Operand& dst) { std::memset(dst.data, undefinedByte, dst.size); });
+  });
+}
+
 void operations::useScratch(const Call& call, ElementType type, void* scratchData,
                             const void* dstData, const void* src0, const void* src1,
                             unsigned count) {
@@ -177,9 +184,8 @@ void operations::useScratch(const Call& call, ElementType type, void* scratchDat
       invocation.requireApart(result, invocation.reads("source", source, bytes));
       invocation.requireApart(scratch, invocation.reads("source", source, bytes));
     }
-    invocation.execute({}, {scratch},
-                       [](const Operand& dst) { std::memset(dst.data, undefinedByte, dst.size); });
   });
+  clobber(call, type, scratchData, count);
 }
 
 void operations::scaleRows(const Call& call, ElementType type, void* dstData,

@@ -4,18 +4,18 @@
 
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" {
-__attribute__((weak, visibility("default"))) void __tsan_release(const void*);
-__attribute__((weak, visibility("default"))) void __tsan_acquire(const void*);
+__attribute__((weak, visibility("default"))) void __tsan_release(void*);
+__attribute__((weak, visibility("default"))) void __tsan_acquire(void*);
 }
 // NOLINTEND(readability-identifier-naming)
 
 namespace bangcc {
 
 inline void announceRelease(const void* atomic) {
-  if (__tsan_release != nullptr) __tsan_release(atomic);
+  if (__tsan_release != nullptr) __tsan_release(const_cast<void*>(atomic));
 }
 inline void announceAcquire(const void* atomic) {
-  if (__tsan_acquire != nullptr) __tsan_acquire(atomic);
+  if (__tsan_acquire != nullptr) __tsan_acquire(const_cast<void*>(atomic));
 }
 
 }  // namespace bangcc

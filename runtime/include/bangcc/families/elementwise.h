@@ -96,8 +96,9 @@ BANGCC_API void fusion(const Call& call, ElementType type, int code, void* dst, 
                        unsigned count, const Step& first, const Step& second);
 BANGCC_API void activate(const CallOf<Activation>& call, ElementType type, void* dst,
                          const void* src, unsigned count);
-// The card works in the scratch vector, and leaves it undefined. Neither it nor the destination may
-// overlap another vector. The second source may be null.
+// A vector that the card works in. It is left undefined.
+BANGCC_API void clobber(const Call& call, ElementType type, void* vector, unsigned count);
+// The same, where neither it nor the destination may overlap another vector. src1 may be null.
 BANGCC_API void useScratch(const Call& call, ElementType type, void* scratch, const void* dst,
                            const void* src0, const void* src1, unsigned count);
 BANGCC_API void scaleRows(const Call& call, ElementType type, void* dst, const void* factors,
