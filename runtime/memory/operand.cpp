@@ -37,9 +37,10 @@ bool overtakes(const Operand& dst, const Operand& source) {
     const Bytes written = dst.bytesOf(index);
     const Bytes read = source.bytesOf(index);
     if (written == read) continue;
+    // A wider result catches up with its source. Within the last vector that harms nothing.
     const bool isAhead = source.flow == Flow::Cyclic
                              ? read.end < written.end
-                             : written.begin > read.begin || written.end > read.end;
+                             : written.begin > read.begin || written.end > read.end + vectorBytes;
     if (written.meets(read) && isAhead && written.size() > vectorBytes) return true;
     if (!written.meets(source.hull())) continue;
     for (std::size_t next = index + 1; next < source.segments();) {
