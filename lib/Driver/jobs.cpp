@@ -292,6 +292,10 @@ class Build {
         bangCompiler() + Arguments{"-w", "-fno-strict-aliasing", "-ffp-contract=off",
                                    "-fno-finite-loops", "-fstack-clash-protection"};
     command = command + cachedHeaders(command, emittedHeaders(source), source.preamble, isLaunched);
+    // A counted loop needs a copy with no checks in it.
+    if (translated->contains("__bangcc_checked"))
+      command = command + Arguments{"-mllvm", "-enable-nontrivial-unswitch", "-mllvm",
+                                    "-unswitch-threshold=400"};
     runTool((isLaunched ? line_.launcher : Arguments{}) + command + stepFlags(output) +
                 Arguments{"-Xclang", "-main-file-name", "-Xclang",
                           asOperand(fs::path(input.text).filename()), "-x", "c++",

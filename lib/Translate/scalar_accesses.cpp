@@ -19,8 +19,10 @@ using namespace clang;
 
 class Instrumenter {
  public:
-  Instrumenter(const Program& program, Edits& edits, UnseenCode& unseen)
-      : edits_(edits),
+  Instrumenter(const Program& program, const CountedLoops& counted, Edits& edits,
+               UnseenCode& unseen)
+      : counted_(counted),
+        edits_(edits),
         unseen_(unseen),
         escapes_(program.context, edits, unseen),
         origins_(program) {}
@@ -78,9 +80,13 @@ class Instrumenter {
     // One text serves all instantiations, so the first decides.
     if (!wrapped_.emplace(place.getBeginLoc(), place.getEndLoc(), kind == "load").second) return;
     const std::optional<std::size_t> origins = origins_.addToTable(place, value);
+    const std::string isChecked = counted_.argumentFor(place);
+    const std::string sources = origins ? fmt::format(", __bangcc_origins + {}", *origins)
+                                : isChecked.empty() ? ""
+                                                    : ", nullptr";
     edits_.wrap(place.getSourceRange(),
                 fmt::format("::__bangcc_{}<{}>(", kind, origins_.slotOf(place)),
-                origins ? fmt::format(", __bangcc_origins + {})", *origins) : ")");
+                sources + isChecked + ")");
   }
 
   void visitAtomic(const AtomicExpr& atomic) {
@@ -135,6 +141,7 @@ class Instrumenter {
            StringRef(callee.getQualifiedNameAsString()).starts_with("bangcc::Fusor");
   }
 
+  const CountedLoops& counted_;
   Edits& edits_;
   const UnseenCode& unseen_;
   Escapes escapes_;
@@ -144,10 +151,10 @@ class Instrumenter {
 
 }  // namespace
 
-void rewriteScalarAccesses(const Program& program, Edits& edits) {
+void rewriteScalarAccesses(const Program& program, const CountedLoops& counted, Edits& edits) {
   if (!program.target.isSanitized) return;
   UnseenCode unseen;
-  Instrumenter instrumenter(program, edits, unseen);
+  Instrumenter instrumenter(program, counted, edits, unseen);
   llvm::DenseSet<const FunctionDecl*> onDevice;
   for (const FunctionDecl* function : program.deviceFunctions) {
     if (function->isTemplated() || !isUserCode(*function) || function->getBody() == nullptr)

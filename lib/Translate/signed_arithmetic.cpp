@@ -48,7 +48,7 @@ const char* checkedTypeOf(const BinaryOperator& binary, const Program::Statement
 
 }  // namespace
 
-void rewriteSignedArithmetic(const Program& program, Edits& edits) {
+void rewriteSignedArithmetic(const Program& program, const CountedLoops& counted, Edits& edits) {
   if (!program.target.isSanitized || program.context.getLangOpts().isSignedOverflowDefined())
     return;
   // One text serves all instantiations, so they must agree.
@@ -72,7 +72,7 @@ void rewriteSignedArithmetic(const Program& program, Edits& edits) {
                fmt::format("::__bangcc_signed{}<'{}', {}>(",
                            binary->isCompoundAssignmentOp() ? "_update" : "",
                            BinaryOperator::getOpcodeStr(operationOf(*binary)).str(), type),
-               ")");
+               counted.argumentFor(*binary) + ")");
     edits.replace(place, ",");
   }
 }

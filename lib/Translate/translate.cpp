@@ -55,14 +55,16 @@ std::string translateProgram(const Source& source, const Program& program,
                              const SourceRecord& record) {
   // From the innermost wraps to the outermost.
   Edits edits(record, program.context);
-  rewriteSignedArithmetic(program, edits);
+  const CountedLoops counted(program, edits);
+  rewriteSignedArithmetic(program, counted, edits);
   const std::vector<const clang::Expr*> arms = rewriteHalfChoices(program, edits);
   rewriteVariables(program, edits);
   rewriteLinkage(program, edits);
   rewriteDeviceCode(program, edits);
-  rewriteScalarAccesses(program, edits);
+  rewriteScalarAccesses(program, counted, edits);
   rewriteCarvings(program, edits);
   rewriteHalf(program, arms, edits);
+  rewriteLoopInvariants(program, counted, edits);
   rewriteHalfLayout(program, edits);
   rewriteKernels(program, edits);
   rewriteForDebugger(program, edits);

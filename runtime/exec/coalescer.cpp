@@ -21,6 +21,12 @@ std::uintptr_t numberOf(const std::byte* address) {
   return reinterpret_cast<std::uintptr_t>(address);
 }
 
+Bytes hullOf(const LoopAccess& access) {
+  const auto [low, high] = std::minmax(access.address.first, access.address.last);
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): they were pointers
+  return {reinterpret_cast<std::byte*>(low), reinterpret_cast<std::byte*>(high) + access.size};
+}
+
 // How many of the operand's segments lie in its region.
 std::size_t segmentsWithin(const Operand& operand) {
   if (operand.stride == 0) return maxLength;
@@ -164,26 +170,28 @@ bool Coalescer::admit(const Call& call, std::byte* address, ScalarAccess access,
   closeCopies();
   Stream* stream = isInLoop ? &streams_[access.window()] : nullptr;
   if (stream != nullptr && stream->run != nullptr) close(*stream->run, address);
-  if (isInOpenRun({address, address + access.size}, access)) return true;
-  if (stream == nullptr) return false;
+  const ScalarRun* covering = findCovering({address, address + access.size}, access);
+  if (stream == nullptr) return covering != nullptr;
 
+  const std::ptrdiff_t step = address - std::exchange(stream->last, address);
+  if (!stream->isRegular)
+    stream->isRegular = std::exchange(stream->step, step) == step || step == 0;
+  if (covering != nullptr && covering->operands[0].writes()) return true;
   if (const Bytes* range = executor_.rangeWithoutChecks(address, access)) {
     allow(access, *range);
     return true;
   }
-  const std::ptrdiff_t step = address - std::exchange(stream->last, address);
-  if (!stream->isRegular)
-    stream->isRegular = std::exchange(stream->step, step) == step || step == 0;
   if (stream->misses >= missesBeforeMarks && openMarked(call, address, access)) return true;
   if (stream->isRegular && openStrided(call, address, access)) return true;
   stream->isRegular = false;
   ++stream->misses;
-  return false;
+  return covering != nullptr;
 }
 
-// Closes the stores that a load would otherwise not know of.
-bool Coalescer::isInOpenRun(Bytes bytes, ScalarAccess access) {
-  if (!access.reads()) return false;
+// The open run that has already made the same access as a load, or null. It closes the stores that
+// the load would otherwise not know of.
+const Coalescer::ScalarRun* Coalescer::findCovering(Bytes bytes, ScalarAccess access) {
+  if (!access.reads()) return nullptr;
   for (std::size_t index = openRuns_.size(); index-- != 0;) {
     ScalarRun& run = *openRuns_[index];
     if (!run.operands[0].hull().meets(bytes)) continue;
@@ -203,10 +211,10 @@ bool Coalescer::isInOpenRun(Bytes bytes, ScalarAccess access) {
       isCovered = within + bytes.size() <= done.size;
       if (within >= done.size && within + bytes.size() <= std::size_t(done.stride)) continue;
     }
-    if (isCovered && !access.writes() && (!done.writes() || ++run.hits < maxHits)) return true;
+    if (isCovered && !access.writes() && (!done.writes() || ++run.hits < maxHits)) return &run;
     if (done.access == Access::Write) close(run);
   }
-  return false;
+  return nullptr;
 }
 
 // Null if the access is not one that a run can have.
@@ -252,6 +260,51 @@ bool Coalescer::openStrided(const Call& call, std::byte* address, ScalarAccess a
   }
   stream.length = 2;
   return false;
+}
+
+bool Coalescer::admitLoop(Call call, std::span<const LoopAccess> accesses, std::size_t turns) {
+  const auto needsNoCheck = [&](const LoopAccess& access) {
+    const Bytes hull = hullOf(access);
+    const Bytes* range = executor_.rangeWithoutChecks(hull.begin, {access.size, access.bits, 0});
+    return range != nullptr && range->contains(hull);
+  };
+  if (turns > UINT32_MAX || !std::ranges::all_of(accesses, [](const LoopAccess& access) {
+    return access.address.isExact && std::min(access.address.first, access.address.last) > 0;
+  }))
+    return false;
+  closeCopies();
+  if (std::ranges::all_of(accesses, needsNoCheck)) return true;
+  flush();
+  for (const LoopAccess& access : accesses) {
+    call.site.line = access.line;
+    if (needsNoCheck(access) || openWhole(call, access, turns)) continue;
+    while (!openRuns_.empty()) release(*openRuns_.back());
+    return false;
+  }
+  return true;
+}
+
+bool Coalescer::openWhole(const Call& call, const LoopAccess& loopAccess, std::size_t turns) {
+  const ScalarAccess access = {loopAccess.size, loopAccess.bits,
+                               static_cast<std::uint16_t>(openRuns_.size())};
+  ScalarRun* run = prepare(call, hullOf(loopAccess).begin, access);
+  if (run == nullptr) return false;
+  Operand& operand = run->operands[0];
+  operand.stride = (hullOf(loopAccess).size() - access.size) / (turns - 1);
+  operand.count = turns;
+  if (operand.stride != 0 && (operand.stride > maxStride || segmentsWithin(operand) < turns))
+    return false;
+  operand = normalised(operand);
+  // Loads are committed first, so a load of what the turn has stored would pass for an update.
+  const auto isStoredBefore = [&](const ScalarRun* other) {
+    return other->operands[0].writes() && other->operands[0].hull().meets(operand.hull());
+  };
+  if (operand.reads() && isShared(operand.space) && std::ranges::any_of(openRuns_, isStoredBefore))
+    return false;
+  run->isObserved = !executor_.isUnwatchedNram(operand.hull());
+  if (!open(*run)) return false;
+  start(*run, {});
+  return true;
 }
 
 bool Coalescer::openMarked(const Call& call, std::byte* address, ScalarAccess access) {
@@ -319,7 +372,7 @@ std::size_t Coalescer::commitMarks(ScalarRun& run) {
 }
 
 void Coalescer::close(ScalarRun& run, const std::byte* address) {
-  ScalarWindow& window = windows_[run.window];
+  const ScalarWindow& window = windows_[run.window];
   Stream& stream = streams_[run.window];
   if (window.marks != nullptr) {
     const bool isSparse = commitMarks(run) * minMarks < stream.marks;
@@ -343,8 +396,12 @@ void Coalescer::close(ScalarRun& run, const std::byte* address) {
     stream.isRegular = count > 1;
     if (!goesOn) stream.misses = count < shortRun ? stream.misses + 1 : 0;
   }
-  window = {};
-  stream.run = nullptr;
+  release(run);
+}
+
+void Coalescer::release(ScalarRun& run) {
+  windows_[run.window] = {};
+  streams_[run.window].run = nullptr;
   run.hold = nullptr;
   run.isOpen = false;
   std::erase(openRuns_, &run);

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "bangcc/counted_loop.h"
 #include "bangcc/scalar_window.h"
 #include "exec/command.h"
 #include "report/origin.h"
@@ -46,6 +47,8 @@ class Coalescer : boost::noncopyable {
   }
   // For an access that its window has not admitted. False if it must be a command of its own.
   bool admit(const Call& call, std::byte* address, ScalarAccess access, bool isInLoop);
+  // Opens a run for each access of a counted loop, as if it had ended already, or else none.
+  bool admitLoop(Call call, std::span<const LoopAccess> accesses, std::size_t turns);
   // No access there needs a check: until the next flush, or else at any time.
   void allow(ScalarAccess access, Bytes range, bool isForGood = false);
 
@@ -109,15 +112,17 @@ class Coalescer : boost::noncopyable {
   bool open(Run& run);
   void commit(const Run& run, std::span<const Operand> done);
 
-  bool isInOpenRun(Bytes bytes, ScalarAccess access);
+  const ScalarRun* findCovering(Bytes bytes, ScalarAccess access);
   ScalarRun* prepare(const Call& call, std::byte* address, ScalarAccess access);
   bool openStrided(const Call& call, std::byte* address, ScalarAccess access);
+  bool openWhole(const Call& call, const LoopAccess& loopAccess, std::size_t turns);
   bool openMarked(const Call& call, std::byte* address, ScalarAccess access);
   void start(ScalarRun& run, const ScalarWindow& window);
   Operand doneIn(const ScalarRun& run) const;
   std::size_t commitMarks(ScalarRun& run);
   // The address is that of the access which ends it, if one does.
   void close(ScalarRun& run, const std::byte* address = nullptr);
+  void release(ScalarRun& run);
   void closeIf(bool (*test)(const Operand&));
   void closeCopies();
 

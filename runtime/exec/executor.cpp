@@ -150,8 +150,9 @@ BANGCC_INLINE void Executor::handleOverlaps() {
         throw explainOverlap(command_.call, source);
       const bool isInStep = source.flow == Flow::Elementwise || source.flow == Flow::Cyclic;
       if (core_->isSanitized() &&
-          (source.overlap == Overlap::Apart ? firstShared(dst, source).has_value()
-                                            : isInStep && overtakes(dst, source)))
+          (source.overlap == Overlap::Apart
+               ? firstShared(dst, source).has_value()
+               : isInStep && overtakes(dst, source, core_->generation().readAheadBytes)))
         core_->raiseRecoverable(explainOverlap(command_.call, source));
       if (source.copy == nullptr) source.copy = copyOf(source);
     }

@@ -29,8 +29,7 @@ std::optional<Bytes> firstShared(const Operand& a, const Operand& b) {
   return std::nullopt;
 }
 
-bool overtakes(const Operand& dst, const Operand& source) {
-  // The vector unit reads this much at once.
+bool overtakes(const Operand& dst, const Operand& source, std::size_t readAhead) {
   constexpr std::size_t vectorBytes = 128;
   if (source.segments() != dst.segments()) return false;
   for (std::size_t index = 0; index < dst.segments(); ++index) {
@@ -41,7 +40,7 @@ bool overtakes(const Operand& dst, const Operand& source) {
     const bool isAhead = source.flow == Flow::Cyclic
                              ? read.end < written.end
                              : written.begin > read.begin || written.end > read.end + vectorBytes;
-    if (written.meets(read) && isAhead && written.size() > vectorBytes) return true;
+    if (written.meets(read) && isAhead && written.size() > readAhead) return true;
     if (!written.meets(source.hull())) continue;
     for (std::size_t next = index + 1; next < source.segments();) {
       const Operand restOfRow = {.data = source.segment(next),

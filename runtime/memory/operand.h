@@ -122,7 +122,7 @@ std::optional<Bytes> firstShared(const Operand& a, const Operand& b);
 
 // Whether writing the destination from front to back overwrites some of the source before it is
 // read.
-bool overtakes(const Operand& dst, const Operand& source);
+bool overtakes(const Operand& dst, const Operand& source, std::size_t readAhead);
 
 // Whether the operand keeps to the lanes of a WRAM buffer that it lies within.
 bool keepsToLanes(Operand operand, const Region& region);

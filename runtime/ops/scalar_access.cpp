@@ -124,6 +124,18 @@ void* checkScalar(const volatile void* place, const void* value, ScalarAccess ac
   return store(address, value, access);
 }
 
+bool admitLoop(const LoopAccess* accesses, unsigned count, long long turns,
+               const char* file) noexcept {
+  Core* core = sanitizedCore();
+  if (core == nullptr || core->isMemoryCore()) return false;
+  const Call call = {scalarCode, {file, accesses->line}, false};
+  bool isAdmitted = false;
+  core->guard(call, [&] {
+    isAdmitted = core->executor().coalescer().admitLoop(call, {accesses, count}, turns);
+  });
+  return isAdmitted;
+}
+
 void reportOverflow(long long left, char operation, long long right, unsigned bits,
                     Site site) noexcept {
   Core* core = sanitizedCore();

@@ -71,12 +71,14 @@ Cost compare(int kernels, int turns) {
   writeSource("generated.mlu", kernels);
   Cost ours;
   Cost peer;
+  Cost unchecked;
   Cost untimed;
   Cost first;
   std::filesystem::remove_all(cache);
   run({bangcc, "-c", "generated.mlu", "-o", "generated.o"}, first);
   run({bangcc, "--emit-cpp", "generated.mlu", "-o", "emitted.cpp"}, untimed);
   for (int turn = 0; turn < turns; ++turn) {
+    run({bangcc, "-fno-sanitize=bang", "-c", "generated.mlu", "-o", "generated.o"}, unchecked);
     run({bangcc, "-c", "generated.mlu", "-o", "generated.o"}, ours);
     run({BANGCC_CLANG_PATH, "-std=c++17", "-O2", "-fno-strict-aliasing", "-ffp-contract=off", "-w",
          "-isystem", include, "-c", "emitted.cpp", "-o", "emitted.o"},
@@ -85,6 +87,7 @@ Cost compare(int kernels, int turns) {
   run({bangcc, "--run", "generated.o"}, untimed);
   printRow(shapeName("bangcc -c, kernels:", {kernels}), ours.seconds, "clang++", peer.seconds,
            1 / 1.5, "s");
+  printRow("", ours.seconds, "-fno-sanitize=bang", unchecked.seconds, 1 / 1.3, "s");
   printRow("", ours.mebibytes, "clang++", peer.mebibytes, noGoal, "MiB");
   printRow("  with an empty header cache", first.seconds, "clang++", peer.seconds, noGoal, "s");
   return ours;

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "bangcc/Frontend/program.h"
+#include "bangcc/Translate/counted_loops.h"
 #include "bangcc/Translate/edits.h"
 
 namespace bangcc {
@@ -14,9 +15,10 @@ std::vector<const clang::Expr*> rewriteHalfChoices(const Program& program, Edits
 void rewriteVariables(const Program& program, Edits& edits);
 void rewriteLinkage(const Program& program, Edits& edits);
 void rewriteDeviceCode(const Program& program, Edits& edits);
-void rewriteScalarAccesses(const Program& program, Edits& edits);
-void rewriteSignedArithmetic(const Program& program, Edits& edits);
+void rewriteScalarAccesses(const Program& program, const CountedLoops& counted, Edits& edits);
+void rewriteSignedArithmetic(const Program& program, const CountedLoops& counted, Edits& edits);
 void rewriteCarvings(const Program& program, Edits& edits);
+void rewriteLoopInvariants(const Program& program, const CountedLoops& counted, Edits& edits);
 void rewriteHalf(const Program& program, const std::vector<const clang::Expr*>& arms, Edits& edits);
 void rewriteHalfLayout(const Program& program, Edits& edits);
 void rewriteKernels(const Program& program, Edits& edits);
@@ -26,6 +28,10 @@ void rewriteDeducedTypes(const Program& program, Edits& edits);
 
 // How the output names the declaration of an on-chip variable.
 std::string emittedName(const clang::VarDecl& variable, const Program& program);
+
+// The output's text for an on-chip array that the loop uses and its header can name. Else empty.
+std::string onChipArrayBefore(const clang::Stmt& loop, const clang::Expr& use,
+                              const Program& program);
 
 // Definitions, for the end of the file, of the symbols that hosts built by g++ link to.
 std::string hostSymbols(const Program& program);

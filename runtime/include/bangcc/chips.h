@@ -25,6 +25,9 @@ struct Generation {
   unsigned convOutputChannelMultiple = 1;
   unsigned stridedMoveMultiple = 1;
 
+  // A call this short reads all of its source before it writes. An MLU370 was seen to do that for
+  // 1,020 bytes, and not for 4,092.
+  unsigned readAheadBytes = 1024;
   unsigned wramLanes = 16;  // unless the program asks for another count
   bool saturates = false;   // arithmetic gives the largest number, never Inf or NaN
   bool truncatesScalarHalf = false;
@@ -41,7 +44,8 @@ constexpr Generation generation2xx = {
     .computeName = "compute_20", .vectorAddressMultiple = 64, .vectorLengthMultiple = 128,
     .matrixSideMultiple = 64, .elementCountMultiple = 64, .byteElementCountMultiple = 128,
     .bitCountMultiple = 512, .packedBitCountMultiple = 512, .convOutputChannelMultiple = 64,
-    .stridedMoveMultiple = 128, .wramLanes = 64, .saturates = true, .truncatesScalarHalf = true,
+    .stridedMoveMultiple = 128, .readAheadBytes = 128,
+    .wramLanes = 64, .saturates = true, .truncatesScalarHalf = true,
     .searchKeepsLeadingNan = true, .zeroesRestOfBlock = true, .convertsThroughSignedByte = true,
     .copiesBetweenClusters = true};
 constexpr Generation generation3xx = {

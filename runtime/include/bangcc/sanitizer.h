@@ -8,6 +8,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "counted_loop.h"
 #include "families/family.h"
 #include "scalar_window.h"
 
@@ -85,8 +86,8 @@ struct AccessOf {
   static BANGCC_HIDDEN T* check(T* place, const void* value, LoadGraph sources, Site site) {
     return static_cast<T*>(checkScalar(place, value, {sizeof(T), bits, Slot}, sources, site));
   }
-  static constexpr BANGCC_HIDDEN T& to(T& place, LoadGraph sources, Site site) {
-    return __builtin_is_constant_evaluated() || isAdmitted(__builtin_addressof(place))
+  static constexpr BANGCC_HIDDEN T& to(T& place, LoadGraph sources, bool isChecked, Site site) {
+    return __builtin_is_constant_evaluated() || isChecked || isAdmitted(__builtin_addressof(place))
                ? place
                : *check(__builtin_addressof(place), nullptr, sources, site);
   }
@@ -96,11 +97,11 @@ struct AccessOf {
 template <class T, unsigned Slot>
 struct PendingStore {
   // As an aggregate, it would compete with the value for `= {}`.
-  BANGCC_HIDDEN PendingStore(T* stored, LoadGraph loads, Site line)
-      : place(stored), sources(loads), site(line) {}
+  BANGCC_HIDDEN PendingStore(T* stored, LoadGraph loads, bool wasChecked, Site line)
+      : place(stored), sources(loads), isChecked(wasChecked), site(line) {}
   BANGCC_HIDDEN T& operator=(Unqualified<T> value) const {
     using Access = AccessOf<T, scalarWrites, Slot>;
-    if (Access::isAdmitted(place)) {
+    if (isChecked || Access::isAdmitted(place)) {
       return *static_cast<T*>(
           __builtin_memcpy(static_cast<void*>(const_cast<Unqualified<T>*>(place)),
                            __builtin_addressof(value), sizeof(T)));
@@ -121,6 +122,7 @@ struct PendingStore {
 
   T* place;
   LoadGraph sources;
+  bool isChecked;
   Site site;
 };
 // NOLINTEND(misc-unconventional-assign-operator)
@@ -129,9 +131,7 @@ struct PendingStore {
 template <char Operation, class T>
 BANGCC_HIDDEN T computeChecked(T left, T right, Site site) {
   T result = 0;
-  if (Operation == '*'   ? __builtin_mul_overflow(left, right, &result)
-      : Operation == '+' ? __builtin_add_overflow(left, right, &result)
-                         : __builtin_sub_overflow(left, right, &result))
+  if (overflows<Operation>(left, right, result))
     reportOverflow(left, Operation, right, 8 * sizeof(T), site);
   return result;
 }
@@ -176,11 +176,12 @@ using __bangcc_frame = bangcc::Frame;
 // Precedes a call.
 BANGCC_HIDDEN void __bangcc_call(BANGCC_SITE) { bangcc::callStack.nextCall = site; }
 
-// One template serves many types, so each of these leaves alone what it cannot check.
+// One template serves many types, so each of these leaves alone what it cannot check. A counted
+// loop says whether it has checked the access at its start.
 template <unsigned Slot, class T>
 constexpr BANGCC_HIDDEN T& __bangcc_load(T& place, bangcc::LoadGraph sources = nullptr,
-                                         BANGCC_SITE) {
-  return bangcc::AccessOf<T, bangcc::scalarReads, Slot>::to(place, sources, site);
+                                         bool isChecked = false, BANGCC_SITE) {
+  return bangcc::AccessOf<T, bangcc::scalarReads, Slot>::to(place, sources, isChecked, site);
 }
 template <unsigned Slot, class T, bangcc::Only<!std::is_reference<T>::value> = 0>
 constexpr BANGCC_HIDDEN T&& __bangcc_load(T&& temporary, bangcc::LoadGraph /*sources*/ = nullptr) {
@@ -190,23 +191,23 @@ constexpr BANGCC_HIDDEN T&& __bangcc_load(T&& temporary, bangcc::LoadGraph /*sou
 // For += and the like.
 template <unsigned Slot, class T>
 constexpr BANGCC_HIDDEN T& __bangcc_update(T& place, bangcc::LoadGraph sources = nullptr,
-                                           BANGCC_SITE) {
-  return bangcc::AccessOf<T, bangcc::scalarUpdates, Slot>::to(place, sources, site);
+                                           bool isChecked = false, BANGCC_SITE) {
+  return bangcc::AccessOf<T, bangcc::scalarUpdates, Slot>::to(place, sources, isChecked, site);
 }
 
 // For a store in a constexpr function.
 template <unsigned Slot, class T>
 constexpr BANGCC_HIDDEN T& __bangcc_write(T& place, bangcc::LoadGraph sources = nullptr,
-                                          BANGCC_SITE) {
-  return bangcc::AccessOf<T, bangcc::scalarWrites, Slot>::to(place, sources, site);
+                                          bool isChecked = false, BANGCC_SITE) {
+  return bangcc::AccessOf<T, bangcc::scalarWrites, Slot>::to(place, sources, isChecked, site);
 }
 
 template <unsigned Slot, class T,
           bangcc::Only<std::is_trivially_copyable<bangcc::Unqualified<T>>::value> = 0>
 BANGCC_HIDDEN bangcc::PendingStore<T, Slot> __bangcc_store(T& place,
                                                            bangcc::LoadGraph sources = nullptr,
-                                                           BANGCC_SITE) {
-  return {__builtin_addressof(place), sources, site};
+                                                           bool isChecked = false, BANGCC_SITE) {
+  return {__builtin_addressof(place), sources, isChecked, site};
 }
 template <unsigned Slot, class T,
           bangcc::Only<!std::is_trivially_copyable<bangcc::Unqualified<T>>::value> = 0>
@@ -229,15 +230,23 @@ T* __bangcc_atomic(T* place, BANGCC_SITE) {
 // Signed arithmetic, where the operation is '+', '-' or '*'.
 template <char Operation, class T>
 constexpr BANGCC_HIDDEN T __bangcc_signed(bangcc::Same<T> left, bangcc::Same<T> right,
-                                          BANGCC_SITE) {
-  return !__builtin_is_constant_evaluated() ? bangcc::computeChecked<Operation>(left, right, site)
-         : Operation == '*'                 ? left * right
-         : Operation == '+'                 ? left + right
-                                            : left - right;
+                                          bool isChecked = false, BANGCC_SITE) {
+  return !__builtin_is_constant_evaluated() && !isChecked
+             ? bangcc::computeChecked<Operation>(left, right, site)
+         : Operation == '*' ? left * right
+         : Operation == '+' ? left + right
+                            : left - right;
 }
 template <char Operation, class T>
-BANGCC_HIDDEN T& __bangcc_signed_update(T& left, bangcc::Same<T> right, BANGCC_SITE) {
-  return left = bangcc::computeChecked<Operation>(left, right, site);
+BANGCC_HIDDEN T& __bangcc_signed_update(T& left, bangcc::Same<T> right, bool isChecked = false,
+                                        BANGCC_SITE) {
+  return left = __bangcc_signed<Operation, T>(left, right, isChecked, site);
+}
+
+// Makes the compiler find the variable's address here.
+template <class T>
+BANGCC_HIDDEN void __bangcc_keep(T& variable) {
+  __asm__ volatile("" : : "r"(__builtin_addressof(variable)));
 }
 
 template <class T>

@@ -14,12 +14,14 @@ class ByteBitmap {
  public:
   void reset(Bytes covered, bool value) {
     begin_ = covered.begin;
+    clear_ = value ? Bytes{} : covered;
     words_.assign((covered.size() / wordBits) + 1, value ? ~Word{0} : 0);
   }
 
   // The bytes lie within that range.
   void set(Bytes bytes, bool value) {
-    if (bytes.begin == bytes.end) return;
+    if (bytes.begin == bytes.end || (!value && clear_.contains(bytes))) return;
+    noteChange(bytes, value);
     const std::size_t first = bytes.begin - begin_;
     const std::size_t last = bytes.end - 1 - begin_;
     const Word bits = value ? ~Word{0} : 0;
@@ -38,6 +40,8 @@ class ByteBitmap {
   }
   // The first whose bit has the value, or else the end.
   std::byte* find(Bytes bytes, bool value) const {
+    if (value && clear_.contains({bytes.begin, bytes.begin}))
+      bytes.begin = std::min(clear_.end, bytes.end);
     if (bytes.begin == bytes.end) return bytes.end;
     constexpr std::size_t block = 8;
     const Word flip = value ? 0 : ~Word{0};
@@ -58,7 +62,18 @@ class ByteBitmap {
   using Word = std::uint64_t;
   static constexpr std::size_t wordBits = 64;
 
+  void noteChange(Bytes bytes, bool value) {
+    if (value) {
+      if (clear_.meets(bytes)) clear_.end = std::max(clear_.begin, bytes.begin);
+    } else if (bytes.begin <= clear_.end && clear_.begin <= bytes.end) {
+      clear_ = {std::min(bytes.begin, clear_.begin), std::max(bytes.end, clear_.end)};
+    } else if (bytes.size() > clear_.size()) {
+      clear_ = bytes;
+    }
+  }
+
   std::byte* begin_ = nullptr;
+  Bytes clear_ = {};  // one range that is known to be all false, which saves most searches
   std::vector<Word> words_;
 };
 
