@@ -21,6 +21,10 @@ std::uintptr_t numberOf(const std::byte* address) {
   return reinterpret_cast<std::uintptr_t>(address);
 }
 
+bool isSharedStore(const Operand& operand) {
+  return operand.access == Access::Write && isShared(operand.space);
+}
+
 Bytes hullOf(const LoopAccess& access) {
   const auto [low, high] = std::minmax(access.address.first, access.address.last);
   // NOLINTNEXTLINE(performance-no-int-to-ptr): they were pointers
@@ -62,11 +66,19 @@ constinit std::array<ScalarWindow, noWindow> openWindows = [] {
 }();
 __thread ScalarWindow* scalarWindows = openWindows.data();
 
+template <class Test>
+void Coalescer::closeIf(Test test) {
+  const auto matches = [&](const ScalarRun* run) { return test(*run); };
+  while (const auto found = std::ranges::find_last_if(openRuns_, matches)) close(*found.front());
+}
+
 void Coalescer::flush() {
   closeCopies();
   // Loads first, so that a store which follows one is known for an update.
-  closeIf([](const Operand& operand) { return !operand.writes(); });
-  closeIf([](const Operand& /*operand*/) { return true; });
+  closeIf([&](const ScalarRun& run) {
+    return !run.operands[0].writes() && !streams_[run.window].readsBack;
+  });
+  closeIf([](const ScalarRun& /*run*/) { return true; });
   for (const unsigned window : allowed_) windows_[window] = {};
   allowed_.clear();
   isOpen_ = false;
@@ -176,7 +188,10 @@ bool Coalescer::admit(const Call& call, std::byte* address, ScalarAccess access,
   const std::ptrdiff_t step = address - std::exchange(stream->last, address);
   if (!stream->isRegular)
     stream->isRegular = std::exchange(stream->step, step) == step || step == 0;
-  if (covering != nullptr && covering->operands[0].writes()) return true;
+  if (covering != nullptr && covering->operands[0].writes()) {
+    stream->readsBack = isSharedStore(covering->operands[0]);
+    return true;
+  }
   if (const Bytes* range = executor_.rangeWithoutChecks(address, access)) {
     allow(access, *range);
     return true;
@@ -244,6 +259,14 @@ bool Coalescer::openStrided(const Call& call, std::byte* address, ScalarAccess a
   Stream& stream = streams_[access.window()];
   const std::ptrdiff_t step = stream.step;
   if (std::abs(step) > maxStride || (step != 0 && std::abs(step) < access.size)) return false;
+  // A load there starts again, and so finds out whether it comes after this store.
+  if (!access.reads()) {
+    closeIf([&](const ScalarRun& load) {
+      const Operand& loaded = load.operands[0];
+      return !loaded.writes() && isShared(loaded.space) && !streams_[load.window].readsBack &&
+             loaded.hull().meets({address, address + access.size});
+    });
+  }
   ScalarRun* run = prepare(call, address, access);
   if (run == nullptr) return false;
   Operand& operand = run->operands[0];
@@ -303,6 +326,7 @@ bool Coalescer::openWhole(const Call& call, const LoopAccess& loopAccess, std::s
     return false;
   run->isObserved = !executor_.isUnwatchedNram(operand.hull());
   if (!open(*run)) return false;
+  streams_[run->window].readsBack = false;
   start(*run, {});
   return true;
 }
@@ -313,7 +337,7 @@ bool Coalescer::openMarked(const Call& call, std::byte* address, ScalarAccess ac
   if (run == nullptr) return false;
   Operand& operand = run->operands[0];
   // The hold on a whole range would keep other cores' stores waiting.
-  if (operand.access == Access::Write && isShared(operand.space)) return false;
+  if (isSharedStore(operand)) return false;
   const Bytes region = operand.region->bytes();
   for (std::size_t count = stream.marks; count >= shortRun; count /= 8) {
     const std::size_t before =
@@ -374,6 +398,7 @@ std::size_t Coalescer::commitMarks(ScalarRun& run) {
 void Coalescer::close(ScalarRun& run, const std::byte* address) {
   const ScalarWindow& window = windows_[run.window];
   Stream& stream = streams_[run.window];
+  if (stream.readsBack) closeSharedStores();
   if (window.marks != nullptr) {
     const bool isSparse = commitMarks(run) * minMarks < stream.marks;
     if (address == nullptr) {
@@ -407,16 +432,8 @@ void Coalescer::release(ScalarRun& run) {
   std::erase(openRuns_, &run);
 }
 
-void Coalescer::closeIf(bool (*test)(const Operand&)) {
-  for (std::size_t index = openRuns_.size(); index-- != 0;) {
-    if (test(openRuns_[index]->operands[0])) close(*openRuns_[index]);
-  }
-}
-
 void Coalescer::closeSharedStores() {
-  closeIf([](const Operand& operand) {
-    return operand.access == Access::Write && isShared(operand.space);
-  });
+  closeIf([](const ScalarRun& run) { return isSharedStore(run.operands[0]); });
 }
 
 }  // namespace bangcc

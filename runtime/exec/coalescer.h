@@ -43,6 +43,7 @@ class Coalescer : boost::noncopyable {
     if (std::exchange(stream.time, time) == time) return true;
     stream.last = address;
     stream.misses = 0;
+    stream.readsBack = false;
     return false;
   }
   // For an access that its window has not admitted. False if it must be a command of its own.
@@ -96,6 +97,7 @@ class Coalescer : boost::noncopyable {
     std::uint32_t marks = minMarks;    // of the next range
     int misses = 0;                    // accesses that no long run has taken
     bool isRegular = false;
+    bool readsBack = false;  // what the core has just stored to shared memory
   };
   struct Copies {
     Run run;
@@ -123,7 +125,8 @@ class Coalescer : boost::noncopyable {
   // The address is that of the access which ends it, if one does.
   void close(ScalarRun& run, const std::byte* address = nullptr);
   void release(ScalarRun& run);
-  void closeIf(bool (*test)(const Operand&));
+  template <class Test>
+  void closeIf(Test test);
   void closeCopies();
 
   Executor& executor_;
