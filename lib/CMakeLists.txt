@@ -17,7 +17,7 @@ find_library(BANGCC_CLANG_LIBRARY clang-cpp PATHS "${LLVM_LIBRARY_DIR}" NO_DEFAU
 target_link_libraries(bangccCompiler PRIVATE
   "${BANGCC_CLANG_LIBRARY}" LLVM CLI11::CLI11 fmt::fmt ${CMAKE_DL_LIBS})
 # The time goes in Clang's library, so optimising this code would only slow the build.
-target_compile_options(bangccCompiler PRIVATE -O1)
+target_compile_options(bangccCompiler PRIVATE $<$<NOT:$<CONFIG:None,Debug>>:-O1>)
 # GCC finds null pointers in Clang's headers that are never reached.
 target_compile_options(bangccCompiler PRIVATE -Wno-nonnull)
 set_property(SOURCE Frontend/header_cache.cpp Translate/translate.cpp

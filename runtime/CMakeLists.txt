@@ -87,7 +87,8 @@ file(CONFIGURE OUTPUT profile_page.inc CONTENT "R\"page(@page@)page\"" @ONLY)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS observers/profile/page.html)
 
 # Each instruction set is compiled separately, so only those that differ in speed are kept.
-bangcc_add_runtime(cnrt "${PROJECT_BINARY_DIR}/lib64" "HWY_SSSE3|HWY_AVX2|HWY_AVX3")
+set(BANGCC_HIGHWAY_TARGETS "HWY_SSSE3|HWY_AVX2|HWY_AVX3" CACHE STRING "The x86 instruction sets to compile for")
+bangcc_add_runtime(cnrt "${PROJECT_BINARY_DIR}/lib64" "${BANGCC_HIGHWAY_TARGETS}")
 add_library(bangcc::cnrt ALIAS cnrt)
 
 find_package(Boost 1.74 REQUIRED CONFIG)

@@ -20,46 +20,24 @@ echo "== shellcheck"
 shellcheck .ci/run tools/*.sh test/bench/run.sh
 
 if [[ -n $python ]]; then
-  echo "== ruff and mypy"
+  echo "== ruff"
   "$python" -m ruff check --no-cache runtime samples test
   "$python" -m ruff format --no-cache --check runtime samples test
-  "$python" -m mypy --cache-dir build/mypy
 fi
 
-echo "== tests"
-ctest --test-dir build --output-on-failure --parallel "$(nproc)"
+echo "== lit"
+ctest --test-dir build --output-on-failure --tests-regex '^lit$'
 
-echo "== clang-tidy"
-# Clang refuses the flags that only GCC has.
-mkdir -p build/tidy
-sed -E 's/ -f(no-(thread-jumps|split-paths|tree-[a-z-]+)|vect-cost-model=[a-z]+)//g' \
-  build/compile_commands.json >build/tidy/compile_commands.json
-run-clang-tidy-22 -p build/tidy -quiet -j "$(nproc)" '\.(cpp|cxx)$' >build/tidy.log 2>&1 || {
-  grep -v 'warnings generated' build/tidy.log
-  exit 1
-}
-# It cannot parse BANG C, so it gets the samples and the benchmarks as translated.
-mkdir -p build/translated
-for sample in samples/*/*.mlu; do
-  build/bin/bangcc --emit-cpp --bang-mlu-arch=mtp_372 "$sample" \
-    -o "build/translated/$(basename "$sample").cpp"
-done
-for bench in test/bench/*.mlu; do
-  build/bin/bangcc --emit-cpp --bang-mlu-arch=mtp_592 -Isamples/gemm "$bench" \
-    -o "build/translated/$(basename "$bench").cpp"
-done
-find build/translated -name '*.cpp' -print0 | xargs -0 -P "$(nproc)" -I '{}' \
-  clang-tidy-22 --quiet --config-file=.clang-tidy '{}' -- -std=c++17 -isystem build/include
-if [[ -z $python ]]; then
+# The Python tests leave a core idle.
+echo "== the other tests, clang-tidy and mypy"
+nice tools/analyse.sh "$python" &
+analysis=$!
+status=0
+ctest --test-dir build --output-on-failure --parallel "$(nproc)" --exclude-regex '^lit$' || status=$?
+wait "$analysis"
+((status == 0))
+if [[ -n $python ]]; then
+  echo "All checks passed."
+else
   echo "All checks passed, but those that need PyTorch were skipped."
-  exit
 fi
-# Users' machines build these, against their own PyTorch. One file of them all reads its headers once.
-printf '#include "%s"\n' "$PWD"/runtime/python/torch_mlu/backend/*.cpp >build/backend.cpp
-mapfile -t torch_flags < <("$python" -c 'import sysconfig, torch.utils.cpp_extension as torch
-for folder in [*torch.include_paths(), sysconfig.get_path("include")]: print("-isystem" + folder)')
-printf '%s\0' build/backend.cpp samples/layer-norm/extension.cpp | xargs -0 -P 2 -I '{}' \
-  clang-tidy-22 --quiet --config-file=.clang-tidy --checks='clang-diagnostic-*' '{}' -- -std=c++20 \
-  -Wall -Wextra -DTORCH_EXTENSION_NAME=extension -Iruntime/python/torch_mlu/csrc \
-  -isystem build/python/torch_mlu/csrc -isystem build/include "${torch_flags[@]}"
-echo "All checks passed."

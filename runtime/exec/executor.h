@@ -11,7 +11,7 @@
 #include "memory/core_memory.h"
 #include "support/range_cache.h"
 
-#define BANGCC_INLINED __attribute__((always_inline))
+#define BANGCC_INLINED BANGCC_ALWAYS_INLINE
 
 namespace bangcc {
 

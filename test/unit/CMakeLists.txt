@@ -33,7 +33,8 @@ function(add_watched_runtime name sanitizers)
   foreach(layer IN LISTS bangcc_layers)
     set_target_properties(cnrt_${name}_${layer} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   endforeach()
-  # Inline checks and -O1 would take GCC minutes more.
+  # Inline checks, forced inlining and -O1 would take GCC minutes more.
+  target_compile_definitions(cnrt_${name}_options INTERFACE BANGCC_ALWAYS_INLINE=)
   target_compile_options(cnrt_${name}_options INTERFACE -Og -g1 -fsanitize=${sanitizers} -fno-sanitize-recover=all
     $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
   add_executable(runtime_tests_${name})

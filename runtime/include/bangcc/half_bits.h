@@ -7,7 +7,11 @@
 #include "narrow_float.h"
 #include "registers.h"
 
-#define BANGCC_INLINE __attribute__((always_inline)) inline
+// A build of libcnrt that need not be fast defines this as nothing.
+#ifndef BANGCC_ALWAYS_INLINE
+#define BANGCC_ALWAYS_INLINE __attribute__((always_inline))
+#endif
+#define BANGCC_INLINE BANGCC_ALWAYS_INLINE inline
 #define BANGCC_UNLIKELY(condition) __builtin_expect(static_cast<long>(condition), 0L)
 
 namespace bangcc {
