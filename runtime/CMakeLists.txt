@@ -65,6 +65,9 @@ function(bangcc_add_runtime target directory highway_targets)
   endif()
   # Callers store arguments member by member, and a wider load of those has to wait.
   target_compile_options(${target}_ops PRIVATE -fno-tree-slp-vectorize)
+  # The fast path needs its operands in registers, and GCC splits only small objects by default.
+  target_compile_options(${target}_ops PRIVATE
+    $<$<CXX_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=1024>)
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64")
     target_compile_options(${target}_compute PRIVATE "--include=${root}/compute/arm_vectors.h")
   endif()

@@ -7,7 +7,7 @@ python=${1:-}
 
 # Clang refuses the flags that only GCC has.
 mkdir -p build/tidy
-sed -E 's/ -f(no-(thread-jumps|split-paths|tree-[a-z-]+)|vect-cost-model=[a-z]+)//g' \
+sed -E 's/ -f(no-(thread-jumps|split-paths|tree-[a-z-]+)|vect-cost-model=[a-z]+)//g; s/ --param=[^ ]+//g' \
   build/compile_commands.json >build/tidy/compile_commands.json
 run-clang-tidy-22 -p build/tidy -quiet -j "$(nproc)" '\.(cpp|cxx)$' >build/tidy.log 2>&1 || {
   grep -v 'warnings generated' build/tidy.log
