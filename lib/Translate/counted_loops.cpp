@@ -67,6 +67,14 @@ bool isArithmetic(const CallExpr& call) {
                       [](const ParmVarDecl* each) { return each->getType()->isArithmeticType(); });
 }
 
+// The check would name an element of a pack outside its expansion.
+bool takesPack(const FunctionDecl& function) {
+  const FunctionDecl* pattern = function.getTemplateInstantiationPattern();
+  return pattern != nullptr && llvm::any_of(pattern->parameters(), [](const ParmVarDecl* each) {
+    return each->isParameterPack();
+  });
+}
+
 // Of `for (T i = start; i < end; i += step)`, in one instantiation.
 class LoopAnalysis {
  public:
@@ -313,8 +321,8 @@ CountedLoops::CountedLoops(const Program& program, Edits& edits) {
     if (loop == nullptr || statement.function == nullptr || statement.function->isTemplated())
       continue;
     LoopAnalysis analysis(*loop, program);
-    const bool isChecked =
-        statement.isOnDevice && !statement.isInLambda && !statement.function->isConstexpr();
+    const bool isChecked = statement.isOnDevice && !statement.isInLambda &&
+                           !statement.function->isConstexpr() && !takesPack(*statement.function);
     const std::string check = isChecked ? analysis.analyse() : "";
     Loop& known = loops.insert({loop->getForLoc(), {loop, check, analysis.covered}}).first->second;
     if (known.check != check) known.check.clear();
