@@ -3,6 +3,7 @@
 # ruff: noqa: F821 (lit defines config and lit_config)
 
 import os
+import subprocess
 from pathlib import Path
 
 import lit.formats
@@ -24,6 +25,7 @@ config.recursiveExpansionLimit = 4
 if "ospke" in Path("/proc/cpuinfo").read_text().split():
     config.available_features.add("protection-keys")
 
+libgcc: Path = Path(subprocess.check_output(["g++", "-print-libgcc-file-name"], text=True).strip())
 strict: str = "-Wall -Wextra -Werror"
 check: str = "%t.exe 2>&1 | FileCheck %s --implicit-check-not=bang-"
 emitted: str = f"-std=c++17 -O2 {strict} -fno-strict-aliasing -ffp-contract=off"
@@ -40,6 +42,7 @@ config.substitutions += [
     ("%{flags}", ""),
     ("%{seed}", lit_config.params.get("seed", "1")),
     ("%{emitted}", emitted),
+    ("%{gcc-library}", f"--gcc-install-dir={libgcc.parent}"),
     ("%{cnrt}", "-I%{prefix}/include -L%{prefix}/lib64 -Wl,-rpath,%{prefix}/lib64 -lcnrt"),
     ("%{split}", "rm -rf %t && split-file --leading-lines %s %t && cd %t"),
     ("%{read-trace}", f'python3 "{root}/test/Inputs/check_trace.py"'),

@@ -9,7 +9,10 @@ python=${1:-}
 mkdir -p build/tidy
 sed -E 's/ -f(no-(thread-jumps|split-paths|tree-[a-z-]+)|vect-cost-model=[a-z]+)//g; s/ --param=[^ ]+//g' \
   build/compile_commands.json >build/tidy/compile_commands.json
-run-clang-tidy-22 -p build/tidy -quiet -j "$(nproc)" '\.(cpp|cxx)$' >build/tidy.log 2>&1 || {
+# By itself it might read an older GCC's library, which lacks parts of C++23.
+gcc_folder=$(dirname "$(g++ -print-libgcc-file-name)")
+run-clang-tidy-22 -p build/tidy -quiet -j "$(nproc)" -extra-arg="--gcc-install-dir=$gcc_folder" \
+  '\.(cpp|cxx)$' >build/tidy.log 2>&1 || {
   grep -v 'warnings generated' build/tidy.log
   exit 1
 }
