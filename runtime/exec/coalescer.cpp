@@ -106,7 +106,12 @@ bool Coalescer::open(Run& run) {
 
 void Coalescer::commit(const Run& run, std::span<const Operand> done) {
   if (run.isObserved) return executor_.checkDeferred(run.command, done, run.caller);
-  executor_.log().add(run.command.call, run.caller, Pipeline::Scalar, done.front());
+  const Call& call = run.command.call;
+  const Operand& access = done.front();
+  if (access.space == Space::Nram) return executor_.log().add(call, run.caller, Pipeline::Scalar, access);
+  executor_.logRead(access.hull(), {access.data, access.size, access.count, access.stride,
+                                    executor_.origins().find(call.name, call.site, run.caller),
+                                    run.command.elementSize});
 }
 
 // Copies.
@@ -275,7 +280,7 @@ bool Coalescer::openStrided(const Call& call, std::byte* address, ScalarAccess a
   for (first.count = std::min<std::size_t>(stream.length, segmentsWithin(first)); first.count > 1;
        first.count /= 4) {
     operand = normalised(first);
-    run->isObserved = !executor_.isUnwatchedNram(operand.hull());
+    run->isObserved = !executor_.onlyNeedsLogging(operand);
     if (!open(*run)) continue;
     const std::uintptr_t limit = step == 0 ? 0 : numberOf(first.segment(first.count));
     start(*run, {.next = numberOf(address + step), .limit = limit, .stride = std::uintptr_t(step)});
@@ -324,7 +329,7 @@ bool Coalescer::openWhole(const Call& call, const LoopAccess& loopAccess, std::s
   };
   if (operand.reads() && isShared(operand.space) && std::ranges::any_of(openRuns_, isStoredBefore))
     return false;
-  run->isObserved = !executor_.isUnwatchedNram(operand.hull());
+  run->isObserved = !executor_.onlyNeedsLogging(operand);
   if (!open(*run)) return false;
   streams_[run->window].readsBack = false;
   start(*run, {});
@@ -346,7 +351,7 @@ bool Coalescer::openMarked(const Call& call, std::byte* address, ScalarAccess ac
         std::min<std::size_t>(count - before, (region.end - address) / access.size);
     operand.data = address - (before * access.size);
     operand.size = (before + after) * access.size;
-    run->isObserved = !executor_.isUnwatchedNram(operand.hull());
+    run->isObserved = !executor_.onlyNeedsLogging(operand);
     if (!open(*run)) continue;
     if (run->marks.size() < before + after) run->marks.resize(before + after);
     run->marks[before] = 1;

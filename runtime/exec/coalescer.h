@@ -78,7 +78,7 @@ class Coalescer : boost::noncopyable {
     std::array<CheckedOperand, 2> operands;  // all that it may come to
     OriginId caller = 0;
     bool isOpen = false;
-    bool isObserved = false;  // or else it only goes in the log
+    bool isObserved = false;  // or else it only goes in a log
     std::shared_ptr<void> hold;
   };
   // Accesses without a stride are marked, element by element, within a range.

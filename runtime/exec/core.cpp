@@ -157,9 +157,11 @@ void Core::fence() {
   hwy::FlushStream();
 }
 
-void Core::flushOrStop() {
+void Core::flushOrStop(bool checksReads) {
   try {
-    return executor().coalescer().flush();
+    executor().coalescer().flush();
+    if (checksReads) executor().notify(&Observer::checkReads);
+    return;
   } catch (...) {
     failWithException();
   }

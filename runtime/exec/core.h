@@ -94,10 +94,14 @@ class Core {
   void fenceStreamingStores() {
     if (hasStreamed_) fence();
   }
+  // Before the core's pipelines wait for each other.
+  void closeRuns() {
+    if (executor().coalescer().isOpen()) [[unlikely]]
+      flushOrStop(false);
+  }
   // Before the core does anything that another may depend on.
   void flush() {
-    if (executor().coalescer().isOpen()) [[unlikely]]
-      flushOrStop();
+    if (executor().coalescer().isOpen() || !executor().reads().isEmpty()) flushOrStop(true);
   }
   // Runs the body of a call, and stops the kernel if that throws.
   template <class Body>
@@ -147,7 +151,7 @@ class Core {
   }
   void yield(Pause reason);
   void fence();
-  void flushOrStop();
+  void flushOrStop(bool checksReads);
   void meet(std::uint32_t barrier, std::uint32_t round, bool waits, const Call& call);
   void pause(Pause reason);
   [[noreturn]] void pauseForGood(Pause reason);

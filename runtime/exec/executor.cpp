@@ -70,6 +70,8 @@ void Executor::beginTask(Core& core) {
   memory_.beginTask(*grid.kernel.source.module, core.job().sram(core.cluster()));
   for (RangeCache* cache : {&nram_, &ldram_, &readOnly_}) cache->clear();
   log_.clear();
+  loggable_.clear();
+  reads_.clear();
   origins_.begin(grid.kernel);
   while (observers_.size() < grid.tools.size())
     observers_.push_back(grid.tools[observers_.size()]->makeObserver());
@@ -204,7 +206,10 @@ void Executor::finish() {
       for (std::size_t index = 0; index < operand.rows; ++index, row.data += row.rowStride)
         log_.add(command_.call, origins_.chain(), command_.pipeline, row);
     }
-    if (operand.isWatched && (operand.space == Space::Nram || isScalar)) unwatchAround(operand);
+    const bool isWorthIt = isShared(operand.space)
+                               ? wants(interest::readLog) && !operand.writes() && !onlyNeedsLogging(operand)
+                               : operand.space == Space::Nram || isScalar;
+    if (operand.isWatched && isWorthIt) unwatchAround(operand);
   }
 }
 
@@ -213,23 +218,29 @@ bool Executor::allowsDeferring(const Command& command, std::shared_ptr<void>& ho
                              [&](Observer* each) { return each->allowsDeferring(command, hold); });
 }
 
-// If it throws, the chain of calls stays the deferred command's, for the report.
 void Executor::checkDeferred(const Command& command, std::span<const Operand> done,
                              OriginId caller) {
-  const Frame* frame = std::exchange(callStack.innermost, nullptr);
   const std::size_t scratchUsed = memory_.scratchUsed;
-  origins_.outermost = caller;
   command_ = command;
   command_.isDeferred = true;
   for (std::size_t index = 0; index < done.size(); ++index) {
     operands_[index] = {done[index]};
     operands_[index].region = nullptr;
   }
-  begin(command.call, done.size(), false);
-  finish();
-  origins_.outermost = 0;
+  asCalledFrom(caller, [&] {
+    begin(command.call, done.size(), false);
+    finish();
+  });
   memory_.scratchUsed = scratchUsed;
-  callStack.innermost = frame;
+}
+
+void Executor::logRead(Bytes hull, LoggedRead&& read) {
+  const Region* region = memory_.find(hull.begin);
+  if (region == nullptr) return;  // the host has just freed it
+  const bool isScalar = read.elementSize != 0;
+  if (reads_.isFull()) notify(&Observer::checkReads);
+  const Bytes known = reads_.add(region->bytes(), hull, std::move(read));
+  if (isScalar && known.size() != 0 && loggable_.covers(known.begin, known.end)) readOnly_.add(known);
 }
 
 Operand Executor::scalarOperand(std::byte* address, ScalarAccess access, const Region* region) {
@@ -258,9 +269,10 @@ void Executor::logScalar(std::byte* address, std::size_t size, bool writes, Site
 
 void Executor::unwatchAround(const Operand& operand) {
   Bytes range = operand.region->bytes();
-  if (range.size() != 0 &&
-      std::ranges::all_of(active_, [&](Observer* each) { return each->narrow(operand, range); }))
-    cacheOf(operand.space).add(range);
+  if (range.size() == 0 ||
+      !std::ranges::all_of(active_, [&](Observer* each) { return each->narrow(operand, range); }))
+    return;
+  isShared(operand.space) ? loggable_.assign(range.begin, range.end) : cacheOf(operand.space).add(range);
 }
 
 }  // namespace bangcc

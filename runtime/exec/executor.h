@@ -8,7 +8,9 @@
 #include "exec/access_log.h"
 #include "exec/coalescer.h"
 #include "exec/observer.h"
+#include "exec/read_log.h"
 #include "memory/core_memory.h"
+#include "support/interval_map.h"
 #include "support/range_cache.h"
 
 #define BANGCC_INLINED BANGCC_ALWAYS_INLINE
@@ -59,6 +61,7 @@ class Executor {
         } else if (command.pipeline != Pipeline::Scalar) {
           log_.clear();
         }
+        (logIfShared(call, command.isScalarCode() ? command.elementSize : 0, operands[Index]), ...);
       }
       const bool isObserved = !isCoalesced && (!isFast || wants(interest::commands));
       if (isObserved) [[unlikely]] {
@@ -82,7 +85,13 @@ class Executor {
   static Operand scalarOperand(std::byte* address, ScalarAccess access, const Region* region);
   // Nothing unless this core can make the access.
   std::optional<Operand> scalarOperand(std::byte* address, ScalarAccess access);
-  bool isUnwatchedNram(Bytes bytes) const { return nram_.contains(bytes.begin, bytes.size()); }
+  // Whether it is enough to log the access: in the ReadLog if it is to shared memory.
+  BANGCC_INLINE bool onlyNeedsLogging(const Operand& operand) const {
+    const auto [begin, end] = operand.hull();
+    if (operand.space == Space::Nram) return nram_.contains(begin, end - begin);
+    return !operand.writes() && !operand.isAtomic && operand.rows == 1 && loggable_.covers(begin, end);
+  }
+  void logRead(Bytes hull, LoggedRead&& read);
   // A range around it where such accesses matter to nobody, or null.
   BANGCC_INLINE const Bytes* rangeWithoutChecks(std::byte* address, ScalarAccess access) const {
     // A load from NRAM matters only as a wait for Compute work.
@@ -129,11 +138,26 @@ class Executor {
   }
 
   // For observers. After the first two, accesses to those bytes no longer take the fast path.
-  void watch(Bytes bytes, Space space) { cacheOf(space).remove(bytes); }
-  void watchSharedMemory() { readOnly_.clear(); }
+  void watch(Bytes bytes, Space space) {
+    cacheOf(space).remove(bytes);
+    if (isShared(space)) loggable_.erase(bytes.begin, bytes.end);
+  }
+  void watchSharedMemory() {
+    readOnly_.clear();
+    loggable_.clear();
+  }
   // Lets the fast path have as much around the operand as all observers allow.
   void unwatchAround(const Operand& operand);
   AccessLog& log() { return log_; }
+  ReadLog& reads() { return reads_; }
+  // For the check of an earlier access. If that throws, the chain of calls stays its, for the report.
+  void asCalledFrom(OriginId caller, auto check) {
+    const Frame* frame = std::exchange(callStack.innermost, nullptr);
+    const OriginId outermost = std::exchange(origins_.outermost, caller);
+    check();
+    origins_.outermost = outermost;
+    callStack.innermost = frame;
+  }
   OriginCache& origins() { return origins_; }
 
   // For a program's constants, which are in no region.
@@ -142,11 +166,15 @@ class Executor {
  private:
   BANGCC_INLINE bool isUnwatched(Operand& operand) {
     if (!operand.isPresent()) return true;
-    if (operand.space == Space::Nram)
-      return nram_.contains(operand.hull().begin, operand.hull().size());
-    if (wants(interest::otherSpaces)) return false;
+    if (operand.space == Space::Nram) return onlyNeedsLogging(operand);
+    if (wants(interest::otherSpaces) && !onlyNeedsLogging(operand)) return false;
     if (operand.region == nullptr) operand.region = memory_.find(operand.data);
     return isInPlace(operand, operand.region);
+  }
+  BANGCC_INLINE void logIfShared(const Call& call, std::uint8_t elementSize, const Operand& operand) {
+    if (isShared(operand.space) && wants(interest::readLog) && operand.isPresent() && !operand.isSparse)
+      logRead(operand.hull(), {operand.data, operand.size, operand.count, operand.stride,
+                               origins_.find(call), elementSize});
   }
   static BANGCC_INLINE bool clashes(const Operand& dst, const Operand& source) {
     const bool copesInPlace = source.overlap == Overlap::InOrder ||
@@ -181,6 +209,8 @@ class Executor {
   // Only scalar code uses these two.
   RangeCache ldram_;
   RangeCache readOnly_;
+  IntervalSet<std::byte*> loggable_;
+  ReadLog reads_;
   OriginCache origins_;
   std::vector<std::unique_ptr<Observer>> observers_;
   std::vector<Observer*> active_;

@@ -20,6 +20,7 @@ constexpr unsigned pieces = 4;       // a command for each piece, in place of a 
 constexpr unsigned barriers = 8;
 constexpr unsigned commands = 16;  // after for those of the fast path too, and every sync and poll
 constexpr unsigned slowPath = 32;  // before and after
+constexpr unsigned readLog = 64;   // unwatched reads of shared memory go in the ReadLog
 }  // namespace interest
 
 // Follows one core, task after task. A finding goes to Core::raise, which may throw.
@@ -51,6 +52,8 @@ class Observer : boost::noncopyable {
   virtual void acquire(const void* /*lock*/) {}
   virtual void release(const void* /*lock*/) {}
   virtual void poll() {}
+  // It must empty the ReadLog.
+  virtual void checkReads() {}
   // The core has come to a call that the memory core carries out, and the others skip.
   virtual void reachMemoryCoreWork(const Call& /*call*/) {}
 

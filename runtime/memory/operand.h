@@ -82,6 +82,11 @@ struct Operand {
 
   BANGCC_INLINE std::size_t segments() const { return count * rows; }
   BANGCC_INLINE std::size_t totalSize() const { return size * segments(); }
+  // Whether its segments follow each other without a gap.
+  BANGCC_INLINE bool isDense() const {
+    return (count == 1 || stride == static_cast<std::ptrdiff_t>(size)) &&
+           (rows == 1 || rowStride == static_cast<std::ptrdiff_t>(size * count));
+  }
   // These three are relative to data.
   BANGCC_INLINE std::ptrdiff_t offsetOf(std::size_t segment) const {
     if (rows == 1) return static_cast<std::ptrdiff_t>(segment) * stride;

@@ -62,7 +62,7 @@ void operations::syncPipelines(const Call& call, PipelineSet producers, Pipeline
   Core& core = Core::current(call);
   if (producers == 0 || consumers == 0) [[unlikely]]
     rejectEmptySync(core, call);
-  core.flush();
+  core.closeRuns();
   core.noteCall(call);
   core.executor().sync(producers, consumers);
   core.fenceStreamingStores();

@@ -17,6 +17,25 @@ Direction computeCoreDirection(Invocation invocation, mluMemcpyDirection_t numbe
   return direction;
 }
 
+bool isUnwatched(Core& core, Operand operand) {
+  if (core.executor().onlyNeedsLogging(operand)) return true;
+  operand.region = core.memory().find(operand.data);
+  core.executor().unwatchAround(operand);
+  return core.executor().onlyNeedsLogging(operand);
+}
+
+// Observers need not hear of each piece, if it makes no difference to them which bytes those are.
+bool arePiecesWatched(Invocation invocation, bool isGather, const Operand& to, const Operand& from) {
+  Core& core = invocation.core();
+  if (!core.executor().wants(interest::pieces)) return false;
+  const bool isSparseOnChip = to.isSparse || !isOffChip(from.space);
+  if (to.space != Space::Nram || (invocation.call().isAsync && isSparseOnChip) ||
+      (isShared(from.space) && !isGather))
+    return true;
+  core.executor().coalescer().flush();
+  return !isUnwatched(core, from) || (to.isSparse && !isUnwatched(core, to));
+}
+
 void copyEachPiece(Invocation invocation, const Direction& direction, void* dstData,
                    const void* srcData, unsigned size, const Scattered& pieces, Offsets& offsets) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the end of the address space
@@ -61,7 +80,7 @@ void operations::copyScattered(const Call& call, void* dstData, const void* srcD
     regular.stride = pieces.stride;
     regular.isSparse = pieces.mask != nullptr;
     const bool isTogether = canTakeTogether(invocation, to) && canTakeTogether(invocation, from) &&
-                            !to.hull().meets(from.hull());
+                            !to.hull().meets(from.hull()) && !arePiecesWatched(invocation, isGather, to, from);
     if (to.hull().meets(from.hull()) && !regular.isSparse) {
       Operand piece = indexed;
       piece.size = size;
@@ -72,6 +91,11 @@ void operations::copyScattered(const Call& call, void* dstData, const void* srcD
     }
     if (!isTogether) to = from = {};
     offsets.keepFrom(invocation, to.hull());
+    if (Executor& executor = invocation.core().executor();
+        isShared(from.space) && from.isSparse && executor.wants(interest::readLog)) {
+      executor.logRead(from.hull(), {.data = asBytes(srcData), .size = size, .count = 1, .stride = 0,
+                                     .origin = executor.origins().find(call), .offsets = offsets.chosen()});
+    }
     invocation.execute({.pipeline = direction.pipeline(),
                         .cost = offsets.costOf(direction.from, direction.to, size)},
                        {to, from, offsets.vector, offsets.maskVector}, [&](const auto&...) {

@@ -56,6 +56,15 @@ class Offsets : public compute::Offsets {
     return {.kind = kind, .from = from, .to = to, .pieceSize = pieceSize, .amount = chosen};
   }
 
+  std::vector<std::uint32_t> chosen() const {
+    if (mask == nullptr) return {bytes, bytes + count};
+    std::vector<std::uint32_t> some;
+    for (std::size_t index = 0; index < count; ++index) {
+      if (isChosen(index)) some.push_back(bytes[index]);
+    }
+    return some;
+  }
+
   Operand vector;
   Operand maskVector;
   compute::OffsetRange range{};
@@ -69,10 +78,9 @@ class Offsets : public compute::Offsets {
   }
 };
 
-// Whether one command can stand for all the pieces within the operand.
+// Whether one command can stand for all the pieces within the operand, if no observer objects.
 inline bool canTakeTogether(Invocation invocation, const Operand& all) {
   return all.isPresent() && all.space != Space::Wram && all.isAligned() &&
-         !invocation.core().executor().wants(interest::pieces) &&
          isInPlace(all, invocation.core().memory().find(all.data));
 }
 

@@ -56,10 +56,12 @@ void checkHostAccess(const Call& call, const Submission& submission, Access acce
   clock.begin(submission, nullptr, 0, false);
   Visit visit{clock, clock.epoch(originOnHost(call))};
   const Operand bytes{"", access, Space::Gdram, asBytes(address), size};
+  ShadowMemory& shadow = ShadowMemory::of(*region);
   if (access == Access::Read) {
-    ShadowMemory::of(*region).read(bytes, visit);
+    LoggedRead read = {bytes.data, size, 1, 0, visit.epoch.origin};
+    if (!shadow.readIfWritesPrecede({&read, 1}, clock)) shadow.read(bytes, visit);
   } else {
-    ShadowMemory::of(*region).write(bytes, [](auto...) { return false; }, visit);
+    shadow.write(bytes, [](auto...) { return false; }, visit);
   }
   if (!visit.conflict) return;
   Report report = explainRace(call, access, 0, *region, visit);

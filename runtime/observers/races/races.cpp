@@ -35,10 +35,14 @@ Operand valuesStoredBy(const Command& command) {
   return values;
 }
 
+std::uint8_t elementSizeOf(const Command& command) {
+  return command.isScalarCode() ? command.elementSize : 0;
+}
+
 class Races final : public Observer {
  public:
   Races() {
-    interests = interest::slowPath | interest::otherSpaces | interest::pieces | interest::barriers;
+    interests = interest::slowPath | interest::otherSpaces | interest::pieces | interest::barriers | interest::readLog;
   }
 
   bool beginTask() override {
@@ -51,15 +55,15 @@ class Races final : public Observer {
   }
 
   void before(const Command& command) override {
-    safe_ = {};
     for (const CheckedOperand& source : command.operands) {
       if (!source.isWatched || !source.reads() || (source.isAtomic && source.writes())) continue;
       useAcquires(source.hull());
-      if (isShared(source.space)) check(command, source, Access::Read);
+      if (isShared(source.space) && !logRead(command, source)) check(command, source, Access::Read);
     }
     const CheckedOperand& result = command.result();
     if (result.isExact && result.writes() && isShared(result.space)) {
       useAcquires({});
+      if (core->executor().reads().meets(result.hull())) checkReads();
       check(command, result, Access::Write);
     }
     if (!command.synchronises) return;
@@ -95,9 +99,20 @@ class Races final : public Observer {
         return range.trim(each.valueAt, operand.hull());
       });
     }
-    if (operand.isAtomic || !safe_.contains(operand.hull())) return false;
-    range = range.within(safe_);
-    return true;
+    return !operand.isAtomic && pending_.empty();
+  }
+
+  void checkReads() override {
+    ReadLog& log = core->executor().reads();
+    const std::span buffers = log.buffers();
+    log.clear();
+    for (ReadLog::Buffer& buffer : buffers) {
+      const Region* region = core->memory().find(buffer.bytes.begin);
+      if (region == nullptr || region->freed || region->bytes() != buffer.bytes) continue;
+      ShadowMemory& shadow = ShadowMemory::of(*region);
+      if (shadow.writesPrecede(clock_) && shadow.readIfWritesPrecede(buffer.reads, clock_)) continue;
+      for (const LoggedRead& read : buffer.reads) check(read, *region, shadow);
+    }
   }
 
   void arrive(Barrier& barrier, std::uint32_t round) override {
@@ -118,6 +133,7 @@ class Races final : public Observer {
   void acquire(const void* lock) override { deferAcquire(lock, {}); }
   void release(const void* variable) override {
     useAcquires({});
+    checkReads();
     clock_.release(variable);
     core->executor().watchSharedMemory();
   }
@@ -130,6 +146,30 @@ class Races final : public Observer {
     Bytes valueAt;
   };
 
+  // One that may conflict is checked at once, so that an error stops the core where it is.
+  bool logRead(const Command& command, const Operand& source) {
+    if (source.isAtomic || source.writes() || !ShadowMemory::of(*source.region).writesPrecede(clock_))
+      return false;
+    Executor& executor = core->executor();
+    Operand row = source;
+    row.rows = 1;
+    for (std::size_t index = 0; index < source.rows; ++index, row.data += source.rowStride) {
+      executor.logRead(row.hull(), {row.data, row.size, row.count, row.stride,
+                                    executor.origins().find(command.call), elementSizeOf(command)});
+    }
+    return true;
+  }
+
+  void check(const LoggedRead& read, const Region& region, ShadowMemory& shadow) {
+    Visit visit{clock_, clock_.epoch(read.origin), &agreed_};
+    read.forEachOperand([&](const Operand& operand) { shadow.read(operand, visit); });
+    if (!visit.conflict) return;
+    const Origin& origin = originOf(read.origin);
+    core->executor().asCalledFrom(origin.caller, [&] {
+      report({origin.name.c_str(), origin.site(), false}, Access::Read, read.elementSize, region, visit);
+    });
+  }
+
   void check(const Command& command, const Operand& operand, Access access) {
     ShadowMemory& shadow = ShadowMemory::of(*operand.region);
     Visit visit{clock_,
@@ -137,7 +177,6 @@ class Races final : public Observer {
                 &agreed_};
     if (access == Access::Read) {
       shadow.read(operand, visit);
-      safe_ = visit.safe;
     } else if (operand.isAtomic) {
       shadow.updateAtomically(operand, visit);
     } else {
@@ -145,14 +184,12 @@ class Races final : public Observer {
                      command.isDeferred);
       shadow.write(operand, [this](auto... part) { return store_->agrees(part...); }, visit);
     }
-    if (visit.conflict) report(command, operand, access, visit);
+    if (visit.conflict) report(command.call, access, elementSizeOf(command), *operand.region, visit);
     if (store_ && !command.isDeferred) Lease::waitFor(operand);
   }
 
-  void report(const Command& command, const Operand& operand, Access access, const Visit& visit) {
-    Report report =
-        explainRace(command.call, access, command.isScalarCode() ? command.elementSize : 0,
-                    *operand.region, visit);
+  void report(const Call& call, Access access, std::size_t elementSize, const Region& region, const Visit& visit) {
+    Report report = explainRace(call, access, elementSize, region, visit);
     const Grid& grid = core->grid();
     if (const OriginId barrier = grid.attachments.get<WideBarrier>().origin;
         barrier != 0 && visit.conflict &&
@@ -189,10 +226,13 @@ class Races final : public Observer {
   }
 
   void useAcquires(Bytes read) {
+    if (pending_.empty()) return;
     std::erase_if(pending_, [&](const PendingAcquire& each) {
       const bool isUsed = each.valueAt.size() == 0 || read.meets(each.valueAt);
-      if (isUsed) clock_.acquire(each.variable);
-      return isUsed;
+      if (!isUsed) return false;
+      checkReads();
+      clock_.acquire(each.variable);
+      return true;
     });
   }
 
@@ -200,9 +240,7 @@ class Races final : public Observer {
   bool hasMetBarrier_ = false;
   IntervalSet<std::byte*> agreed_;
   std::vector<PendingAcquire> pending_;
-  // These are about the command under way.
-  std::optional<Store> store_;
-  Bytes safe_{};
+  std::optional<Store> store_;  // of the command under way
 };
 
 void forgetRetiredWork(const Grid& /*grid*/) {

@@ -71,6 +71,14 @@ class Clock {
                                                                      : Kinship::Cluster;
   }
   const Grid* grid() const { return grid_; }
+  const Submission& launch() const { return *submission_; }
+  // A copy that can outlive its launch.
+  Clock boundTo(const Submission& copyOfLaunch) const {
+    Clock copy = *this;
+    copy.submission_ = &copyOfLaunch;
+    copy.grid_ = nullptr;
+    return copy;
+  }
 
   void arrive(VectorClock& barrier) {
     barrier.add(known_);

@@ -15,6 +15,11 @@ constexpr std::ptrdiff_t minPitch = 256;
 constexpr std::size_t minNarrowRows = 64;
 constexpr std::ptrdiff_t minNarrowPitch = 8;
 
+// Beyond these the grid needs less memory or time than a backlog.
+constexpr std::size_t minListBytes = std::size_t{512} << 10;
+constexpr std::size_t maxOffsetBytes = std::size_t{64} << 20;
+constexpr std::size_t maxWrittenRanges = 512;
+
 // The serial of the latest allocation that a plain kernel may have written.
 std::atomic<std::uint64_t> writtenUnseenUpTo = 0;
 
@@ -94,14 +99,6 @@ struct Piece {
     }
   }
 
-  void extendSafe(const Entry& read, const Entry& write, Visit& visit) const {
-    const unsigned first = std::max(read.begin, write.begin);
-    const unsigned last = std::min(read.end, write.end);
-    Bytes safe = between(first, last);
-    if (safe.size() == pitch) safe.end = between(first, last, block.height - 1).end;
-    visit.safe = {visit.safe.end == safe.begin ? visit.safe.begin : safe.begin, safe.end};
-  }
-
   // Calls use(first, last) for the columns that are undefined.
   template <class Use>
   void findUndefined(bool isUnwrittenUndefined, Use use) const {
@@ -150,11 +147,10 @@ void ShadowMemory::assumeGdramWritten() {
 }
 
 bool ShadowMemory::isUnwrittenUndefined() const {
-  return startsUndefined_ && (!gdramSerial_ || *gdramSerial_ > writtenUnseenUpTo);
+  return startsUndefined_ && writtenBytes_ < bytes_.size() && (!gdramSerial_ || *gdramSerial_ > writtenUnseenUpTo);
 }
 
 void ShadowMemory::setContents(Columns::Entry& entry, std::size_t rows, Contents contents) {
-  if (contents == Contents::Undefined) wasPoisoned_ = true;
   if (std::exchange(entry.value.contents, contents) == Contents::Unwritten && startsUndefined_)
     writtenBytes_ += rows * (entry.end - entry.begin);
 }
@@ -206,14 +202,115 @@ void ShadowMemory::forEachPiece(const Operand& operand, Use use) {
   forEachPiece(operand, use);
 }
 
+Backlog& ShadowMemory::backlogOf(const Submission& launch) {
+  if (!backlogs_.empty() && backlogs_.back().launch.position == launch.position)
+    return backlogs_.back();
+  if (!backlogs_.empty()) {
+    const Frontier retired = retiredWork();
+    // Writes also tell which bytes are defined.
+    while (!backlogs_.empty() && retired.covers(backlogs_.front().launch.position) &&
+           (backlogs_.front().writes.empty() || !mayHaveUndefined())) {
+      listBytes_ -= backlogs_.front().listBytes();
+      offsetBytes_ -= backlogs_.front().offsetBytes;
+      backlogs_.pop_front();
+    }
+  }
+  hasBacklog_ = true;
+  listBytes_ += backlogs_.emplace_back(launch).listBytes();
+  return backlogs_.back();
+}
+
+void ShadowMemory::extendBacklog(const Submission& launch, auto add) {
+  Backlog& backlog = backlogOf(launch);
+  listBytes_ -= backlog.listBytes();
+  offsetBytes_ -= backlog.offsetBytes;
+  add(backlog);
+  listBytes_ += backlog.listBytes();
+  offsetBytes_ += backlog.offsetBytes;
+  if (listBytes_ > minListBytes + (bytes_.size() / 8) || offsetBytes_ > maxOffsetBytes)
+    replayBacklogs();
+}
+
+bool ShadowMemory::readIfWritesPrecede(std::span<LoggedRead> reads, const Clock& clock) {
+  const std::lock_guard lock(backlogLock_);
+  if (!writesPrecede(clock)) return false;
+  extendBacklog(clock.launch(), [&](Backlog& backlog) {
+    readers_.add(clock.launch());
+    backlog.addReads(clock, reads);
+  });
+  return true;
+}
+
+// Whether the backlog shows that all earlier writes there come before this launch.
+bool ShadowMemory::isFirstWrite(Bytes bytes, const Submission& launch) const {
+  return writers_.precedes(launch) ||
+         (writers_.is(launch) && !backlogs_.empty() &&
+          backlogs_.back().launch.position == launch.position && !backlogs_.back().writes.empty() &&
+          backlogs_.back().written.all().size() < maxWrittenRanges &&
+          !backlogs_.back().written.meets(bytes.begin, bytes.end));
+}
+
+bool ShadowMemory::writeIfFirst(const Operand& operand, const Visit& visit) {
+  const Submission& launch = visit.clock.launch();
+  if (!operand.isDense() || (writers_.is(launch) && !hasBacklog_)) return false;
+  const Bytes bytes = operand.hull();
+  const std::lock_guard lock(backlogLock_);
+  if (!readers_.precedes(launch) || !isFirstWrite(bytes, launch)) return false;
+  if (mayHaveUndefined()) {
+    // Only the grid knows which bytes an earlier launch has defined.
+    if (isGridInUse_ || (writtenBytes_ != 0 && !writers_.is(launch))) return false;
+    writtenBytes_ += bytes.size();
+  }
+  extendBacklog(launch, [&](Backlog& backlog) {
+    writers_.add(launch);
+    backlog.addWrite(bytes, visit.epoch);
+  });
+  return true;
+}
+
+void ShadowMemory::replayBacklogs() {
+  isGridInUse_ = true;
+  for (; !backlogs_.empty(); backlogs_.pop_front()) {
+    const Backlog& backlog = backlogs_.front();
+    std::size_t next = 0;
+    for (const auto& [clock, end] : backlog.readers) {
+      for (; next < end; ++next) {
+        Visit visit{clock, clock.epoch(backlog.reads[next].origin)};
+        backlog.reads[next].forEachOperand([&](const Operand& read) { readInGrid(read, visit); });
+      }
+    }
+    for (const auto& [bytes, epoch] : backlog.writes) {
+      forEachPiece({.data = bytes.begin, .size = bytes.size()}, [&](const Piece& piece) {
+        piece.slab.writes.assign(piece.begin, piece.end, {epoch, {}, Contents::Defined});
+        piece.slab.reads.erase(piece.begin, piece.end);
+        piece.slab.atomics.erase(piece.begin, piece.end);
+      });
+    }
+    listBytes_ -= backlog.listBytes();
+    offsetBytes_ -= backlog.offsetBytes;
+  }
+  hasBacklog_ = false;
+}
+
+void ShadowMemory::replayBefore(LatestLaunch* accessors, const Clock* clock) {
+  if ((accessors == nullptr || accessors->is(clock->launch())) && isGridInUse_ && !hasBacklog_) return;
+  const std::lock_guard lock(backlogLock_);
+  replayBacklogs();
+  if (accessors != nullptr) accessors->add(clock->launch());
+}
+
 void ShadowMemory::read(const Operand& operand, Visit& visit) {
+  replayBefore(&readers_, &visit.clock);
+  readInGrid(operand, visit);
+}
+
+void ShadowMemory::readInGrid(const Operand& operand, Visit& visit) {
   forEachPiece(operand, [&](const Piece& piece) {
     const std::span writes = piece.slab.writes.within(piece.begin, piece.end);
     const std::span reads = piece.slab.reads.within(piece.begin, piece.end);
     piece.findConflicts(piece.slab.atomics, Access::Write, visit);
     const bool isRepeat = reads.size() == 1 && piece.partIn(reads[0]).size() == piece.block.width &&
                           isPresent(reads[0].value, visit);
-    if (isRepeat && writes.size() == 1) piece.extendSafe(reads[0], writes[0], visit);
 
     std::uint16_t next = piece.begin;
     const auto recordUpTo = [&](std::uint16_t end, bool isReadBack) {
@@ -237,6 +334,8 @@ void ShadowMemory::read(const Operand& operand, Visit& visit) {
 }
 
 void ShadowMemory::write(const Operand& operand, const Agrees& agrees, Visit& visit) {
+  if (writeIfFirst(operand, visit)) return;
+  replayBefore(&writers_, &visit.clock);
   forEachPiece(operand, [&](const Piece& piece) {
     piece.findConflicts(piece.slab.reads, Access::Read, visit);
     piece.findConflicts(piece.slab.atomics, Access::Write, visit);
@@ -267,6 +366,12 @@ void ShadowMemory::write(const Operand& operand, const Agrees& agrees, Visit& vi
 }
 
 bool ShadowMemory::followsWrites(const Operand& operand, Visit visit) {
+  if (writesPrecede(visit.clock)) return true;
+  if (hasBacklog_) {
+    const std::lock_guard lock(backlogLock_);
+    if (isFirstWrite(operand.hull(), visit.clock.launch())) return true;
+    replayBacklogs();
+  }
   forEachPiece(operand, [&](const Piece& piece) {
     piece.findConflicts(piece.slab.writes, Access::Write, visit);
   });
@@ -274,6 +379,7 @@ bool ShadowMemory::followsWrites(const Operand& operand, Visit visit) {
 }
 
 void ShadowMemory::updateAtomically(const Operand& operand, Visit& visit) {
+  replayBefore(&writers_, &visit.clock);
   forEachPiece(operand, [&](const Piece& piece) {
     piece.findConflicts(piece.slab.writes, Access::Write, visit);
     piece.findConflicts(piece.slab.reads, Access::Read, visit);
@@ -285,6 +391,12 @@ void ShadowMemory::updateAtomically(const Operand& operand, Visit& visit) {
 IntervalSet<std::byte*> ShadowMemory::undefinedIn(const Operand& operand) {
   IntervalSet<std::byte*> found;
   if (!mayHaveUndefined()) return found;
+  if (hasBacklog_ && !isGridInUse_) {
+    const std::lock_guard lock(backlogLock_);
+    if (!isGridInUse_ && !backlogs_.empty() && backlogs_.front().written.covers(operand.hull().begin, operand.hull().end))
+      return found;
+  }
+  replayBefore(nullptr, nullptr);
   forEachPiece(operand, [&](const Piece& piece) {
     piece.findUndefined(isUnwrittenUndefined(), [&](unsigned first, unsigned last) {
       for (std::size_t row = 0; row < piece.block.height; ++row) {
@@ -297,6 +409,8 @@ IntervalSet<std::byte*> ShadowMemory::undefinedIn(const Operand& operand) {
 }
 
 void ShadowMemory::setUndefined(const Operand& operand, bool isUndefined) {
+  if (isUndefined) wasPoisoned_ = true;
+  replayBefore(nullptr, nullptr);
   forEachPiece(operand, [&](const Piece& piece) {
     piece.slab.writes.update(piece.begin, piece.end, [&](Columns::Entry& write) {
       setContents(write, piece.block.height, isUndefined ? Contents::Undefined : Contents::Defined);

@@ -4,10 +4,12 @@
 
 #include <atomic>
 #include <functional>
+#include <list>
 #include <memory>
 #include <mutex>
 #include <optional>
 
+#include "observers/shadow/backlog.h"
 #include "observers/shadow/shadow_grid.h"
 
 namespace bangcc {
@@ -26,7 +28,6 @@ struct Visit {
   IntervalSet<std::byte*>* agreed = nullptr;
 
   std::optional<Conflict> conflict = {};
-  Bytes safe = {};  // where the same read would find nothing, and change nothing
 };
 
 // Whether a store has the same values as another, in a part that is this far into its operand. Two
@@ -42,6 +43,10 @@ class ShadowMemory {
   // A plain kernel's scalar stores are not seen, so after one any byte of GDRAM may be defined.
   static void assumeGdramWritten();
 
+  // Whether no read of this launch can conflict with a write so far.
+  bool writesPrecede(const Clock& clock) const { return writers_.precedes(clock.launch()); }
+  // Takes them all if that holds, and otherwise none.
+  bool readIfWritesPrecede(std::span<LoggedRead> reads, const Clock& clock);
   void read(const Operand& operand, Visit& visit);
   // Before the store.
   void write(const Operand& operand, const Agrees& agrees, Visit& visit);
@@ -49,13 +54,21 @@ class ShadowMemory {
   bool followsWrites(const Operand& operand, Visit visit);
   void updateAtomically(const Operand& operand, Visit& visit);
 
-  bool mayHaveUndefined() const {
-    return wasPoisoned_ || (isUnwrittenUndefined() && writtenBytes_ < bytes_.size());
-  }
+  bool mayHaveUndefined() const { return wasPoisoned_ || isUnwrittenUndefined(); }
   IntervalSet<std::byte*> undefinedIn(const Operand& operand);
   void setUndefined(const Operand& operand, bool isUndefined);
 
  private:
+  // These four need backlogLock_.
+  Backlog& backlogOf(const Submission& launch);
+  bool isFirstWrite(Bytes bytes, const Submission& launch) const;
+  void extendBacklog(const Submission& launch, auto add);
+  void replayBacklogs();
+  bool writeIfFirst(const Operand& operand, const Visit& visit);
+  // Before an access to the grid.
+  void replayBefore(LatestLaunch* accessors, const Clock* clock);
+
+  void readInGrid(const Operand& operand, Visit& visit);
   ShadowGrid& gridFor(const Operand& operand);
   template <class Use>
   void forEachPiece(const Operand& operand, Use use);
@@ -67,6 +80,14 @@ class ShadowMemory {
   bool startsUndefined_;
   std::atomic<bool> wasPoisoned_ = false;
   std::atomic<std::size_t> writtenBytes_ = 0;
+  SpinLock backlogLock_;
+  LatestLaunch readers_;
+  LatestLaunch writers_;
+  std::atomic<bool> hasBacklog_ = false;
+  std::atomic<bool> isGridInUse_ = false;
+  std::list<Backlog> backlogs_;
+  std::size_t listBytes_ = 0;
+  std::size_t offsetBytes_ = 0;
   // The second has the pitch of the first strided access, and takes over from the first.
   std::mutex gridMutex_;
   std::unique_ptr<ShadowGrid> plain_;

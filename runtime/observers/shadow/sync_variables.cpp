@@ -9,7 +9,7 @@ constexpr std::size_t maxAcquired = 16;
 constexpr std::size_t maxReleases = 256;
 constexpr std::uint32_t anyVariable = UINT32_MAX;
 
-void raise(std::vector<std::uint32_t>& clocks, const std::vector<std::uint32_t>& other) {
+void raise(CoreClocks& clocks, const CoreClocks& other) {
   clocks.resize(std::max(clocks.size(), other.size()));
   for (std::size_t core = 0; core < other.size(); ++core)
     clocks[core] = std::max(clocks[core], other[core]);

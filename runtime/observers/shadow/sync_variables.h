@@ -6,6 +6,7 @@
 #pragma once
 
 #include <array>
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <map>
 #include <vector>
@@ -30,9 +31,12 @@ class AcquiredSet {
   std::uint64_t latest_ = 0;
 };
 
+// One for each core of a job. Those of a cluster need no allocation.
+using CoreClocks = boost::container::small_vector<std::uint32_t, 6>;
+
 // What a core is certain to come after.
 struct VectorClock {
-  std::vector<std::uint32_t> clocks;  // of each core of its job
+  CoreClocks clocks;
   AcquiredSet acquired;
 
   void add(const VectorClock& other);
@@ -58,7 +62,7 @@ class SyncVariables {
   struct Release {
     std::uint32_t variable;
     std::uint64_t time;
-    std::vector<std::uint32_t> clocks;
+    CoreClocks clocks;
   };
 
   ForkSafe<> mutex_;

@@ -32,10 +32,8 @@ class UndefinedData final : public Observer {
 
   void before(const Command& command) override {
     reached_.clear();
-    hasReadUndefined_ = false;
     for (const CheckedOperand& source : command.operands) {
       if (!source.isWatched || !source.reads() || !hasUndefined(source)) continue;
-      hasReadUndefined_ = true;
       if (source.flow == Flow::None) continue;
       const Taint taint =
           taintOf(source, [&](Bytes segment, auto add) { list(*source.region, segment, add); });
@@ -71,9 +69,16 @@ class UndefinedData final : public Observer {
   }
 
   bool narrow(const Operand& operand, Bytes& range) override {
-    if (isShared(operand.space)) return !hasReadUndefined_;
-    const ByteBitmap& bitmap = bitmaps_[operand.region->serial];
     const auto [begin, end] = operand.hull();
+    if (isShared(operand.space)) {
+      if (!ShadowMemory::of(*operand.region).mayHaveUndefined()) return true;
+      range = range.within({begin - maxLookedAround, end + maxLookedAround});
+      bool isDefined = operand.isDense();
+      if (isDefined)
+        list(*operand.region, range, [&](Bytes each) { isDefined &= range.trim(each, {begin, end}); });
+      return isDefined;
+    }
+    const ByteBitmap& bitmap = bitmaps_[operand.region->serial];
     range.end = bitmap.find({begin, std::min(range.end, end + maxLookedAround)}, true);
     if (range.end < end) return false;
     range.begin = std::max(range.begin, begin - maxLookedAround);
@@ -83,6 +88,7 @@ class UndefinedData final : public Observer {
 
   void unpoison(const Operand& operand) override {
     if (isShared(operand.space) && !ShadowMemory::of(*operand.region).mayHaveUndefined()) return;
+    if (operand.isDense()) return set(*operand.region, operand.hull(), false);
     for (std::size_t index = 0; index < operand.segments(); ++index)
       set(*operand.region, operand.bytesOf(index), false);
   }
@@ -146,9 +152,7 @@ class UndefinedData final : public Observer {
   }
 
   std::vector<ByteBitmap> bitmaps_;  // by the variables' serials
-  // These are about the command under way.
-  std::vector<Bytes> reached_;
-  bool hasReadUndefined_ = false;
+  std::vector<Bytes> reached_;  // by the command under way
 };
 
 }  // namespace
