@@ -109,9 +109,7 @@ void Coalescer::commit(const Run& run, std::span<const Operand> done) {
   const Call& call = run.command.call;
   const Operand& access = done.front();
   if (access.space == Space::Nram) return executor_.log().add(call, run.caller, Pipeline::Scalar, access);
-  executor_.logRead(access.hull(), {access.data, access.size, access.count, access.stride,
-                                    executor_.origins().find(call.name, call.site, run.caller),
-                                    run.command.elementSize});
+  executor_.logRead(access, executor_.origins().find(call.name, call.site, run.caller), run.command.elementSize);
 }
 
 // Copies.

@@ -88,6 +88,7 @@ struct Command {
   BANGCC_INLINE bool isScalarCode() const {
     return pipeline == Pipeline::Scalar && cost.kind == CostClass::None;
   }
+  BANGCC_INLINE std::uint8_t scalarSize() const { return isScalarCode() ? elementSize : 0; }
   // Whether all that follows waits for it.
   BANGCC_INLINE bool blocks() const {
     return !isAsync() && (pipeline != Pipeline::Compute || returnsValue);

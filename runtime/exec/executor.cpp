@@ -93,7 +93,8 @@ std::byte* Executor::addressOf(const Variable& variable) {
   if (region == nullptr) return nullptr;
   notify(&Observer::declare, *region);
   // The memory core has no NRAM, so each of its accesses there must be looked at.
-  if (variable.space == Space::Nram && !core_->isMemoryCore())
+  if (variable.space == Space::Nram && !core_->isMemoryCore() &&
+      !(region->startsUndefined && core_->isSanitized()))
     unwatchAround(operandOf(region->bytes(), *region));
   return region->begin;
 }
@@ -135,6 +136,7 @@ Operand Executor::peek(const Call& call, Operand operand) {
 
 template <void (Observer::*Event)(const Command&)>
 BANGCC_INLINE void Executor::tell(unsigned interest) {
+  if (!wants(interest)) return;
   unsigned interests = 0;
   for (Observer* observer : active_) {
     if ((observer->interests & interest) != 0) (observer->*Event)(command_);
@@ -161,11 +163,29 @@ BANGCC_INLINE void Executor::handleOverlaps() {
   }
 }
 
+BANGCC_INLINE bool Executor::isLoggable(const Operand& source) {
+  if (!isShared(source.space) || source.writes() || source.isAtomic || !wants(interest::readLog))
+    return false;
+  if (onlyNeedsLogging(source)) return true;
+  unwatchAround(source);
+  return onlyNeedsLogging(source);
+}
+
+BANGCC_INLINE bool Executor::isWorthUnwatching(const Operand& operand) {
+  if (operand.space != Space::Nram)
+    return operand.space == Space::Ldram && command_.pipeline == Pipeline::Scalar;
+  // A buffer that is filled part by part can wait until it is read.
+  const std::byte*& end = writtenUpTo_[operand.region->serial % writtenUpTo_.size()];
+  return operand.reads() || std::exchange(end, operand.data + operand.size) != operand.data;
+}
+
 void Executor::begin(const Call& call, std::size_t operandCount, bool isFast) {
   command_.call = {call.name, {call.site.file, call.site.line}, call.isAsync};
   command_.operands = std::span(operands_).first(operandCount);
   path_ = isFast ? Path::Fast : Path::Slow;
   if (isFast) return;
+  traits_ = interest::before | interest::after | (command_.isAsync() ? interest::asyncCommands : 0);
+  bool logsReads = false;
   for (CheckedOperand& operand : command_.operands) {
     if (!operand.isPresent()) continue;
     const Bytes hull = operand.hull();
@@ -179,7 +199,16 @@ void Executor::begin(const Call& call, std::size_t operandCount, bool isFast) {
       continue;
     }
     operand.isExact = !operand.isSparse;
-    operand.isWatched = operand.isExact && !isCached;
+    if (isCached || operand.isSparse) continue;
+    const bool isPlainStore = isShared(operand.space) && operand.writes() && !operand.isAtomic;
+    if (isLoggable(operand)) {
+      logsReads = true;
+      continue;
+    }
+    operand.isWatched = true;
+    traits_ |= (operand.reads() ? interest::watchedSources : 0) |
+               (isShared(operand.space) ? interest::watchedSharedMemory : 0) |
+               (operand.writes() && !isPlainStore ? interest::watchedResults : 0);
   }
   if (operandCount > 1) handleOverlaps();
   // The profile counts each call.
@@ -189,13 +218,17 @@ void Executor::begin(const Call& call, std::size_t operandCount, bool isFast) {
     path_ = Path::Coalesced;
     return;
   }
-  tell<&Observer::before>(interest::slowPath);
+  for (const CheckedOperand& source : command_.operands) {
+    if (logsReads && source.isExact && !source.isWatched && isShared(source.space))
+      logRead(source, origins_.find(command_.call), command_.scalarSize());
+  }
+  tell<&Observer::before>(traits_ & ~(interest::after | interest::watchedResults));
 }
 
 void Executor::finish() {
   if (path_ == Path::Fast) tell<&Observer::after>(interest::commands);
   if (path_ != Path::Slow) return;
-  tell<&Observer::after>(interest::slowPath | interest::commands);
+  tell<&Observer::after>((traits_ & (interest::after | interest::watchedResults)) | interest::commands);
   const bool isScalar = command_.pipeline == Pipeline::Scalar;
   if (command_.isAsync()) return;
   if (command_.blocks() && !isScalar)
@@ -206,10 +239,7 @@ void Executor::finish() {
       for (std::size_t index = 0; index < operand.rows; ++index, row.data += row.rowStride)
         log_.add(command_.call, origins_.chain(), command_.pipeline, row);
     }
-    const bool isWorthIt = isShared(operand.space)
-                               ? wants(interest::readLog) && !operand.writes() && !onlyNeedsLogging(operand)
-                               : operand.space == Space::Nram || isScalar;
-    if (operand.isWatched && isWorthIt) unwatchAround(operand);
+    if (operand.isWatched && isWorthUnwatching(operand)) unwatchAround(operand);
   }
 }
 
@@ -234,13 +264,33 @@ void Executor::checkDeferred(const Command& command, std::span<const Operand> do
   memory_.scratchUsed = scratchUsed;
 }
 
-void Executor::logRead(Bytes hull, LoggedRead&& read) {
-  const Region* region = memory_.find(hull.begin);
-  if (region == nullptr) return;  // the host has just freed it
-  const bool isScalar = read.elementSize != 0;
+// Null if the host has just freed it.
+BANGCC_INLINE ReadLog::Buffer* Executor::logOf(const std::byte* address) {
   if (reads_.isFull()) notify(&Observer::checkReads);
-  const Bytes known = reads_.add(region->bytes(), hull, std::move(read));
-  if (isScalar && known.size() != 0 && loggable_.covers(known.begin, known.end)) readOnly_.add(known);
+  if (ReadLog::Buffer* buffer = reads_.find(address)) return buffer;
+  const Region* region = memory_.find(address);
+  return region == nullptr ? nullptr : &reads_.open(region->bytes());
+}
+
+void Executor::logRead(const Operand& source, OriginId origin, std::uint8_t elementSize) {
+  for (std::size_t row = 0; row < source.rows; ++row) {
+    std::byte* data = source.data + (static_cast<std::ptrdiff_t>(row) * source.rowStride);
+    ReadLog::Buffer* buffer = logOf(data);
+    if (buffer == nullptr) return;
+    const Bytes known = reads_.add(*buffer, {data, source.size, source.count, source.stride, origin, elementSize});
+    if (elementSize != 0 && known.size() != 0 && loggable_.covers(known.begin, known.end))
+      readOnly_.add(known);
+  }
+}
+
+void Executor::logGather(const Operand& source, const LoggedRead& piece, std::vector<std::uint32_t> offsets) {
+  if (ReadLog::Buffer* buffer = logOf(source.data)) reads_.addGather(*buffer, source.hull(), piece, std::move(offsets));
+}
+
+bool Executor::loadIfLoggable(std::byte* address, ScalarAccess access, const Call& call) {
+  if (access.writes() || !loggable_.covers(address, address + access.size)) return false;
+  logRead({.data = address, .size = access.size}, origins_.find(call), scalarCommand(access).elementSize);
+  return true;
 }
 
 Operand Executor::scalarOperand(std::byte* address, ScalarAccess access, const Region* region) {
@@ -269,8 +319,10 @@ void Executor::logScalar(std::byte* address, std::size_t size, bool writes, Site
 
 void Executor::unwatchAround(const Operand& operand) {
   Bytes range = operand.region->bytes();
+  const unsigned asked = interest::narrowing | (isShared(operand.space) ? interest::readLog : 0);
   if (range.size() == 0 ||
-      !std::ranges::all_of(active_, [&](Observer* each) { return each->narrow(operand, range); }))
+      !std::ranges::all_of(active_, [&](Observer* each) {
+    return (each->interests & asked) == 0 || each->narrow(operand, range); }))
     return;
   isShared(operand.space) ? loggable_.assign(range.begin, range.end) : cacheOf(operand.space).add(range);
 }

@@ -61,7 +61,7 @@ class Executor {
         } else if (command.pipeline != Pipeline::Scalar) {
           log_.clear();
         }
-        (logIfShared(call, command.isScalarCode() ? command.elementSize : 0, operands[Index]), ...);
+        (logIfShared(call, command.scalarSize(), operands[Index]), ...);
       }
       const bool isObserved = !isCoalesced && (!isFast || wants(interest::commands));
       if (isObserved) [[unlikely]] {
@@ -89,9 +89,11 @@ class Executor {
   BANGCC_INLINE bool onlyNeedsLogging(const Operand& operand) const {
     const auto [begin, end] = operand.hull();
     if (operand.space == Space::Nram) return nram_.contains(begin, end - begin);
-    return !operand.writes() && !operand.isAtomic && operand.rows == 1 && loggable_.covers(begin, end);
+    return !operand.writes() && !operand.isAtomic && loggable_.covers(begin, end);
   }
-  void logRead(Bytes hull, LoggedRead&& read);
+  // The element size is that of scalar code, and otherwise 0.
+  void logRead(const Operand& source, OriginId origin, std::uint8_t elementSize);
+  void logGather(const Operand& source, const LoggedRead& piece, std::vector<std::uint32_t> offsets);
   // A range around it where such accesses matter to nobody, or null.
   BANGCC_INLINE const Bytes* rangeWithoutChecks(std::byte* address, ScalarAccess access) const {
     // A load from NRAM matters only as a wait for Compute work.
@@ -108,6 +110,9 @@ class Executor {
       logScalar(address, access.size, access.writes(), site);
     return true;
   }
+
+  // The same for shared memory. It may throw.
+  bool loadIfLoggable(std::byte* address, ScalarAccess access, const Call& call);
 
   // For the coalescer. The second checks what a command has done.
   bool allowsDeferring(const Command& command, std::shared_ptr<void>& hold);
@@ -173,8 +178,7 @@ class Executor {
   }
   BANGCC_INLINE void logIfShared(const Call& call, std::uint8_t elementSize, const Operand& operand) {
     if (isShared(operand.space) && wants(interest::readLog) && operand.isPresent() && !operand.isSparse)
-      logRead(operand.hull(), {operand.data, operand.size, operand.count, operand.stride,
-                               origins_.find(call), elementSize});
+      logRead(Operand(operand), origins_.find(call), elementSize);
   }
   static BANGCC_INLINE bool clashes(const Operand& dst, const Operand& source) {
     const bool copesInPlace = source.overlap == Overlap::InOrder ||
@@ -194,6 +198,9 @@ class Executor {
   void begin(const Call& call, std::size_t operandCount, bool isFast);
   void finish();
   void handleOverlaps();
+  ReadLog::Buffer* logOf(const std::byte* address);
+  bool isLoggable(const Operand& source);
+  bool isWorthUnwatching(const Operand& operand);
   template <void (Observer::*Event)(const Command&)>
   void tell(unsigned interest);
   bool locate(Operand& operand);
@@ -215,6 +222,8 @@ class Executor {
   std::vector<std::unique_ptr<Observer>> observers_;
   std::vector<Observer*> active_;
   Command command_;
+  unsigned traits_ = 0;  // the interests that it meets
+  std::array<const std::byte*, 8> writtenUpTo_{};  // by a hash of the buffer
   enum class Path : std::uint8_t { Fast, Slow, Coalesced } path_ = Path::Slow;
   std::array<CheckedOperand, CoreMemory::maxOperands> operands_;
   Coalescer coalescer_{*this};

@@ -14,13 +14,22 @@ struct Grid;
 
 // What the executor would otherwise keep to itself, to save time.
 namespace interest {
-constexpr unsigned syncs = 1;        // those that end all Compute work, and commands that block
-constexpr unsigned otherSpaces = 2;  // commands with an operand outside NRAM
-constexpr unsigned pieces = 4;       // a command for each piece, in place of a sparse operand
-constexpr unsigned barriers = 8;
-constexpr unsigned commands = 16;  // after for those of the fast path too, and every sync and poll
-constexpr unsigned slowPath = 32;  // before and after
-constexpr unsigned readLog = 64;   // unwatched reads of shared memory go in the ReadLog
+constexpr unsigned syncs = 1 << 0;        // those that end all Compute work, and commands that block
+constexpr unsigned otherSpaces = 1 << 1;  // commands with an operand outside NRAM
+constexpr unsigned pieces = 1 << 2;       // a command for each piece of a watched, sparse operand
+constexpr unsigned barriers = 1 << 3;
+constexpr unsigned commands = 1 << 4;  // after for those of the fast path too, every sync and poll
+constexpr unsigned readLog = 1 << 5;   // unwatched reads of shared memory, and narrow for those
+constexpr unsigned narrowing = 1 << 6;
+// These get before: for each command of the slow path, or only for some.
+constexpr unsigned before = 1 << 7;
+constexpr unsigned asyncCommands = 1 << 8;
+constexpr unsigned watchedSources = 1 << 9;
+constexpr unsigned watchedSharedMemory = 1 << 10;
+// The same for after.
+constexpr unsigned after = 1 << 11;
+constexpr unsigned watchedResults = 1 << 12;  // but for plain stores to shared memory
+constexpr unsigned slowPath = before | after | narrowing;
 }  // namespace interest
 
 // Follows one core, task after task. A finding goes to Core::raise, which may throw.
@@ -33,6 +42,8 @@ class Observer : boost::noncopyable {
   virtual void endTask() {}
   // A variable has got its place.
   virtual void declare(const Region& /*region*/) {}
+  // The task has carved a buffer for the first time.
+  virtual void beginCarving() {}
 
   virtual void before(const Command& /*command*/) {}
   virtual void after(const Command& /*command*/) {}

@@ -4,7 +4,7 @@ namespace bangcc {
 namespace {
 
 // As many as a loop's body may have.
-constexpr std::ptrdiff_t maxReadsLookedBack = 8;
+constexpr std::size_t maxReadsLookedBack = 8;
 
 void simplify(LoggedRead& read) {
   if (read.stride == static_cast<std::ptrdiff_t>(read.size)) {
@@ -37,44 +37,49 @@ bool merge(LoggedRead& read, const LoggedRead& next, bool mayStartStride) {
 
 }  // namespace
 
-bool ReadLog::meets(Bytes bytes) const {
-  return std::ranges::any_of(std::span(buffers_).first(used_),
-                             [&](const Buffer& buffer) { return buffer.hull.meets(bytes); });
+ReadLog::Buffer& ReadLog::open(Bytes bytes) {
+  Buffer& buffer = buffers_[used_++];
+  buffer.bytes = bytes;
+  buffer.hull = {bytes.end, bytes.begin};
+  buffer.reads.clear();
+  buffer.gathers.clear();
+  return buffer;
 }
 
-Bytes ReadLog::add(Bytes buffer, Bytes hull, LoggedRead read) {
-  Buffer* const end = buffers_.data() + used_;
-  Buffer* const known = std::ranges::find(buffers_.data(), end, buffer, &Buffer::bytes);
-  if (known == end) {
-    ++used_;
-    known->bytes = buffer;
-    known->hull = hull;
-    known->reads.clear();
-  }
-  known->hull = {std::min(known->hull.begin, hull.begin), std::max(known->hull.end, hull.end)};
-  std::vector<LoggedRead>& reads = known->reads;
-
-  simplify(read);
+Bytes ReadLog::add(Buffer& buffer, const LoggedRead& read) {
+  std::vector<LoggedRead>& reads = buffer.reads;
+  const Bytes hull = read.operand().hull();
+  buffer.hull = buffer.hull.spanning(hull);
+  LoggedRead next = read;
+  simplify(next);
+  // Of the earlier read that has taken it in. That may now continue a still earlier one, as a
+  // matrix's columns do.
+  std::size_t position = reads.size();
   bool isLatest = true;
-  const std::ptrdiff_t first = read.offsets.empty() ? std::ssize(reads) - maxReadsLookedBack : std::ssize(reads);
-  for (std::ptrdiff_t index = std::ssize(reads); index-- > std::max<std::ptrdiff_t>(first, 0);) {
+  const std::size_t first = reads.size() - std::min(reads.size(), maxReadsLookedBack);
+  for (std::size_t index = reads.size(); index-- > first;) {
     LoggedRead& earlier = reads[index];
-    if (!earlier.offsets.empty()) continue;
-    if (const Bytes range = earlier.operand().hull(); earlier.count == 1 && range.contains(hull))
+    if (const Bytes range = {earlier.data, earlier.data + earlier.size};
+        position == reads.size() && range.contains(hull))
       return range;
     if (earlier.origin != read.origin || earlier.elementSize != read.elementSize ||
-        !merge(earlier, read, std::exchange(isLatest, false)))
+        !merge(earlier, position == reads.size() ? next : reads[position], std::exchange(isLatest, false)))
       continue;
-    // The result may now continue a still earlier one, as a matrix's columns do.
-    read = std::move(earlier);
-    simplify(read);
-    hull = read.operand().hull();
-    reads.erase(reads.begin() + index);
-    weight_ -= sizeof read;
+    simplify(earlier);
+    if (position != reads.size()) reads.erase(reads.begin() + position);
+    position = index;
   }
-  weight_ += sizeof read + std::span(read.offsets).size_bytes();
-  reads.push_back(std::move(read));
+  if (position == reads.size()) {
+    reads.push_back(next);
+    weight_ += sizeof next;
+  }
   return {};
+}
+
+void ReadLog::addGather(Buffer& buffer, Bytes hull, const LoggedRead& piece, std::vector<std::uint32_t> offsets) {
+  buffer.hull = buffer.hull.spanning(hull);
+  weight_ += sizeof(LoggedGather) + std::span(offsets).size_bytes();
+  buffer.gathers.emplace_back(piece, std::move(offsets));
 }
 
 }  // namespace bangcc

@@ -10,7 +10,7 @@
 
 namespace bangcc {
 
-// What one line has read of a buffer: count segments, or a piece at each offset.
+// What one line has read of a buffer.
 struct LoggedRead {
   std::byte* data;
   std::size_t size;
@@ -18,15 +18,20 @@ struct LoggedRead {
   std::ptrdiff_t stride;
   OriginId origin;
   std::uint8_t elementSize = 0;  // of scalar code
-  std::vector<std::uint32_t> offsets = {};
 
   Operand operand() const { return {"source", Access::Read, Space::Gdram, data, size, count, stride}; }
+};
+
+// The same read at each of these offsets.
+struct LoggedGather {
+  LoggedRead piece;
+  std::vector<std::uint32_t> offsets;
+
   template <class Use>
-  void forEachOperand(Use use) const {
-    Operand each = operand();
-    if (offsets.empty()) return use(each);
+  void forEachPiece(Use use) const {
+    Operand each = piece.operand();
     for (const std::uint32_t offset : offsets) {
-      each.data = data + offset;
+      each.data = piece.data + offset;
       use(each);
     }
   }
@@ -39,21 +44,33 @@ class ReadLog {
  public:
   struct Buffer {
     Bytes bytes;
-    Bytes hull;  // of the reads
+    Bytes hull;  // of what has been read
     std::vector<LoggedRead> reads;
+    std::vector<LoggedGather> gathers;
   };
 
   std::span<Buffer> buffers() { return std::span(buffers_).first(used_); }
   bool isEmpty() const { return used_ == 0; }
   bool isFull() const { return used_ == buffers_.size() || weight_ > maxWeight; }
   void clear() { used_ = weight_ = 0; }
-  bool meets(Bytes bytes) const;
+  bool meets(Bytes bytes) {
+    return std::ranges::any_of(buffers(), [&](const Buffer& each) { return each.hull.meets(bytes); });
+  }
 
-  // It must not be full. If the log has had a range around the read already, it returns that.
-  Bytes add(Bytes buffer, Bytes hull, LoggedRead read);
+  Buffer* find(const std::byte* address) {
+    for (Buffer& buffer : buffers()) {
+      if (buffer.bytes.begin <= address && address < buffer.bytes.end) return &buffer;
+    }
+    return nullptr;
+  }
+  // The log must not be full.
+  Buffer& open(Bytes bytes);
+  // If the buffer has had a range around the read already, it returns that.
+  Bytes add(Buffer& buffer, const LoggedRead& read);
+  void addGather(Buffer& buffer, Bytes hull, const LoggedRead& piece, std::vector<std::uint32_t> offsets);
 
  private:
-  static constexpr std::size_t maxWeight = std::size_t{256} << 10;
+  static constexpr std::size_t maxWeight = std::size_t{128} << 10;
 
   std::array<Buffer, 8> buffers_;
   std::size_t used_ = 0;

@@ -38,6 +38,7 @@ OnChipMemory::Arena& OnChipMemory::arenaFor(std::size_t size) {
 
 void OnChipMemory::clear() {
   placed_.clear();
+  extents_.clear();
   first_.used = 0;
   for (Arena& arena : further_) arena.used = 0;
 }
@@ -77,14 +78,10 @@ const Region* OnChipMemory::place(const Variable& variable, const Module& module
   }
   if (module.isSanitized && variable.space == Space::Sram)
     region.attachments = std::make_shared<Attachments>();
-  return &placed_.emplace_back(std::move(region));
-}
-
-const Region* OnChipMemory::find(const void* address) const {
-  for (const Region& placed : placed_) {
-    if (placed.accountsFor(address)) return &placed;
-  }
-  return nullptr;
+  extents_.reserve(placed_.size() + 1);
+  placed_.push_back(std::move(region));
+  extents_.push_back(placed_.back().withGaps());
+  return &placed_.back();
 }
 
 }  // namespace bangcc

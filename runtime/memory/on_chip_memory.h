@@ -28,7 +28,13 @@ class OnChipMemory {
 
   // Null if the variable does not fit. Valid until the next call.
   const Region* place(const Variable& variable, const Module& module);
-  const Region* find(const void* address) const;
+  const Region* find(const void* address) const {
+    for (const Bytes& extent : extents_) {
+      if (extent.begin <= address && address < extent.end)
+        return &placed_[&extent - extents_.data()];
+    }
+    return nullptr;
+  }
   bool covers(const void* address) const {
     return first_.mapping.contains(address) ||
            std::ranges::any_of(further_,
@@ -50,6 +56,7 @@ class OnChipMemory {
   Arena first_;
   std::list<Arena> further_;
   std::vector<Region> placed_;
+  std::vector<Bytes> extents_;  // of those, with their gaps
 };
 
 }  // namespace bangcc

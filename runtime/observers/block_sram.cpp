@@ -16,8 +16,10 @@ class SramInBlock final : public Observer {
   }
 
   void declare(const Region& region) override {
-    if (region.space == Space::Sram) interests = interest::slowPath | interest::otherSpaces;
+    if (region.space == Space::Sram) interests = interest::before | interest::narrowing | interest::otherSpaces;
   }
+
+  bool narrow(const Operand& operand, Bytes& /*range*/) override { return operand.space != Space::Sram; }
 
   void before(const Command& command) override {
     for (const CheckedOperand& operand : command.operands) {

@@ -22,15 +22,16 @@ std::string nameOfPart(const Carvings& carvings, const std::byte* address, const
 
 class Clobber final : public Observer {
  public:
-  Clobber() { interests = interest::slowPath; }
-
   bool beginTask() override {
     parts_.clear();
+    interests = 0;
     return core->isSanitized();
   }
 
+  void beginCarving() override { interests = interest::before; }
+
   void before(const Command& command) override {
-    if (core->memory().carvings.all().empty() || command.isScalarCode()) return;
+    if (command.isScalarCode()) return;
     for (const CheckedOperand& source : command.operands) {
       if (isFollowed(source) && source.reads()) checkRead(command, source);
     }
@@ -109,6 +110,7 @@ class Clobber final : public Observer {
     if (part.overrunEnd >= part.ownEnd || written.end < part.overrunEnd || isInPlace) return;
     part.writer = core->executor().origins().find(command.call);
     part.writerBegin = written.begin;
+    interests |= interest::narrowing;
     core->executor().watch({part.begin, part.overrunEnd + 1}, Space::Nram);
   }
 

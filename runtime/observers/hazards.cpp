@@ -45,13 +45,12 @@ class Hazards final : public Observer {
  public:
   bool beginTask() override {
     inFlight_.clear();
-    interests = interest::slowPath;
+    interests = interest::asyncCommands;
     return true;
   }
 
   // All access to DRAM is IO, and so in order.
   void before(const Command& command) override {
-    if (inFlight_.empty() && !command.isAsync()) return;
     for (const CheckedOperand& operand : command.operands) {
       if (!(command.isAsync() ? operand.isExact : operand.isWatched) || isOffChip(operand.space))
         continue;
@@ -119,7 +118,7 @@ class Hazards final : public Observer {
       if (isLoad)
         core->executor().unwatchAround(operandOf(bytes, *core->memory().find(bytes.begin)));
     }
-    if (inFlight_.empty()) interests = interest::slowPath;
+    if (inFlight_.empty()) interests = interest::asyncCommands;
   }
 
   // Scalar code waits for the Compute work whose data it uses, and so does all that it issues
@@ -228,7 +227,7 @@ class Hazards final : public Observer {
                         operand.region->begin, core->executor().origins().find(command.call),
                         command.pipeline,      syncs_};
     core->executor().watch(added.hull, operand.space);
-    interests = interest::slowPath | interest::syncs | interest::otherSpaces;
+    interests = interest::before | interest::narrowing | interest::syncs | interest::otherSpaces;
     for (Work& work : inFlight_ | std::views::reverse | std::views::take(maxLookedBack)) {
       if (work.pipeline != added.pipeline || work.operand.access != operand.access) continue;
       if (work.hull == added.hull && work.operand.segments() == 1 && operand.segments() == 1) {

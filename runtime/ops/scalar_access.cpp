@@ -13,8 +13,11 @@ namespace {
 constexpr std::uintptr_t nearNull = 4096;
 
 BANGCC_INLINE std::byte* store(std::byte* address, const void* value, ScalarAccess access) {
-  return value == nullptr ? address
-                          : static_cast<std::byte*>(std::memcpy(address, value, access.size));
+  if (value == nullptr) return address;
+  // A constant size saves a call.
+  return static_cast<std::byte*>(access.size == 4   ? std::memcpy(address, value, 4)
+                                 : access.size == 2 ? std::memcpy(address, value, 2)
+                                                    : std::memcpy(address, value, access.size));
 }
 
 // As when std::min takes taskId by reference.
@@ -80,7 +83,7 @@ std::byte* carryOut(Core& core, const Call& call, std::byte* address, const void
   return store(address, value, access);
 }
 
-__attribute__((noinline)) void* accessSlowly(Core& core, std::byte* address, const void* value,
+[[gnu::hot, gnu::noinline]] void* accessSlowly(Core& core, std::byte* address, const void* value,
                                              ScalarAccess access, LoadGraph sources, Site site,
                                              bool isInLoop) {
   const Call call = {scalarCode, site, false};
@@ -96,7 +99,8 @@ __attribute__((noinline)) void* accessSlowly(Core& core, std::byte* address, con
     const bool synchronises = (access.bits & scalarSynchronises) != 0;
     if (synchronises) executor.coalescer().flush();
     if (!synchronises && (executor.coalescer().admit(call, address, access, isInLoop) ||
-                          executor.accessIfUnwatched(address, access, site))) {
+                          executor.accessIfUnwatched(address, access, site) ||
+                          executor.loadIfLoggable(address, access, call))) {
       store(address, value, access);
     } else {
       address = carryOut(core, call, address, value, access);
@@ -105,11 +109,9 @@ __attribute__((noinline)) void* accessSlowly(Core& core, std::byte* address, con
   return address;
 }
 
-}  // namespace
-
-void* checkScalar(const volatile void* place, const void* value, ScalarAccess access,
+// Programs see checkScalar as cold, which would have all of this compiled for size.
+[[gnu::hot, gnu::noinline]] void* checkAndAccess(std::byte* address, const void* value, ScalarAccess access,
                   LoadGraph sources, Site site) noexcept {
-  std::byte* address = plain(place);
   Core* core = sanitizedCore();
   if (core == nullptr) return store(address, value, access);
   Executor& executor = core->executor();
@@ -122,6 +124,13 @@ void* checkScalar(const volatile void* place, const void* value, ScalarAccess ac
       core->isMemoryCore() || !executor.accessIfUnwatched(address, access, site))
     return accessSlowly(*core, address, value, access, sources, site, isInLoop);
   return store(address, value, access);
+}
+
+}  // namespace
+
+void* checkScalar(const volatile void* place, const void* value, ScalarAccess access,
+                  LoadGraph sources, Site site) noexcept {
+  return checkAndAccess(plain(place), value, access, sources, site);
 }
 
 bool admitLoop(const LoopAccess* accesses, unsigned count, long long turns,
@@ -155,7 +164,11 @@ void reportOverflow(long long left, char operation, long long right, unsigned bi
 void noteCarving(const volatile void* address, const char* name, Site site) noexcept {
   Core* core = sanitizedCore();
   if (core == nullptr) return;
-  core->guard(core->lastCall(), [&] { core->memory().carvings.add({plain(address), name, site}); });
+  core->guard(core->lastCall(), [&] {
+    Carvings& carvings = core->memory().carvings;
+    if (carvings.all().empty()) core->executor().notify(&Observer::beginCarving);
+    carvings.add({plain(address), name, site});
+  });
 }
 
 }  // namespace bangcc

@@ -93,8 +93,7 @@ void operations::copyScattered(const Call& call, void* dstData, const void* srcD
     offsets.keepFrom(invocation, to.hull());
     if (Executor& executor = invocation.core().executor();
         isShared(from.space) && from.isSparse && executor.wants(interest::readLog)) {
-      executor.logRead(from.hull(), {.data = asBytes(srcData), .size = size, .count = 1, .stride = 0,
-                                     .origin = executor.origins().find(call), .offsets = offsets.chosen()});
+      executor.logGather(from, {asBytes(srcData), size, 1, 0, executor.origins().find(call)}, offsets.chosen());
     }
     invocation.execute({.pipeline = direction.pipeline(),
                         .cost = offsets.costOf(direction.from, direction.to, size)},

@@ -73,14 +73,8 @@ OriginId OriginCache::chainOf(const Frame* frame) {
   return frame->origin = find(frame->function, frame->calledAt, chainOf(frame->outer));
 }
 
-OriginId OriginCache::find(const char* name, Site site, OriginId caller) {
-  Entry& entry =
-      entries_[(reinterpret_cast<std::uintptr_t>(name) + (site.line * 7U) + (caller * 61U)) %
-               entries_.size()];
-  if (entry.name != name || entry.site.line != site.line || entry.site.file != site.file ||
-      entry.caller != caller)
-    entry = {name, site, caller, intern(name, site, &kernel_->source, caller)};
-  return entry.id;
+OriginCache::Entry OriginCache::entryFor(const char* name, Site site, OriginId caller) const {
+  return {name, site, caller, intern(name, site, &kernel_->source, caller)};
 }
 
 }  // namespace bangcc

@@ -45,7 +45,15 @@ class OriginCache {
   OriginId chain() {
     return callStack.innermost == nullptr ? outermost : chainOf(callStack.innermost);
   }
-  OriginId find(const char* name, Site site, OriginId caller);
+  OriginId find(const char* name, Site site, OriginId caller) {
+    Entry& entry =
+        entries_[(reinterpret_cast<std::uintptr_t>(name) + (site.line * 7U) + (caller * 61U)) %
+                 entries_.size()];
+    if (entry.name != name || entry.site.line != site.line || entry.site.file != site.file ||
+        entry.caller != caller) [[unlikely]]
+      entry = entryFor(name, site, caller);
+    return entry.id;
+  }
 
   // The chain when there is no frame. It is 0, but while an earlier command is checked.
   OriginId outermost = 0;
@@ -58,6 +66,7 @@ class OriginCache {
     OriginId id;
   };
 
+  Entry entryFor(const char* name, Site site, OriginId caller) const;
   OriginId chainOf(const Frame* frame);
 
   const Kernel* kernel_ = nullptr;

@@ -23,6 +23,9 @@ struct Bytes {
   std::size_t size() const { return static_cast<std::size_t>(end - begin); }
   bool meets(const Bytes& other) const { return begin < other.end && other.begin < end; }
   bool contains(const Bytes& other) const { return begin <= other.begin && other.end <= end; }
+  Bytes spanning(const Bytes& other) const {
+    return {std::min(begin, other.begin), std::max(end, other.end)};
+  }
   // The two must meet.
   Bytes within(const Bytes& other) const {
     return {std::max(begin, other.begin), std::min(end, other.end)};

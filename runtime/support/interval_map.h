@@ -59,7 +59,19 @@ class IntervalMap {
     join(first == 0 ? 0 : first - 1, std::min(index + 1, entries_.size()));
   }
   void assign(Key begin, Key end, const Value& value = {}) {
-    update(begin, end, [&](Entry& entry) { entry.value = value; });
+    // Most extend a neighbour, which needs no entry of their own.
+    const auto next = entries_.begin() + firstAfter(begin);
+    if (begin == end || (next != entries_.end() && next->begin < end))
+      return update(begin, end, [&](Entry& entry) { entry.value = value; });
+    const bool joinsNext = next != entries_.end() && next->begin == end && next->value == value;
+    if (next != entries_.begin() && next[-1].end == begin && next[-1].value == value) {
+      next[-1].end = joinsNext ? next->end : end;
+      if (joinsNext) entries_.erase(next);
+    } else if (joinsNext) {
+      next->begin = begin;
+    } else {
+      entries_.insert(next, {begin, end, value});
+    }
   }
 
   void erase(Key begin, Key end) {

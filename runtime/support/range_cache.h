@@ -24,18 +24,22 @@ class RangeCache {
 
   // Ranges that touch become one.
   void add(Bytes bytes) {
-    std::size_t slot = used_;
-    for (std::size_t index = 0; index < used_; ++index) {
-      Bytes& range = ranges_[index];
-      if (range.size() != 0 && (range.begin > bytes.end || range.end < bytes.begin)) continue;
-      if (range.size() != 0)
-        bytes = {std::min(bytes.begin, range.begin), std::max(bytes.end, range.end)};
-      range = {};
-      slot = std::min(slot, index);
+    const auto touches = [&](const Bytes& range) {
+      return range.size() != 0 && range.begin <= bytes.end && bytes.begin <= range.end;
+    };
+    const std::span used = std::span(ranges_).first(used_);
+    std::size_t slot = std::ranges::find_if(used, touches) - used.begin();
+    if (slot == used_) {
+      slot = std::ranges::find(used, 0U, &Bytes::size) - used.begin();
+      if (slot == ranges_.size()) slot = evicted_++;
+      used_ = std::max(used_, slot + 1);
+      ranges_[slot] = bytes;
+    } else {
+      for (Bytes& range : used.subspan(slot + 1)) {
+        if (touches(range)) bytes = bytes.spanning(std::exchange(range, {}));
+      }
+      ranges_[slot] = ranges_[slot].spanning(bytes);
     }
-    if (slot == ranges_.size()) slot = evicted_++;
-    used_ = std::max(used_, slot + 1);
-    ranges_[slot] = bytes;
 
     const std::size_t first = granuleOf(bytes.begin) % latestAt_.size();
     const std::size_t count =

@@ -58,8 +58,8 @@ void checkHostAccess(const Call& call, const Submission& submission, Access acce
   const Operand bytes{"", access, Space::Gdram, asBytes(address), size};
   ShadowMemory& shadow = ShadowMemory::of(*region);
   if (access == Access::Read) {
-    LoggedRead read = {bytes.data, size, 1, 0, visit.epoch.origin};
-    if (!shadow.readIfWritesPrecede({&read, 1}, clock)) shadow.read(bytes, visit);
+    const LoggedRead read = {bytes.data, size, 1, 0, visit.epoch.origin};
+    if (!shadow.readIfWritesPrecede({&read, 1}, {}, clock)) shadow.read(bytes, visit);
   } else {
     shadow.write(bytes, [](auto...) { return false; }, visit);
   }

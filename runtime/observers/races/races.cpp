@@ -35,22 +35,16 @@ Operand valuesStoredBy(const Command& command) {
   return values;
 }
 
-std::uint8_t elementSizeOf(const Command& command) {
-  return command.isScalarCode() ? command.elementSize : 0;
-}
-
 class Races final : public Observer {
  public:
-  Races() {
-    interests = interest::slowPath | interest::otherSpaces | interest::pieces | interest::barriers | interest::readLog;
-  }
-
   bool beginTask() override {
     if (!core->isSanitized()) return false;
     clock_.begin(core->job().submission(), &core->grid(), core->task(), core->isMemoryCore());
     hasMetBarrier_ = false;
     agreed_.clear();
     pending_.clear();
+    hasCheckedRead_ = false;
+    noteInterests();
     return true;
   }
 
@@ -58,7 +52,7 @@ class Races final : public Observer {
     for (const CheckedOperand& source : command.operands) {
       if (!source.isWatched || !source.reads() || (source.isAtomic && source.writes())) continue;
       useAcquires(source.hull());
-      if (isShared(source.space) && !logRead(command, source)) check(command, source, Access::Read);
+      if (isShared(source.space)) check(command, source, Access::Read);
     }
     const CheckedOperand& result = command.result();
     if (result.isExact && result.writes() && isShared(result.space)) {
@@ -66,6 +60,7 @@ class Races final : public Observer {
       if (core->executor().reads().meets(result.hull())) checkReads();
       check(command, result, Access::Write);
     }
+    noteInterests();
     if (!command.synchronises) return;
     if (result.writes()) release(result.data);
     // An intrinsic's old values go to its second operand.
@@ -78,6 +73,7 @@ class Races final : public Observer {
     if (!store_) return;
     core->fenceStreamingStores();
     store_.reset();
+    noteInterests();
   }
 
   bool allowsDeferring(const Command& command, std::shared_ptr<void>& hold) override {
@@ -99,7 +95,9 @@ class Races final : public Observer {
         return range.trim(each.valueAt, operand.hull());
       });
     }
-    return !operand.isAtomic && pending_.empty();
+    // The first read that may conflict is checked at once, so that an error stops the core there.
+    return pending_.empty() &&
+           (hasCheckedRead_ || ShadowMemory::of(*operand.region).writesPrecede(clock_));
   }
 
   void checkReads() override {
@@ -110,8 +108,14 @@ class Races final : public Observer {
       const Region* region = core->memory().find(buffer.bytes.begin);
       if (region == nullptr || region->freed || region->bytes() != buffer.bytes) continue;
       ShadowMemory& shadow = ShadowMemory::of(*region);
-      if (shadow.writesPrecede(clock_) && shadow.readIfWritesPrecede(buffer.reads, clock_)) continue;
-      for (const LoggedRead& read : buffer.reads) check(read, *region, shadow);
+      if (shadow.readIfWritesPrecede(buffer.reads, buffer.gathers, clock_)) continue;
+      for (const LoggedRead& read : buffer.reads)
+        check(read, *region, [&](Visit& visit) { shadow.read(read.operand(), visit); });
+      for (const LoggedGather& gather : buffer.gathers) {
+        check(gather.piece, *region, [&](Visit& visit) {
+          gather.forEachPiece([&](const Operand& piece) { shadow.read(piece, visit); });
+        });
+      }
     }
   }
 
@@ -121,6 +125,7 @@ class Races final : public Observer {
     const std::lock_guard lock(clocks.mutex);
     clock_.arrive(clocks.byParity[round % 2]);
     agreed_.clear();
+    hasCheckedRead_ = false;
     core->executor().watchSharedMemory();
   }
   void leave(Barrier& barrier, std::uint32_t round, const Call& call) override {
@@ -146,23 +151,9 @@ class Races final : public Observer {
     Bytes valueAt;
   };
 
-  // One that may conflict is checked at once, so that an error stops the core where it is.
-  bool logRead(const Command& command, const Operand& source) {
-    if (source.isAtomic || source.writes() || !ShadowMemory::of(*source.region).writesPrecede(clock_))
-      return false;
-    Executor& executor = core->executor();
-    Operand row = source;
-    row.rows = 1;
-    for (std::size_t index = 0; index < source.rows; ++index, row.data += source.rowStride) {
-      executor.logRead(row.hull(), {row.data, row.size, row.count, row.stride,
-                                    executor.origins().find(command.call), elementSizeOf(command)});
-    }
-    return true;
-  }
-
-  void check(const LoggedRead& read, const Region& region, ShadowMemory& shadow) {
+  void check(const LoggedRead& read, const Region& region, auto visitAll) {
     Visit visit{clock_, clock_.epoch(read.origin), &agreed_};
-    read.forEachOperand([&](const Operand& operand) { shadow.read(operand, visit); });
+    visitAll(visit);
     if (!visit.conflict) return;
     const Origin& origin = originOf(read.origin);
     core->executor().asCalledFrom(origin.caller, [&] {
@@ -177,6 +168,7 @@ class Races final : public Observer {
                 &agreed_};
     if (access == Access::Read) {
       shadow.read(operand, visit);
+      hasCheckedRead_ = true;
     } else if (operand.isAtomic) {
       shadow.updateAtomically(operand, visit);
     } else {
@@ -184,7 +176,7 @@ class Races final : public Observer {
                      command.isDeferred);
       shadow.write(operand, [this](auto... part) { return store_->agrees(part...); }, visit);
     }
-    if (visit.conflict) report(command.call, access, elementSizeOf(command), *operand.region, visit);
+    if (visit.conflict) report(command.call, access, command.scalarSize(), *operand.region, visit);
     if (store_ && !command.isDeferred) Lease::waitFor(operand);
   }
 
@@ -209,6 +201,12 @@ class Races final : public Observer {
     }
   }
 
+  void noteInterests() {
+    interests = interest::watchedSharedMemory | interest::readLog | interest::otherSpaces |
+                interest::pieces | interest::barriers | (store_ ? interest::after : 0) |
+                (pending_.empty() ? 0 : interest::before | interest::narrowing);
+  }
+
   void noteBarrier(const Call& call) {
     const Grid& grid = core->grid();
     if (hasMetBarrier_ || !core->metOtherClusters() || grid.groups() == grid.groupsPerJob()) return;
@@ -221,6 +219,7 @@ class Races final : public Observer {
     useAcquires({});
     std::erase_if(pending_, [&](const PendingAcquire& each) { return each.valueAt == valueAt; });
     pending_.push_back({variable, valueAt});
+    noteInterests();
     core->executor().watch(valueAt, Space::Nram);
     core->executor().watchSharedMemory();
   }
@@ -238,6 +237,7 @@ class Races final : public Observer {
 
   Clock clock_;
   bool hasMetBarrier_ = false;
+  bool hasCheckedRead_ = false;  // since the last barrier
   IntervalSet<std::byte*> agreed_;
   std::vector<PendingAcquire> pending_;
   std::optional<Store> store_;  // of the command under way

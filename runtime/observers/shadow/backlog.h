@@ -3,6 +3,7 @@
 #pragma once
 
 #include <atomic>
+#include <ranges>
 #include <vector>
 
 #include "exec/read_log.h"
@@ -35,21 +36,36 @@ class LatestLaunch {
 struct Backlog {
   struct Reader {
     Clock clock;
-    std::size_t end;  // of its reads
+    std::uint32_t readCount;
+    std::uint32_t gatherCount;
   };
   struct Write {
     Bytes bytes;
     Epoch epoch;
   };
+  // Those who take turns with a buffer can leave gaps, for a while.
+  static constexpr std::size_t maxWrittenRanges = 512;
+  static constexpr std::size_t maxWritesLookedBack = 16;
 
   explicit Backlog(Submission launch) : launch(std::move(launch)) {}
 
-  void addReads(const Clock& clock, std::span<LoggedRead> more) {
-    for (LoggedRead& read : more) {
-      offsetBytes += std::span(read.offsets).size_bytes();
-      reads.push_back(std::move(read));
+  void addReads(const Clock& clock, std::span<const LoggedRead> more, std::span<LoggedGather> moreGathers) {
+    reads.append_range(more);
+    for (LoggedGather& gather : moreGathers) {
+      offsetBytes += sizeof gather + std::span(gather.offsets).size_bytes();
+      gathers.push_back(std::move(gather));
     }
-    readers.push_back({clock.boundTo(launch), reads.size()});
+    readers.emplace_back(clock.boundTo(launch), more.size(), moreGathers.size());
+  }
+
+  bool isUnwritten(Bytes bytes) const {
+    return written.all().size() < maxWrittenRanges && !written.meets(bytes.begin, bytes.end);
+  }
+  bool wasLatelyWrittenBy(const Clock& clock, Bytes bytes) const {
+    return std::ranges::any_of(writes | std::views::reverse | std::views::take(maxWritesLookedBack),
+                               [&](const Write& write) {
+      return write.bytes.contains(bytes) && clock.kinshipWith(write.epoch) == Kinship::Core;
+    });
   }
   void addWrite(Bytes bytes, const Epoch& epoch) {
     written.assign(bytes.begin, bytes.end);
@@ -66,11 +82,12 @@ struct Backlog {
   }
 
   Submission launch;
-  std::vector<Reader> readers;
-  std::vector<LoggedRead> reads;
-  std::size_t offsetBytes = 0;
   std::vector<Write> writes;
   IntervalSet<std::byte*> written;
+  std::vector<Reader> readers;
+  std::vector<LoggedRead> reads;
+  std::vector<LoggedGather> gathers;
+  std::size_t offsetBytes = 0;
 };
 
 }  // namespace bangcc

@@ -18,7 +18,6 @@ constexpr std::ptrdiff_t minNarrowPitch = 8;
 // Beyond these the grid needs less memory or time than a backlog.
 constexpr std::size_t minListBytes = std::size_t{512} << 10;
 constexpr std::size_t maxOffsetBytes = std::size_t{64} << 20;
-constexpr std::size_t maxWrittenRanges = 512;
 
 // The serial of the latest allocation that a plain kernel may have written.
 std::atomic<std::uint64_t> writtenUnseenUpTo = 0;
@@ -137,7 +136,7 @@ struct Piece {
 }  // namespace
 
 ShadowMemory::ShadowMemory(const Region& region)
-    : bytes_(region.bytes()), startsUndefined_(region.startsUndefined) {
+    : bytes_(region.bytes()), hasUnwritten_(region.startsUndefined) {
   if (region.space == Space::Gdram) gdramSerial_ = region.serial;
 }
 
@@ -147,12 +146,16 @@ void ShadowMemory::assumeGdramWritten() {
 }
 
 bool ShadowMemory::isUnwrittenUndefined() const {
-  return startsUndefined_ && writtenBytes_ < bytes_.size() && (!gdramSerial_ || *gdramSerial_ > writtenUnseenUpTo);
+  return hasUnwritten_ && (!gdramSerial_ || *gdramSerial_ > writtenUnseenUpTo);
+}
+
+void ShadowMemory::countWritten(std::size_t bytes) {
+  if ((writtenBytes_ += bytes) >= bytes_.size()) hasUnwritten_ = false;
 }
 
 void ShadowMemory::setContents(Columns::Entry& entry, std::size_t rows, Contents contents) {
-  if (std::exchange(entry.value.contents, contents) == Contents::Unwritten && startsUndefined_)
-    writtenBytes_ += rows * (entry.end - entry.begin);
+  if (std::exchange(entry.value.contents, contents) == Contents::Unwritten && hasUnwritten_)
+    countWritten(rows * (entry.end - entry.begin));
 }
 
 ShadowGrid& ShadowMemory::gridFor(const Operand& operand) {
@@ -231,23 +234,22 @@ void ShadowMemory::extendBacklog(const Submission& launch, auto add) {
     replayBacklogs();
 }
 
-bool ShadowMemory::readIfWritesPrecede(std::span<LoggedRead> reads, const Clock& clock) {
+bool ShadowMemory::readIfWritesPrecede(std::span<const LoggedRead> reads, std::span<LoggedGather> gathers, const Clock& clock) {
+  if (!writesPrecede(clock)) return false;
   const std::lock_guard lock(backlogLock_);
   if (!writesPrecede(clock)) return false;
   extendBacklog(clock.launch(), [&](Backlog& backlog) {
     readers_.add(clock.launch());
-    backlog.addReads(clock, reads);
+    backlog.addReads(clock, reads, gathers);
   });
   return true;
 }
 
-// Whether the backlog shows that all earlier writes there come before this launch.
-bool ShadowMemory::isFirstWrite(Bytes bytes, const Submission& launch) const {
-  return writers_.precedes(launch) ||
-         (writers_.is(launch) && !backlogs_.empty() &&
-          backlogs_.back().launch.position == launch.position && !backlogs_.back().writes.empty() &&
-          backlogs_.back().written.all().size() < maxWrittenRanges &&
-          !backlogs_.back().written.meets(bytes.begin, bytes.end));
+// Null unless it has all the writes that do not come before the launch.
+const Backlog* ShadowMemory::writesOf(const Submission& launch) const {
+  if (!writers_.is(launch) || backlogs_.empty()) return nullptr;
+  const Backlog& last = backlogs_.back();
+  return last.launch.position == launch.position && !last.writes.empty() ? &last : nullptr;
 }
 
 bool ShadowMemory::writeIfFirst(const Operand& operand, const Visit& visit) {
@@ -255,11 +257,14 @@ bool ShadowMemory::writeIfFirst(const Operand& operand, const Visit& visit) {
   if (!operand.isDense() || (writers_.is(launch) && !hasBacklog_)) return false;
   const Bytes bytes = operand.hull();
   const std::lock_guard lock(backlogLock_);
-  if (!readers_.precedes(launch) || !isFirstWrite(bytes, launch)) return false;
-  if (mayHaveUndefined()) {
+  const Backlog* earlier = writesOf(launch);
+  if (earlier == nullptr && !(readers_.precedes(launch) && writers_.precedes(launch))) return false;
+  if (earlier != nullptr && !earlier->isUnwritten(bytes)) {
+    if (!earlier->wasLatelyWrittenBy(visit.clock, bytes)) return false;
+  } else if (mayHaveUndefined()) {
     // Only the grid knows which bytes an earlier launch has defined.
-    if (isGridInUse_ || (writtenBytes_ != 0 && !writers_.is(launch))) return false;
-    writtenBytes_ += bytes.size();
+    if (isGridInUse_ || (writtenBytes_ != 0 && earlier == nullptr)) return false;
+    countWritten(bytes.size());
   }
   extendBacklog(launch, [&](Backlog& backlog) {
     writers_.add(launch);
@@ -272,11 +277,16 @@ void ShadowMemory::replayBacklogs() {
   isGridInUse_ = true;
   for (; !backlogs_.empty(); backlogs_.pop_front()) {
     const Backlog& backlog = backlogs_.front();
-    std::size_t next = 0;
-    for (const auto& [clock, end] : backlog.readers) {
-      for (; next < end; ++next) {
-        Visit visit{clock, clock.epoch(backlog.reads[next].origin)};
-        backlog.reads[next].forEachOperand([&](const Operand& read) { readInGrid(read, visit); });
+    auto read = backlog.reads.begin();
+    auto gather = backlog.gathers.begin();
+    for (const auto& [clock, readCount, gatherCount] : backlog.readers) {
+      for (const auto end = read + readCount; read != end; ++read) {
+        Visit visit{clock, clock.epoch(read->origin)};
+        readInGrid(read->operand(), visit);
+      }
+      for (const auto end = gather + gatherCount; gather != end; ++gather) {
+        Visit visit{clock, clock.epoch(gather->piece.origin)};
+        gather->forEachPiece([&](const Operand& piece) { readInGrid(piece, visit); });
       }
     }
     for (const auto& [bytes, epoch] : backlog.writes) {
@@ -369,7 +379,8 @@ bool ShadowMemory::followsWrites(const Operand& operand, Visit visit) {
   if (writesPrecede(visit.clock)) return true;
   if (hasBacklog_) {
     const std::lock_guard lock(backlogLock_);
-    if (isFirstWrite(operand.hull(), visit.clock.launch())) return true;
+    const Backlog* earlier = writesOf(visit.clock.launch());
+    if (earlier != nullptr && earlier->isUnwritten(operand.hull())) return true;
     replayBacklogs();
   }
   forEachPiece(operand, [&](const Piece& piece) {

@@ -46,7 +46,7 @@ class ShadowMemory {
   // Whether no read of this launch can conflict with a write so far.
   bool writesPrecede(const Clock& clock) const { return writers_.precedes(clock.launch()); }
   // Takes them all if that holds, and otherwise none.
-  bool readIfWritesPrecede(std::span<LoggedRead> reads, const Clock& clock);
+  bool readIfWritesPrecede(std::span<const LoggedRead> reads, std::span<LoggedGather> gathers, const Clock& clock);
   void read(const Operand& operand, Visit& visit);
   // Before the store.
   void write(const Operand& operand, const Agrees& agrees, Visit& visit);
@@ -61,7 +61,7 @@ class ShadowMemory {
  private:
   // These four need backlogLock_.
   Backlog& backlogOf(const Submission& launch);
-  bool isFirstWrite(Bytes bytes, const Submission& launch) const;
+  const Backlog* writesOf(const Submission& launch) const;
   void extendBacklog(const Submission& launch, auto add);
   void replayBacklogs();
   bool writeIfFirst(const Operand& operand, const Visit& visit);
@@ -73,26 +73,28 @@ class ShadowMemory {
   template <class Use>
   void forEachPiece(const Operand& operand, Use use);
   bool isUnwrittenUndefined() const;
+  void countWritten(std::size_t bytes);
   void setContents(Columns::Entry& entry, std::size_t rows, Contents contents);
 
   Bytes bytes_;
   std::optional<std::uint64_t> gdramSerial_;
-  bool startsUndefined_;
+  std::atomic<bool> hasUnwritten_;
   std::atomic<bool> wasPoisoned_ = false;
-  std::atomic<std::size_t> writtenBytes_ = 0;
-  SpinLock backlogLock_;
   LatestLaunch readers_;
   LatestLaunch writers_;
   std::atomic<bool> hasBacklog_ = false;
   std::atomic<bool> isGridInUse_ = false;
-  std::list<Backlog> backlogs_;
-  std::size_t listBytes_ = 0;
-  std::size_t offsetBytes_ = 0;
   // The second has the pitch of the first strided access, and takes over from the first.
   std::mutex gridMutex_;
   std::unique_ptr<ShadowGrid> plain_;
   std::unique_ptr<ShadowGrid> pitched_;
   std::atomic<ShadowGrid*> grid_ = nullptr;
+  // These change all the time, so they stay out of the cache lines above.
+  SpinLock backlogLock_;
+  std::atomic<std::size_t> writtenBytes_ = 0;
+  std::size_t listBytes_ = 0;
+  std::size_t offsetBytes_ = 0;
+  std::list<Backlog> backlogs_;
 };
 
 }  // namespace bangcc

@@ -17,9 +17,10 @@ constexpr std::ptrdiff_t maxLookedAround = 4096;
 
 class UndefinedData final : public Observer {
  public:
-  UndefinedData() { interests = interest::slowPath | interest::otherSpaces | interest::pieces; }
-
   bool beginTask() override {
+    reached_.clear();
+    interests = interest::watchedSources | interest::watchedResults | interest::narrowing |
+                interest::otherSpaces | interest::pieces;
     if (isSanitizing && !core->isSanitized()) ShadowMemory::assumeGdramWritten();
     return core->isSanitized();
   }
@@ -31,7 +32,6 @@ class UndefinedData final : public Observer {
   }
 
   void before(const Command& command) override {
-    reached_.clear();
     for (const CheckedOperand& source : command.operands) {
       if (!source.isWatched || !source.reads() || !hasUndefined(source)) continue;
       if (source.flow == Flow::None) continue;
@@ -47,6 +47,7 @@ class UndefinedData final : public Observer {
       core->raise(std::move(report));
       reached_.clear();
     }
+    if (!reached_.empty()) interests |= interest::after;
   }
 
   void after(const Command& command) override {
@@ -61,6 +62,8 @@ class UndefinedData final : public Observer {
                     : set(*result.region, bytes, true);
     }
     core->executor().watch(result.hull(), result.space);
+    reached_.clear();
+    interests &= ~interest::after;
   }
 
   // A load cannot wait, since a store that follows it would hide what it has read.
