@@ -92,7 +92,7 @@ class LoopAnalysis {
         !isPlainInteger(counter_->getType()) || counter_->getType().hasQualifiers() ||
         counter_->getType()->getContainedAutoType() != nullptr ||
         namedBy(*test->getLHS()->IgnoreParenImpCasts()) != counter_ ||
-        !visit(loop_.getBody(), true) || changed_.contains(counter_))
+        isShort(*test) || !visit(loop_.getBody(), true) || changed_.contains(counter_))
       return "";
     const MaybeAffine step = stepOf(*loop_.getInc());
     const MaybeAffine end =
@@ -122,6 +122,17 @@ class LoopAnalysis {
     MaybeAffine address = {};
     bool isRepeat = false;  // of a load that every turn has made before
   };
+
+  // Known to have too few turns, so that the check would only slow the compiler down.
+  bool isShort(const BinaryOperator& test) const {
+    const auto valueOf = [&](const Expr* value) {
+      const auto constant = value != nullptr ? value->getIntegerConstantExpr(program_.context) : std::nullopt;
+      return constant ? constant->tryExtValue() : std::nullopt;
+    };
+    const std::optional<std::int64_t> first = valueOf(counter_->getInit());
+    const std::optional<std::int64_t> end = valueOf(test.getRHS());
+    return first && end && static_cast<double>(*end) - static_cast<double>(*first) < minTurns - 1;
+  }
 
   // Lists the accesses in their order. False if a turn may do more than compute.
   bool visit(const Stmt* part, bool isInEveryTurn) {

@@ -13,6 +13,7 @@ constexpr std::uint32_t maxMarks = 1 << 20;
 constexpr std::ptrdiff_t maxStride = INT32_MAX;
 // A run that is shorter than this costs more than marks would.
 constexpr std::size_t shortRun = 32;
+constexpr std::uint32_t accessesBeforeRuns = 16;
 constexpr int missesBeforeMarks = 8;
 constexpr int missesAfterSparseMarks = 10000;
 constexpr unsigned maxHits = 32;
@@ -199,6 +200,10 @@ bool Coalescer::admit(const Call& call, std::byte* address, ScalarAccess access,
     allow(access, *range);
     return true;
   }
+  // Only a store to shared memory costs as much alone as a run does.
+  if (++stream->accesses < accessesBeforeRuns && stream->length < shortRun &&
+      (!access.writes() || executor_.memory().isOwn(address)))
+    return covering != nullptr;
   if (stream->misses >= missesBeforeMarks && openMarked(call, address, access)) return true;
   if (stream->isRegular && openStrided(call, address, access)) return true;
   stream->isRegular = false;

@@ -43,6 +43,7 @@ class Coalescer : boost::noncopyable {
     if (std::exchange(stream.time, time) == time) return true;
     stream.last = address;
     stream.misses = 0;
+    stream.accesses = 0;
     stream.readsBack = false;
     return false;
   }
@@ -96,6 +97,7 @@ class Coalescer : boost::noncopyable {
     std::uint32_t length = minLength;  // of the next run
     std::uint32_t marks = minMarks;    // of the next range
     int misses = 0;                    // accesses that no long run has taken
+    std::uint32_t accesses = 0;        // that no window has admitted, in this loop
     bool isRegular = false;
     bool readsBack = false;  // what the core has just stored to shared memory
   };

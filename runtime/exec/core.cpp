@@ -201,12 +201,13 @@ void Core::addContext(Report& report, OriginId calls) const {
   report.notes.push_back(fmt::format("in {}, {}, {}", kernel.name, name(), grid_->chip.name()));
 }
 
-void Core::raise(Report report) {
+std::optional<Report> Core::raise(Report report) {
   Report complete = report;
   addContext(complete, executor().origins().chain());
-  if (isSuppressed(complete)) return;
+  if (isSuppressed(complete)) return std::nullopt;
   if (!report.isWarning) throw std::move(report);
   emit(complete);
+  return complete;
 }
 
 void Core::fail(Report report) {

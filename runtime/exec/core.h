@@ -117,11 +117,12 @@ class Core {
     stop();
   }
   // For what the kernel could go on after: prints a warning or throws an error, unless suppressed.
-  void raise(Report report);
+  // It returns the warning as it was printed.
+  std::optional<Report> raise(Report report);
   // The same, as an error only with -fsanitize=bang.
-  void raiseRecoverable(Report report) {
+  std::optional<Report> raiseRecoverable(Report report) {
     report.isWarning = recovers();
-    raise(std::move(report));
+    return raise(std::move(report));
   }
   // Records the fault. The caller then cleans up and calls stop.
   void fail(Report report);

@@ -163,7 +163,7 @@ BANGCC_INLINE void Executor::handleOverlaps() {
   }
 }
 
-BANGCC_INLINE bool Executor::isLoggable(const Operand& source) {
+bool Executor::isLoggable(const Operand& source) {
   if (!isShared(source.space) || source.writes() || source.isAtomic || !wants(interest::readLog))
     return false;
   if (onlyNeedsLogging(source)) return true;
@@ -171,12 +171,17 @@ BANGCC_INLINE bool Executor::isLoggable(const Operand& source) {
   return onlyNeedsLogging(source);
 }
 
-BANGCC_INLINE bool Executor::isWorthUnwatching(const Operand& operand) {
-  if (operand.space != Space::Nram)
-    return operand.space == Space::Ldram && command_.pipeline == Pipeline::Scalar;
-  // A buffer that is filled part by part can wait until it is read.
-  const std::byte*& end = writtenUpTo_[operand.region->serial % writtenUpTo_.size()];
-  return operand.reads() || std::exchange(end, operand.data + operand.size) != operand.data;
+bool Executor::define(Bytes bytes, bool isReadSoon) {
+  if (wants(interest::before) || !wants(interest::watchedResults) || core_->isMemoryCore()) return false;
+  const Region* region = memory_.findOwn(bytes.begin);
+  if (region == nullptr || region->space != Space::Nram || region->isConstant || bytes.size() == 0 ||
+      !region->bytes().contains(bytes))
+    return false;
+  for (Observer* observer : active_) {
+    if ((observer->interests & interest::watchedResults) != 0) observer->unpoison(*region, bytes);
+  }
+  if (isReadSoon) nram_.add(bytes);
+  return true;
 }
 
 void Executor::begin(const Call& call, std::size_t operandCount, bool isFast) {
@@ -239,7 +244,8 @@ void Executor::finish() {
       for (std::size_t index = 0; index < operand.rows; ++index, row.data += row.rowStride)
         log_.add(command_.call, origins_.chain(), command_.pipeline, row);
     }
-    if (operand.isWatched && isWorthUnwatching(operand)) unwatchAround(operand);
+    if (operand.isWatched && (operand.space == Space::Nram || (operand.space == Space::Ldram && isScalar)))
+      unwatchAround(operand);
   }
 }
 
@@ -277,6 +283,7 @@ void Executor::logRead(const Operand& source, OriginId origin, std::uint8_t elem
     std::byte* data = source.data + (static_cast<std::ptrdiff_t>(row) * source.rowStride);
     ReadLog::Buffer* buffer = logOf(data);
     if (buffer == nullptr) return;
+    if (source.count == 1 && buffer->extendLatest({data, data + source.size}, origin)) continue;
     const Bytes known = reads_.add(*buffer, {data, source.size, source.count, source.stride, origin, elementSize});
     if (elementSize != 0 && known.size() != 0 && loggable_.covers(known.begin, known.end))
       readOnly_.add(known);

@@ -52,9 +52,11 @@ class Executor {
       }
       const bool isFast =
           !isCoalesced && !command.isAsync() && !(command.blocks() && wants(interest::syncs)) &&
-          (operands[Index].misalignment() | ...) == 0 && (isUnwatched(operands[Index]) && ...) &&
+          (operands[Index].misalignment() | ...) == 0 &&
+          ((Index == 0 || isUnwatched(operands[Index])) && ...) &&
           (command.blocks() || ((operands[Index].rows == 1) && ...)) &&
-          !(clashesWithAny(operands[Index]) || ...);
+          !(clashesWithAny(operands[Index]) || ...) &&
+          (isUnwatched(operands[0]) || (isPlainResult(operands[0]) && define(operands[0].hull(), true)));
       if (isFast) [[likely]] {
         if (!command.blocks()) {
           log_.add(call, origins_.chain(), command.pipeline, operands[Index]...);
@@ -104,7 +106,8 @@ class Executor {
   }
   // The fast path. False if it must use execute.
   BANGCC_INLINE bool accessIfUnwatched(std::byte* address, ScalarAccess access, Site site) {
-    if (!nram_.contains(address, access.size))
+    if (!nram_.contains(address, access.size) &&
+        (access.reads() || !define({address, address + access.size}, false)))
       return rangeWithoutChecks(address, access) != nullptr;
     if (access.writes() || log_.hasCompute())
       logScalar(address, access.size, access.writes(), site);
@@ -172,10 +175,16 @@ class Executor {
   BANGCC_INLINE bool isUnwatched(Operand& operand) {
     if (!operand.isPresent()) return true;
     if (operand.space == Space::Nram) return onlyNeedsLogging(operand);
-    if (wants(interest::otherSpaces) && !onlyNeedsLogging(operand)) return false;
+    if (wants(interest::otherSpaces) && (operand.writes() || operand.isAtomic)) return false;
     if (operand.region == nullptr) operand.region = memory_.find(operand.data);
-    return isInPlace(operand, operand.region);
+    return isInPlace(operand, operand.region) &&
+           (!wants(interest::otherSpaces) || isLoggable(Operand(operand)));
   }
+  static BANGCC_INLINE bool isPlainResult(const Operand& operand) {
+    return operand.space == Space::Nram && !operand.reads() && !operand.isSparse && operand.isDense();
+  }
+  // Makes bytes of NRAM defined, if that is all that writing them would mean to the observers.
+  bool define(Bytes bytes, bool isReadSoon);
   BANGCC_INLINE void logIfShared(const Call& call, std::uint8_t elementSize, const Operand& operand) {
     if (isShared(operand.space) && wants(interest::readLog) && operand.isPresent() && !operand.isSparse)
       logRead(Operand(operand), origins_.find(call), elementSize);
@@ -200,7 +209,6 @@ class Executor {
   void handleOverlaps();
   ReadLog::Buffer* logOf(const std::byte* address);
   bool isLoggable(const Operand& source);
-  bool isWorthUnwatching(const Operand& operand);
   template <void (Observer::*Event)(const Command&)>
   void tell(unsigned interest);
   bool locate(Operand& operand);
@@ -223,7 +231,6 @@ class Executor {
   std::vector<Observer*> active_;
   Command command_;
   unsigned traits_ = 0;  // the interests that it meets
-  std::array<const std::byte*, 8> writtenUpTo_{};  // by a hash of the buffer
   enum class Path : std::uint8_t { Fast, Slow, Coalesced } path_ = Path::Slow;
   std::array<CheckedOperand, CoreMemory::maxOperands> operands_;
   Coalescer coalescer_{*this};

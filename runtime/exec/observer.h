@@ -28,7 +28,7 @@ constexpr unsigned watchedSources = 1 << 9;
 constexpr unsigned watchedSharedMemory = 1 << 10;
 // The same for after.
 constexpr unsigned after = 1 << 11;
-constexpr unsigned watchedResults = 1 << 12;  // but for plain stores to shared memory
+constexpr unsigned watchedResults = 1 << 12;  // on chip or atomic; it may get unpoison instead
 constexpr unsigned slowPath = before | after | narrowing;
 }  // namespace interest
 
@@ -68,8 +68,8 @@ class Observer : boost::noncopyable {
   // The core has come to a call that the memory core carries out, and the others skip.
   virtual void reachMemoryCoreWork(const Call& /*call*/) {}
 
-  // Code that is not instrumented may write there.
-  virtual void unpoison(const Operand& /*operand*/) {}
+  // Those bytes get defined values: from the fast path, or from code that is not instrumented.
+  virtual void unpoison(const Region& /*region*/, Bytes /*bytes*/) {}
   // The card would hold garbage there, for the reason that the report gives.
   virtual void markUnspecified(Bytes /*bytes*/, const std::shared_ptr<const Report>& /*why*/) {}
 

@@ -43,6 +43,16 @@ struct LoggedGather {
 class ReadLog {
  public:
   struct Buffer {
+    bool extendLatest(Bytes next, OriginId origin) {
+      if (reads.empty()) return false;
+      LoggedRead& latest = reads.back();
+      if (latest.origin != origin || latest.count != 1 || latest.data + latest.size != next.begin)
+        return false;
+      latest.size += next.size();
+      hull.end = std::max(hull.end, next.end);
+      return true;
+    }
+
     Bytes bytes;
     Bytes hull;  // of what has been read
     std::vector<LoggedRead> reads;

@@ -38,6 +38,7 @@ class CoreMemory {
     }
     return learnShared(address);
   }
+  const Region* findOwn(const void* address) const { return own_.find(address); }
   bool isOwn(const void* address) const { return own_.covers(address); }
   bool isInSram(const void* address) const { return sram_->covers(address); }
   // Those that the task has named, with their addresses.

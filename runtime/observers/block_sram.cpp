@@ -25,12 +25,13 @@ class SramInBlock final : public Observer {
     for (const CheckedOperand& operand : command.operands) {
       if (!operand.isExact || operand.space != Space::Sram) continue;
       interests = 0;
-      return core->raiseRecoverable(
+      core->raiseRecoverable(
           {Check::BadLaunch,
            command.call.site,
            fmt::format("{} uses SRAM, which a BLOCK task lacks; launch as UNION1 or wider",
                        command.call.name),
            {describe(*operand.region)}});
+      return;
     }
   }
 };

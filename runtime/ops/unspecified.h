@@ -17,7 +17,10 @@ inline void noteUnspecified(const Call& call, std::string message, std::byte* re
       .notes = {"the card's result is then unspecified, and differs from the one computed here"},
       .isWarning = true});
   // The first element is never padding.
-  if (outside.front() != 0) return core.raise(*report);
+  if (outside.front() != 0) {
+core.raise(*report);
+return;
+}
   const auto resultOf = [&](auto place) {
     return results + ((place - outside.begin()) * sizeOf(type));
   };

@@ -122,7 +122,7 @@ std::string describe(Site site) {
   return site.file == nullptr ? "bangcc" : printable(fmt::format("{}:{}", site.file, site.line));
 }
 
-void emit(const Report& report) {
+void emit(const Report& report, std::size_t times) {
   auto& log = immortal<Log>();
   const std::lock_guard lock(log.mutex);
   noteReport();
@@ -133,9 +133,9 @@ void emit(const Report& report) {
       log.repeats.try_emplace({describe(report.site), report.check, report.isWarning}, 0);
   if (isFirst || report.failsLaunch) {
     std::fputs(textOf(report).c_str(), stderr);
-  } else {
-    ++entry->second;
+    --times;
   }
+  entry->second += times;
 }
 
 ReportScope::ReportScope(ReportList* list) : outer_(std::exchange(threadsList, list)) {}

@@ -49,7 +49,7 @@ struct Report {
 
 // Prints the report, or counts it if its place has had one. An error also makes the process fail.
 // While reports are collected, it does neither. BANGCC_WERROR and BANGCC_REPORT apply all the same.
-void emit(const Report& report);
+void emit(const Report& report, std::size_t times = 1);
 
 struct CollectedReport {
   Check check;

@@ -30,7 +30,7 @@ struct LoopAccess {
 };
 
 // A shorter loop is checked faster turn by turn.
-constexpr long long minTurns = 128;
+constexpr long long minTurns = 32;
 constexpr unsigned maxLoopAccesses = 16;
 
 // True if the accesses, listed in the order of one turn, need no further check.

@@ -1,4 +1,6 @@
 // bang-race: two cores use the same bytes of SRAM or GDRAM, one writes, and nothing orders them.
+#include <map>
+
 #include "exec/job.h"
 #include "observers/races/lease.h"
 #include "observers/races/race_report.h"
@@ -43,9 +45,16 @@ class Races final : public Observer {
     hasMetBarrier_ = false;
     agreed_.clear();
     pending_.clear();
+    found_.clear();
     hasCheckedRead_ = false;
     noteInterests();
     return true;
+  }
+
+  void endTask() override {
+    for (const auto& [lines, race] : found_) {
+      if (race.warning && race.repeats != 0) emit(*race.warning, race.repeats);
+    }
   }
 
   void before(const Command& command) override {
@@ -151,6 +160,12 @@ class Races final : public Observer {
     Bytes valueAt;
   };
 
+  // A loop may find it again in every turn, which is only counted.
+  struct Found {
+    std::optional<Report> warning;  // unless it is suppressed
+    std::size_t repeats = 0;
+  };
+
   void check(const LoggedRead& read, const Region& region, auto visitAll) {
     Visit visit{clock_, clock_.epoch(read.origin), &agreed_};
     visitAll(visit);
@@ -181,10 +196,15 @@ class Races final : public Observer {
   }
 
   void report(const Call& call, Access access, std::size_t elementSize, const Region& region, const Visit& visit) {
+    const std::pair lines = {OriginId{visit.epoch.origin}, OriginId{visit.conflict->other.origin}};
+    if (const auto known = found_.find(lines); known != found_.end()) {
+      ++known->second.repeats;
+      return;
+    }
     Report report = explainRace(call, access, elementSize, region, visit);
     const Grid& grid = core->grid();
     if (const OriginId barrier = grid.attachments.get<WideBarrier>().origin;
-        barrier != 0 && visit.conflict &&
+        barrier != 0 &&
         clock_.kinshipWith(visit.conflict->other) == Kinship::Launch) {
       report.notes.back() = fmt::format(
           "{} at {} joins only the {} tasks of one UNION{} job, but the launch has {}; launch one "
@@ -194,7 +214,7 @@ class Races final : public Observer {
           grid.clustersPerJob * grid.tasksPerCluster, grid.clustersPerJob, grid.tasks);
     }
     try {
-      core->raiseRecoverable(std::move(report));
+      found_[lines] = {core->raiseRecoverable(std::move(report))};
     } catch (...) {
       store_.reset();
       throw;
@@ -240,6 +260,7 @@ class Races final : public Observer {
   bool hasCheckedRead_ = false;  // since the last barrier
   IntervalSet<std::byte*> agreed_;
   std::vector<PendingAcquire> pending_;
+  std::map<std::pair<OriginId, OriginId>, Found> found_;  // by its two lines
   std::optional<Store> store_;  // of the command under way
 };
 

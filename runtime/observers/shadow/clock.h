@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 
 #include "exec/grid.h"
 #include "exec/queue_order.h"
@@ -25,8 +26,10 @@ struct Epoch {
   std::uint32_t isAtomic : 1 = 0;
 
   bool isEmpty() const { return origin == 0; }
-  bool operator==(const Epoch&) const = default;
+  bool operator==(const Epoch& other) const { return std::memcmp(this, &other, sizeof other) == 0; }
 };
+
+static_assert(std::has_unique_object_representations_v<Epoch>);
 
 // The smallest thing that two accesses are both part of.
 enum class Kinship : std::uint8_t { Core, Cluster, Job, Launch, Device };

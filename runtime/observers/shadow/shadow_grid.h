@@ -1,10 +1,11 @@
 // A buffer's shadow, laid out as a matrix, so that a tile of it costs no more than one row.
 #pragma once
 
-#include <vector>
-
+#include <bit>
 #include <mutex>
 #include <utility>
+#include <vector>
+
 #include "memory/operand.h"
 #include "observers/shadow/clock.h"
 #include "support/interval_map.h"
@@ -107,7 +108,7 @@ class ShadowGrid {
   ShadowGrid(Bytes bytes, std::size_t pitch)
       : begin_(bytes.begin),
         pitch_(pitch),
-        height_(std::clamp<std::size_t>(minShardBytes / pitch, 64, 1024)),
+        height_(std::bit_floor(std::clamp<std::size_t>(minShardBytes / pitch, 64, 1024))),
         shardsAcross_(roundUp(pitch, Shard::width) / Shard::width),
         shards_(shardsAcross_ * ((bytes.size() / pitch / height_) + 1)) {}
 
@@ -123,7 +124,7 @@ class ShadowGrid {
     }
     for (std::size_t index = 0; index < operand.segments(); ++index) {
       const Block all = {operand.segment(index), pitch_, 0, index * operand.size, pitch_};
-      const std::size_t rows = operand.size < pitch_ ? 0 : operand.size / pitch_;
+      const std::size_t rows = rowOf(operand.size);
       if (rows != 0) cut(all.part(pitch_, 0, 0, rows, pitch_), use);
       if (rows * pitch_ != operand.size)
         cut(all.part(pitch_, rows, 0, 1, operand.size - (rows * pitch_)), use);
@@ -157,19 +158,26 @@ class ShadowGrid {
  private:
   static constexpr std::size_t minShardBytes = 16384;
 
+  // A division of 64 bits would take a fifth of a small access's time.
+  std::size_t rowOf(std::size_t offset) const {
+    if (std::has_single_bit(pitch_)) return offset >> std::countr_zero(pitch_);
+    return offset < pitch_ ? 0 : offset / pitch_;
+  }
+
   template <class Use>
   void cut(const Block& block, Use& use) {
     const auto offset = static_cast<std::size_t>(block.data - begin_);
     for (std::size_t done = 0; done < block.width;) {
-      const std::size_t top = (offset + done) / pitch_;
-      const std::size_t left = (offset + done) % pitch_;
+      const std::size_t top = rowOf(offset + done);
+      const std::size_t left = offset + done - (top * pitch_);
       const std::size_t columns =
           std::min({block.width - done, pitch_ - left, Shard::width - (left % Shard::width)});
       for (std::size_t row = top; row < top + block.height;) {
-        const std::size_t rows = std::min(top + block.height - row, height_ - (row % height_));
-        use(Part{shards_[(row / height_ * shardsAcross_) + (left / Shard::width)],
+        const std::size_t rowInShard = row & (height_ - 1);
+        const std::size_t rows = std::min(top + block.height - row, height_ - rowInShard);
+        use(Part{shards_[((row >> std::countr_zero(height_)) * shardsAcross_) + (left / Shard::width)],
                  block.part(pitch_, row - top, done, rows, columns),
-                 static_cast<unsigned>(row % height_), static_cast<unsigned>(left % Shard::width)});
+                 static_cast<unsigned>(rowInShard), static_cast<unsigned>(left % Shard::width)});
         row += rows;
       }
       done += columns;

@@ -53,7 +53,7 @@ class UndefinedData final : public Observer {
   void after(const Command& command) override {
     for (const CheckedOperand& dst : command.operands) {
       // The shadow has recorded a plain store to shared memory already.
-      if (dst.isWatched && dst.writes() && (!isShared(dst.space) || dst.isAtomic)) unpoison(dst);
+      if (dst.isWatched && dst.writes() && (!isShared(dst.space) || dst.isAtomic)) define(dst);
     }
     if (reached_.empty()) return;
     const Operand& result = command.result();
@@ -89,14 +89,16 @@ class UndefinedData final : public Observer {
     return true;
   }
 
-  void unpoison(const Operand& operand) override {
-    if (isShared(operand.space) && !ShadowMemory::of(*operand.region).mayHaveUndefined()) return;
-    if (operand.isDense()) return set(*operand.region, operand.hull(), false);
-    for (std::size_t index = 0; index < operand.segments(); ++index)
-      set(*operand.region, operand.bytesOf(index), false);
+  void unpoison(const Region& region, Bytes bytes) override {
+    if (!isShared(region.space) || ShadowMemory::of(region).mayHaveUndefined()) set(region, bytes, false);
   }
 
  private:
+  void define(const Operand& dst) {
+    if (dst.isDense()) return unpoison(*dst.region, dst.hull());
+    for (std::size_t index = 0; index < dst.segments(); ++index) unpoison(*dst.region, dst.bytesOf(index));
+  }
+
   // It may be true for what lies between the segments.
   bool hasUndefined(const Operand& source) const {
     if (isShared(source.space))
