@@ -91,8 +91,8 @@ class LoopAnalysis {
     if (counter_ == nullptr || !counter_->hasLocalStorage() ||
         !isPlainInteger(counter_->getType()) || counter_->getType().hasQualifiers() ||
         counter_->getType()->getContainedAutoType() != nullptr ||
-        namedBy(*test->getLHS()->IgnoreParenImpCasts()) != counter_ ||
-        isShort(*test) || !visit(loop_.getBody(), true) || changed_.contains(counter_))
+        namedBy(*test->getLHS()->IgnoreParenImpCasts()) != counter_ || isShort(*test) ||
+        !visit(loop_.getBody(), true) || changed_.contains(counter_))
       return "";
     const MaybeAffine step = stepOf(*loop_.getInc());
     const MaybeAffine end =
@@ -126,7 +126,8 @@ class LoopAnalysis {
   // Known to have too few turns, so that the check would only slow the compiler down.
   bool isShort(const BinaryOperator& test) const {
     const auto valueOf = [&](const Expr* value) {
-      const auto constant = value != nullptr ? value->getIntegerConstantExpr(program_.context) : std::nullopt;
+      const auto constant =
+          value != nullptr ? value->getIntegerConstantExpr(program_.context) : std::nullopt;
       return constant ? constant->tryExtValue() : std::nullopt;
     };
     const std::optional<std::int64_t> first = valueOf(counter_->getInit());

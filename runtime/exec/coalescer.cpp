@@ -109,8 +109,10 @@ void Coalescer::commit(const Run& run, std::span<const Operand> done) {
   if (run.isObserved) return executor_.checkDeferred(run.command, done, run.caller);
   const Call& call = run.command.call;
   const Operand& access = done.front();
-  if (access.space == Space::Nram) return executor_.log().add(call, run.caller, Pipeline::Scalar, access);
-  executor_.logRead(access, executor_.origins().find(call.name, call.site, run.caller), run.command.elementSize);
+  if (access.space == Space::Nram)
+    return executor_.log().add(call, run.caller, Pipeline::Scalar, access);
+  executor_.logRead(access, executor_.origins().find(call.name, call.site, run.caller),
+                    run.command.elementSize);
 }
 
 // Copies.

@@ -172,10 +172,11 @@ bool Executor::isLoggable(const Operand& source) {
 }
 
 bool Executor::define(Bytes bytes, bool isReadSoon) {
-  if (wants(interest::before) || !wants(interest::watchedResults) || core_->isMemoryCore()) return false;
+  if (wants(interest::before) || !wants(interest::watchedResults) || core_->isMemoryCore())
+    return false;
   const Region* region = memory_.findOwn(bytes.begin);
-  if (region == nullptr || region->space != Space::Nram || region->isConstant || bytes.size() == 0 ||
-      !region->bytes().contains(bytes))
+  if (region == nullptr || region->space != Space::Nram || region->isConstant ||
+      bytes.size() == 0 || !region->bytes().contains(bytes))
     return false;
   for (Observer* observer : active_) {
     if ((observer->interests & interest::watchedResults) != 0) observer->unpoison(*region, bytes);
@@ -233,7 +234,8 @@ void Executor::begin(const Call& call, std::size_t operandCount, bool isFast) {
 void Executor::finish() {
   if (path_ == Path::Fast) tell<&Observer::after>(interest::commands);
   if (path_ != Path::Slow) return;
-  tell<&Observer::after>((traits_ & (interest::after | interest::watchedResults)) | interest::commands);
+  tell<&Observer::after>((traits_ & (interest::after | interest::watchedResults)) |
+                         interest::commands);
   const bool isScalar = command_.pipeline == Pipeline::Scalar;
   if (command_.isAsync()) return;
   if (command_.blocks() && !isScalar)
@@ -244,7 +246,8 @@ void Executor::finish() {
       for (std::size_t index = 0; index < operand.rows; ++index, row.data += row.rowStride)
         log_.add(command_.call, origins_.chain(), command_.pipeline, row);
     }
-    if (operand.isWatched && (operand.space == Space::Nram || (operand.space == Space::Ldram && isScalar)))
+    if (operand.isWatched &&
+        (operand.space == Space::Nram || (operand.space == Space::Ldram && isScalar)))
       unwatchAround(operand);
   }
 }
@@ -284,19 +287,23 @@ void Executor::logRead(const Operand& source, OriginId origin, std::uint8_t elem
     ReadLog::Buffer* buffer = logOf(data);
     if (buffer == nullptr) return;
     if (source.count == 1 && buffer->extendLatest({data, data + source.size}, origin)) continue;
-    const Bytes known = reads_.add(*buffer, {data, source.size, source.count, source.stride, origin, elementSize});
+    const Bytes known =
+        reads_.add(*buffer, {data, source.size, source.count, source.stride, origin, elementSize});
     if (elementSize != 0 && known.size() != 0 && loggable_.covers(known.begin, known.end))
       readOnly_.add(known);
   }
 }
 
-void Executor::logGather(const Operand& source, const LoggedRead& piece, std::vector<std::uint32_t> offsets) {
-  if (ReadLog::Buffer* buffer = logOf(source.data)) reads_.addGather(*buffer, source.hull(), piece, std::move(offsets));
+void Executor::logGather(const Operand& source, const LoggedRead& piece,
+                         std::vector<std::uint32_t> offsets) {
+  if (ReadLog::Buffer* buffer = logOf(source.data))
+    reads_.addGather(*buffer, source.hull(), piece, std::move(offsets));
 }
 
 bool Executor::loadIfLoggable(std::byte* address, ScalarAccess access, const Call& call) {
   if (access.writes() || !loggable_.covers(address, address + access.size)) return false;
-  logRead({.data = address, .size = access.size}, origins_.find(call), scalarCommand(access).elementSize);
+  logRead({.data = address, .size = access.size}, origins_.find(call),
+          scalarCommand(access).elementSize);
   return true;
 }
 
@@ -327,11 +334,12 @@ void Executor::logScalar(std::byte* address, std::size_t size, bool writes, Site
 void Executor::unwatchAround(const Operand& operand) {
   Bytes range = operand.region->bytes();
   const unsigned asked = interest::narrowing | (isShared(operand.space) ? interest::readLog : 0);
-  if (range.size() == 0 ||
-      !std::ranges::all_of(active_, [&](Observer* each) {
-    return (each->interests & asked) == 0 || each->narrow(operand, range); }))
+  if (range.size() == 0 || !std::ranges::all_of(active_, [&](Observer* each) {
+    return (each->interests & asked) == 0 || each->narrow(operand, range);
+  }))
     return;
-  isShared(operand.space) ? loggable_.assign(range.begin, range.end) : cacheOf(operand.space).add(range);
+  isShared(operand.space) ? loggable_.assign(range.begin, range.end)
+                          : cacheOf(operand.space).add(range);
 }
 
 }  // namespace bangcc

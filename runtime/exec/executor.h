@@ -50,13 +50,14 @@ class Executor {
         }
         if (!isCoalesced) coalescer_.flush();
       }
-      const bool isFast =
-          !isCoalesced && !command.isAsync() && !(command.blocks() && wants(interest::syncs)) &&
-          (operands[Index].misalignment() | ...) == 0 &&
-          ((Index == 0 || isUnwatched(operands[Index])) && ...) &&
-          (command.blocks() || ((operands[Index].rows == 1) && ...)) &&
-          !(clashesWithAny(operands[Index]) || ...) &&
-          (isUnwatched(operands[0]) || (isPlainResult(operands[0]) && define(operands[0].hull(), true)));
+      const bool isFast = !isCoalesced && !command.isAsync() &&
+                          !(command.blocks() && wants(interest::syncs)) &&
+                          (operands[Index].misalignment() | ...) == 0 &&
+                          ((Index == 0 || isUnwatched(operands[Index])) && ...) &&
+                          (command.blocks() || ((operands[Index].rows == 1) && ...)) &&
+                          !(clashesWithAny(operands[Index]) || ...) &&
+                          (isUnwatched(operands[0]) ||
+                           (isPlainResult(operands[0]) && define(operands[0].hull(), true)));
       if (isFast) [[likely]] {
         if (!command.blocks()) {
           log_.add(call, origins_.chain(), command.pipeline, operands[Index]...);
@@ -95,7 +96,8 @@ class Executor {
   }
   // The element size is that of scalar code, and otherwise 0.
   void logRead(const Operand& source, OriginId origin, std::uint8_t elementSize);
-  void logGather(const Operand& source, const LoggedRead& piece, std::vector<std::uint32_t> offsets);
+  void logGather(const Operand& source, const LoggedRead& piece,
+                 std::vector<std::uint32_t> offsets);
   // A range around it where such accesses matter to nobody, or null.
   BANGCC_INLINE const Bytes* rangeWithoutChecks(std::byte* address, ScalarAccess access) const {
     // A load from NRAM matters only as a wait for Compute work.
@@ -158,7 +160,8 @@ class Executor {
   void unwatchAround(const Operand& operand);
   AccessLog& log() { return log_; }
   ReadLog& reads() { return reads_; }
-  // For the check of an earlier access. If that throws, the chain of calls stays its, for the report.
+  // For the check of an earlier access. If that throws, the chain of calls stays its, for the
+  // report.
   void asCalledFrom(OriginId caller, auto check) {
     const Frame* frame = std::exchange(callStack.innermost, nullptr);
     const OriginId outermost = std::exchange(origins_.outermost, caller);
@@ -181,12 +184,15 @@ class Executor {
            (!wants(interest::otherSpaces) || isLoggable(Operand(operand)));
   }
   static BANGCC_INLINE bool isPlainResult(const Operand& operand) {
-    return operand.space == Space::Nram && !operand.reads() && !operand.isSparse && operand.isDense();
+    return operand.space == Space::Nram && !operand.reads() && !operand.isSparse &&
+           operand.isDense();
   }
   // Makes bytes of NRAM defined, if that is all that writing them would mean to the observers.
   bool define(Bytes bytes, bool isReadSoon);
-  BANGCC_INLINE void logIfShared(const Call& call, std::uint8_t elementSize, const Operand& operand) {
-    if (isShared(operand.space) && wants(interest::readLog) && operand.isPresent() && !operand.isSparse)
+  BANGCC_INLINE void logIfShared(const Call& call, std::uint8_t elementSize,
+                                 const Operand& operand) {
+    if (isShared(operand.space) && wants(interest::readLog) && operand.isPresent() &&
+        !operand.isSparse)
       logRead(Operand(operand), origins_.find(call), elementSize);
   }
   static BANGCC_INLINE bool clashes(const Operand& dst, const Operand& source) {

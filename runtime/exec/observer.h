@@ -14,7 +14,7 @@ struct Grid;
 
 // What the executor would otherwise keep to itself, to save time.
 namespace interest {
-constexpr unsigned syncs = 1 << 0;        // those that end all Compute work, and commands that block
+constexpr unsigned syncs = 1 << 0;  // those that end all Compute work, and commands that block
 constexpr unsigned otherSpaces = 1 << 1;  // commands with an operand outside NRAM
 constexpr unsigned pieces = 1 << 2;       // a command for each piece of a watched, sparse operand
 constexpr unsigned barriers = 1 << 3;

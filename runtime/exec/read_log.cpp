@@ -63,7 +63,8 @@ Bytes ReadLog::add(Buffer& buffer, const LoggedRead& read) {
         position == reads.size() && range.contains(hull))
       return range;
     if (earlier.origin != read.origin || earlier.elementSize != read.elementSize ||
-        !merge(earlier, position == reads.size() ? next : reads[position], std::exchange(isLatest, false)))
+        !merge(earlier, position == reads.size() ? next : reads[position],
+               std::exchange(isLatest, false)))
       continue;
     simplify(earlier);
     if (position != reads.size()) reads.erase(reads.begin() + position);
@@ -76,7 +77,8 @@ Bytes ReadLog::add(Buffer& buffer, const LoggedRead& read) {
   return {};
 }
 
-void ReadLog::addGather(Buffer& buffer, Bytes hull, const LoggedRead& piece, std::vector<std::uint32_t> offsets) {
+void ReadLog::addGather(Buffer& buffer, Bytes hull, const LoggedRead& piece,
+                        std::vector<std::uint32_t> offsets) {
   buffer.hull = buffer.hull.spanning(hull);
   weight_ += sizeof(LoggedGather) + std::span(offsets).size_bytes();
   buffer.gathers.emplace_back(piece, std::move(offsets));

@@ -19,7 +19,9 @@ struct LoggedRead {
   OriginId origin;
   std::uint8_t elementSize = 0;  // of scalar code
 
-  Operand operand() const { return {"source", Access::Read, Space::Gdram, data, size, count, stride}; }
+  Operand operand() const {
+    return {"source", Access::Read, Space::Gdram, data, size, count, stride};
+  }
 };
 
 // The same read at each of these offsets.
@@ -64,7 +66,8 @@ class ReadLog {
   bool isFull() const { return used_ == buffers_.size() || weight_ > maxWeight; }
   void clear() { used_ = weight_ = 0; }
   bool meets(Bytes bytes) {
-    return std::ranges::any_of(buffers(), [&](const Buffer& each) { return each.hull.meets(bytes); });
+    return std::ranges::any_of(buffers(),
+                               [&](const Buffer& each) { return each.hull.meets(bytes); });
   }
 
   Buffer* find(const std::byte* address) {
@@ -77,7 +80,8 @@ class ReadLog {
   Buffer& open(Bytes bytes);
   // If the buffer has had a range around the read already, it returns that.
   Bytes add(Buffer& buffer, const LoggedRead& read);
-  void addGather(Buffer& buffer, Bytes hull, const LoggedRead& piece, std::vector<std::uint32_t> offsets);
+  void addGather(Buffer& buffer, Bytes hull, const LoggedRead& piece,
+                 std::vector<std::uint32_t> offsets);
 
  private:
   static constexpr std::size_t maxWeight = std::size_t{128} << 10;

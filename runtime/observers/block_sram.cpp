@@ -16,10 +16,13 @@ class SramInBlock final : public Observer {
   }
 
   void declare(const Region& region) override {
-    if (region.space == Space::Sram) interests = interest::before | interest::narrowing | interest::otherSpaces;
+    if (region.space == Space::Sram)
+      interests = interest::before | interest::narrowing | interest::otherSpaces;
   }
 
-  bool narrow(const Operand& operand, Bytes& /*range*/) override { return operand.space != Space::Sram; }
+  bool narrow(const Operand& operand, Bytes& /*range*/) override {
+    return operand.space != Space::Sram;
+  }
 
   void before(const Command& command) override {
     for (const CheckedOperand& operand : command.operands) {

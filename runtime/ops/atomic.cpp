@@ -85,7 +85,9 @@ void operations::atomicScattered(const Call& call, const AtomicUpdate& update,
     Offsets offsets(invocation, offsetType, offsetData, mask, update.count);
     offsets.keepFrom(invocation, given.old.hull());
     Operand all = offsets.covering(given.target, size);
-    if (invocation.core().executor().wants(interest::pieces) || !canTakeTogether(invocation, all) || offsets.range.anyBits % size != 0) all = {};
+    if (invocation.core().executor().wants(interest::pieces) || !canTakeTogether(invocation, all) ||
+        offsets.range.anyBits % size != 0)
+      all = {};
 
     const std::byte* values = nullptr;
     invocation.execute(

@@ -8,7 +8,8 @@ namespace {
 
 void markDefined(Core& core, const Region& region, std::byte* begin, std::size_t size) {
   const Operand operand = operandOf({begin, begin + size}, region);
-  if (isInPlace(operand, &region)) core.executor().notify(&Observer::unpoison, region, operand.hull());
+  if (isInPlace(operand, &region))
+    core.executor().notify(&Observer::unpoison, region, operand.hull());
 }
 
 // The object's type is not known here, so any word of it may be a pointer, as for a conservative

@@ -84,8 +84,8 @@ std::byte* carryOut(Core& core, const Call& call, std::byte* address, const void
 }
 
 [[gnu::hot, gnu::noinline]] void* accessSlowly(Core& core, std::byte* address, const void* value,
-                                             ScalarAccess access, LoadGraph sources, Site site,
-                                             bool isInLoop) {
+                                               ScalarAccess access, LoadGraph sources, Site site,
+                                               bool isInLoop) {
   const Call call = {scalarCode, site, false};
   core.guard(call, [&] {
     Executor& executor = core.executor();
@@ -110,8 +110,9 @@ std::byte* carryOut(Core& core, const Call& call, std::byte* address, const void
 }
 
 // Programs see checkScalar as cold, which would have all of this compiled for size.
-[[gnu::hot, gnu::noinline]] void* checkAndAccess(std::byte* address, const void* value, ScalarAccess access,
-                  LoadGraph sources, Site site) noexcept {
+[[gnu::hot, gnu::noinline]] void* checkAndAccess(std::byte* address, const void* value,
+                                                 ScalarAccess access, LoadGraph sources,
+                                                 Site site) noexcept {
   Core* core = sanitizedCore();
   if (core == nullptr) return store(address, value, access);
   Executor& executor = core->executor();

@@ -25,7 +25,8 @@ bool isUnwatched(Core& core, Operand operand) {
 }
 
 // Observers need not hear of each piece, if it makes no difference to them which bytes those are.
-bool arePiecesWatched(Invocation invocation, bool isGather, const Operand& to, const Operand& from) {
+bool arePiecesWatched(Invocation invocation, bool isGather, const Operand& to,
+                      const Operand& from) {
   Core& core = invocation.core();
   if (!core.executor().wants(interest::pieces)) return false;
   const bool isSparseOnChip = to.isSparse || !isOffChip(from.space);
@@ -80,7 +81,8 @@ void operations::copyScattered(const Call& call, void* dstData, const void* srcD
     regular.stride = pieces.stride;
     regular.isSparse = pieces.mask != nullptr;
     const bool isTogether = canTakeTogether(invocation, to) && canTakeTogether(invocation, from) &&
-                            !to.hull().meets(from.hull()) && !arePiecesWatched(invocation, isGather, to, from);
+                            !to.hull().meets(from.hull()) &&
+                            !arePiecesWatched(invocation, isGather, to, from);
     if (to.hull().meets(from.hull()) && !regular.isSparse) {
       Operand piece = indexed;
       piece.size = size;
@@ -93,7 +95,8 @@ void operations::copyScattered(const Call& call, void* dstData, const void* srcD
     offsets.keepFrom(invocation, to.hull());
     if (Executor& executor = invocation.core().executor();
         isShared(from.space) && from.isSparse && executor.wants(interest::readLog)) {
-      executor.logGather(from, {asBytes(srcData), size, 1, 0, executor.origins().find(call)}, offsets.chosen());
+      executor.logGather(from, {asBytes(srcData), size, 1, 0, executor.origins().find(call)},
+                         offsets.chosen());
     }
     invocation.execute({.pipeline = direction.pipeline(),
                         .cost = offsets.costOf(direction.from, direction.to, size)},

@@ -18,9 +18,9 @@ inline void noteUnspecified(const Call& call, std::string message, std::byte* re
       .isWarning = true});
   // The first element is never padding.
   if (outside.front() != 0) {
-core.raise(*report);
-return;
-}
+    core.raise(*report);
+    return;
+  }
   const auto resultOf = [&](auto place) {
     return results + ((place - outside.begin()) * sizeOf(type));
   };

@@ -3,7 +3,8 @@ find_package(GTest REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(runtime_test_objects OBJECT ${sources})
 target_include_directories(runtime_test_objects PRIVATE
-  "${PROJECT_BINARY_DIR}/include" "${PROJECT_BINARY_DIR}/runtime/layers/support")
+  "${PROJECT_BINARY_DIR}/include" "${PROJECT_BINARY_DIR}/runtime/layers/support"
+  "${PROJECT_BINARY_DIR}/runtime/layers/observers")
 target_compile_definitions(runtime_test_objects PRIVATE __BANG__ BANGCC_EMITTED)
 set_property(SOURCE harness.cpp PROPERTY COMPILE_DEFINITIONS ${bangcc_interface})
 target_compile_options(runtime_test_objects PRIVATE -O1 -fno-strict-aliasing -ffp-contract=off)

@@ -172,7 +172,8 @@ class Races final : public Observer {
     if (!visit.conflict) return;
     const Origin& origin = originOf(read.origin);
     core->executor().asCalledFrom(origin.caller, [&] {
-      report({origin.name.c_str(), origin.site(), false}, Access::Read, read.elementSize, region, visit);
+      report({origin.name.c_str(), origin.site(), false}, Access::Read, read.elementSize, region,
+             visit);
     });
   }
 
@@ -195,7 +196,8 @@ class Races final : public Observer {
     if (store_ && !command.isDeferred) Lease::waitFor(operand);
   }
 
-  void report(const Call& call, Access access, std::size_t elementSize, const Region& region, const Visit& visit) {
+  void report(const Call& call, Access access, std::size_t elementSize, const Region& region,
+              const Visit& visit) {
     const std::pair lines = {OriginId{visit.epoch.origin}, OriginId{visit.conflict->other.origin}};
     if (const auto known = found_.find(lines); known != found_.end()) {
       ++known->second.repeats;
@@ -204,8 +206,7 @@ class Races final : public Observer {
     Report report = explainRace(call, access, elementSize, region, visit);
     const Grid& grid = core->grid();
     if (const OriginId barrier = grid.attachments.get<WideBarrier>().origin;
-        barrier != 0 &&
-        clock_.kinshipWith(visit.conflict->other) == Kinship::Launch) {
+        barrier != 0 && clock_.kinshipWith(visit.conflict->other) == Kinship::Launch) {
       report.notes.back() = fmt::format(
           "{} at {} joins only the {} tasks of one UNION{} job, but the launch has {}; launch one "
           "job, "
@@ -261,7 +262,7 @@ class Races final : public Observer {
   IntervalSet<std::byte*> agreed_;
   std::vector<PendingAcquire> pending_;
   std::map<std::pair<OriginId, OriginId>, Found> found_;  // by its two lines
-  std::optional<Store> store_;  // of the command under way
+  std::optional<Store> store_;                            // of the command under way
 };
 
 void forgetRetiredWork(const Grid& /*grid*/) {

@@ -23,9 +23,10 @@ class LatestLaunch {
   void add(const Submission& launch) {
     if (is(launch)) return;
     // No queue has that number, so only a sync of all queues comes after it.
-    position_ = precedes(launch) ? launch.position
-                                 : QueuePosition{UINT32_MAX, std::max(position_.load().serial,
-                                                                      launch.position.serial)};
+    position_ =
+        precedes(launch)
+            ? launch.position
+            : QueuePosition{UINT32_MAX, std::max(position_.load().serial, launch.position.serial)};
   }
 
  private:
@@ -49,7 +50,8 @@ struct Backlog {
 
   explicit Backlog(Submission launch) : launch(std::move(launch)) {}
 
-  void addReads(const Clock& clock, std::span<const LoggedRead> more, std::span<LoggedGather> moreGathers) {
+  void addReads(const Clock& clock, std::span<const LoggedRead> more,
+                std::span<LoggedGather> moreGathers) {
     reads.append_range(more);
     for (LoggedGather& gather : moreGathers) {
       offsetBytes += sizeof gather + std::span(gather.offsets).size_bytes();

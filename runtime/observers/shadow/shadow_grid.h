@@ -175,9 +175,10 @@ class ShadowGrid {
       for (std::size_t row = top; row < top + block.height;) {
         const std::size_t rowInShard = row & (height_ - 1);
         const std::size_t rows = std::min(top + block.height - row, height_ - rowInShard);
-        use(Part{shards_[((row >> std::countr_zero(height_)) * shardsAcross_) + (left / Shard::width)],
-                 block.part(pitch_, row - top, done, rows, columns),
-                 static_cast<unsigned>(rowInShard), static_cast<unsigned>(left % Shard::width)});
+        use(Part{
+            shards_[((row >> std::countr_zero(height_)) * shardsAcross_) + (left / Shard::width)],
+            block.part(pitch_, row - top, done, rows, columns), static_cast<unsigned>(rowInShard),
+            static_cast<unsigned>(left % Shard::width)});
         row += rows;
       }
       done += columns;

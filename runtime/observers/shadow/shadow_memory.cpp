@@ -16,7 +16,7 @@ constexpr std::size_t minNarrowRows = 64;
 constexpr std::ptrdiff_t minNarrowPitch = 8;
 
 // Beyond these the grid needs less memory or time than a backlog.
-constexpr std::size_t minListBytes = std::size_t{512} << 10;
+constexpr std::size_t maxListBytes = std::size_t{512} << 10;
 constexpr std::size_t maxOffsetBytes = std::size_t{64} << 20;
 
 // The serial of the latest allocation that a plain kernel may have written.
@@ -230,12 +230,14 @@ void ShadowMemory::extendBacklog(const Submission& launch, auto add) {
   add(backlog);
   listBytes_ += backlog.listBytes();
   offsetBytes_ += backlog.offsetBytes;
-  if (listBytes_ > minListBytes + (bytes_.size() / 8) || offsetBytes_ > maxOffsetBytes)
+  if (listBytes_ > maxListBytes || offsetBytes_ > maxOffsetBytes)
     replayBacklogs();
 }
 
-bool ShadowMemory::readIfWritesPrecede(std::span<const LoggedRead> reads, std::span<LoggedGather> gathers, const Clock& clock) {
-  if (!writesPrecede(clock)) return false;
+bool ShadowMemory::readIfWritesPrecede(std::span<const LoggedRead> reads,
+                                       std::span<LoggedGather> gathers, const Clock& clock) {
+  // A launch that has had to use the grid stays with it.
+  if (!writesPrecede(clock) || (readers_.is(clock.launch()) && !hasBacklog_)) return false;
   const std::lock_guard lock(backlogLock_);
   if (!writesPrecede(clock)) return false;
   extendBacklog(clock.launch(), [&](Backlog& backlog) {
@@ -303,7 +305,8 @@ void ShadowMemory::replayBacklogs() {
 }
 
 void ShadowMemory::replayBefore(LatestLaunch* accessors, const Clock* clock) {
-  if ((accessors == nullptr || accessors->is(clock->launch())) && isGridInUse_ && !hasBacklog_) return;
+  if ((accessors == nullptr || accessors->is(clock->launch())) && isGridInUse_ && !hasBacklog_)
+    return;
   const std::lock_guard lock(backlogLock_);
   replayBacklogs();
   if (accessors != nullptr) accessors->add(clock->launch());
@@ -404,7 +407,8 @@ IntervalSet<std::byte*> ShadowMemory::undefinedIn(const Operand& operand) {
   if (!mayHaveUndefined()) return found;
   if (hasBacklog_ && !isGridInUse_) {
     const std::lock_guard lock(backlogLock_);
-    if (!isGridInUse_ && !backlogs_.empty() && backlogs_.front().written.covers(operand.hull().begin, operand.hull().end))
+    if (!isGridInUse_ && !backlogs_.empty() &&
+        backlogs_.front().written.covers(operand.hull().begin, operand.hull().end))
       return found;
   }
   replayBefore(nullptr, nullptr);

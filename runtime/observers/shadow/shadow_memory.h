@@ -46,7 +46,8 @@ class ShadowMemory {
   // Whether no read of this launch can conflict with a write so far.
   bool writesPrecede(const Clock& clock) const { return writers_.precedes(clock.launch()); }
   // Takes them all if that holds, and otherwise none.
-  bool readIfWritesPrecede(std::span<const LoggedRead> reads, std::span<LoggedGather> gathers, const Clock& clock);
+  bool readIfWritesPrecede(std::span<const LoggedRead> reads, std::span<LoggedGather> gathers,
+                           const Clock& clock);
   void read(const Operand& operand, Visit& visit);
   // Before the store.
   void write(const Operand& operand, const Agrees& agrees, Visit& visit);

@@ -32,11 +32,13 @@ class ByteBitmap {
     if (bytes.begin == bytes.end) return;
     const std::size_t first = bytes.begin - begin_;
     // What lies beyond the range is of no interest.
-    const std::size_t end = bytes.end == begin_ + size_ ? roundUp(size_, blockBits) : bytes.end - begin_;
+    const std::size_t end =
+        bytes.end == begin_ + size_ ? roundUp(size_, blockBits) : bytes.end - begin_;
     const std::size_t wholeFirst = std::min(roundUp(first, blockBits), end);
     const std::size_t wholeEnd = std::max(wholeFirst, end / blockBits * blockBits);
     setWithinBlock(first, wholeFirst, value);
-    std::memset(&states_[wholeFirst / blockBits], stateOf(value), (wholeEnd - wholeFirst) / blockBits);
+    std::memset(&states_[wholeFirst / blockBits], stateOf(value),
+                (wholeEnd - wholeFirst) / blockBits);
     setWithinBlock(wholeEnd, end, value);
   }
 

@@ -78,7 +78,8 @@ class UndefinedData final : public Observer {
       range = range.within({begin - maxLookedAround, end + maxLookedAround});
       bool isDefined = operand.isDense();
       if (isDefined)
-        list(*operand.region, range, [&](Bytes each) { isDefined &= range.trim(each, {begin, end}); });
+        list(*operand.region, range,
+             [&](Bytes each) { isDefined &= range.trim(each, {begin, end}); });
       return isDefined;
     }
     const ByteBitmap& bitmap = bitmaps_[operand.region->serial];
@@ -90,13 +91,15 @@ class UndefinedData final : public Observer {
   }
 
   void unpoison(const Region& region, Bytes bytes) override {
-    if (!isShared(region.space) || ShadowMemory::of(region).mayHaveUndefined()) set(region, bytes, false);
+    if (!isShared(region.space) || ShadowMemory::of(region).mayHaveUndefined())
+      set(region, bytes, false);
   }
 
  private:
   void define(const Operand& dst) {
     if (dst.isDense()) return unpoison(*dst.region, dst.hull());
-    for (std::size_t index = 0; index < dst.segments(); ++index) unpoison(*dst.region, dst.bytesOf(index));
+    for (std::size_t index = 0; index < dst.segments(); ++index)
+      unpoison(*dst.region, dst.bytesOf(index));
   }
 
   // It may be true for what lies between the segments.
@@ -157,7 +160,7 @@ class UndefinedData final : public Observer {
   }
 
   std::vector<ByteBitmap> bitmaps_;  // by the variables' serials
-  std::vector<Bytes> reached_;  // by the command under way
+  std::vector<Bytes> reached_;       // by the command under way
 };
 
 }  // namespace
