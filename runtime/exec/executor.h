@@ -13,8 +13,6 @@
 #include "support/interval_map.h"
 #include "support/range_cache.h"
 
-#define BANGCC_INLINED BANGCC_ALWAYS_INLINE
-
 namespace bangcc {
 
 // One core's. Its checks throw a Report.
@@ -37,9 +35,9 @@ class Executor {
                              Run run) {
     static_assert(Count <= CoreMemory::maxOperands);
     command.call.isAsync = command.pipeline != Pipeline::Compute && call.isAsync;
-    [&]<std::size_t... Index>(std::index_sequence<Index...>) BANGCC_INLINED {
+    [&]<std::size_t... Index>(std::index_sequence<Index...>) BANGCC_ALWAYS_INLINE {
       Operand operands[] = {given[Index]...};
-      const auto clashesWithAny = [&](const Operand& source) BANGCC_INLINED {
+      const auto clashesWithAny = [&](const Operand& source) BANGCC_ALWAYS_INLINE {
         return (clashes(operands[Index], source) || ...);
       };
       bool isCoalesced = false;

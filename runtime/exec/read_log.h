@@ -55,6 +55,20 @@ class ReadLog {
       return true;
     }
 
+    // As in a loop that works in place, and may have read ahead.
+    bool isOnlyReadFrom(Bytes front) const {
+      return reads.size() == 1 && gathers.empty() && reads[0].count == 1 &&
+             reads[0].data == front.begin && reads[0].size >= front.size();
+    }
+    void dropFront(std::size_t size) {
+      reads[0].data += size;
+      reads[0].size -= size;
+      hull = reads[0].operand().hull();
+      if (reads[0].size != 0) return;
+      reads.clear();
+      hull = {bytes.end, bytes.begin};
+    }
+
     Bytes bytes;
     Bytes hull;  // of what has been read
     std::vector<LoggedRead> reads;
@@ -65,11 +79,6 @@ class ReadLog {
   bool isEmpty() const { return used_ == 0; }
   bool isFull() const { return used_ == buffers_.size() || weight_ > maxWeight; }
   void clear() { used_ = weight_ = 0; }
-  bool meets(Bytes bytes) {
-    return std::ranges::any_of(buffers(),
-                               [&](const Buffer& each) { return each.hull.meets(bytes); });
-  }
-
   Buffer* find(const std::byte* address) {
     for (Buffer& buffer : buffers()) {
       if (buffer.bytes.begin <= address && address < buffer.bytes.end) return &buffer;

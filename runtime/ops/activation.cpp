@@ -135,7 +135,7 @@ void addErrors(Invocation invocation, const ActivationRule& rule, float bound, E
 
 void operations::activate(const CallOf<Activation>& call, ElementType type, void* dstData,
                           const void* srcData, unsigned count) {
-  invoke(call, [&](Invocation invocation) BANGCC_INLINED {
+  invoke(call, [&](Invocation invocation) BANGCC_ALWAYS_INLINE {
     const std::size_t bytes = invocation.vectorBytes("length", count, type);
     const ActivationRule& rule =
         rules[static_cast<int>(call.semantics)][type == ElementType::Half ? 1 : 0];
@@ -144,7 +144,7 @@ void operations::activate(const CallOf<Activation>& call, ElementType type, void
     invocation.execute({.resultType = type, .sourceType = type},
                        {invocation.writes(dstData, bytes),
                         invocation.reads("source", srcData, bytes).elementwise()},
-                       [&](auto& dst, auto& src) BANGCC_INLINED {
+                       [&](auto& dst, auto& src) BANGCC_ALWAYS_INLINE {
       outside = invocation.scratch<std::uint8_t>(count);
       hasOutside = compute::activate(rule, type, invocation.generation().saturates, dst.data,
                                      src.data, count, outside);

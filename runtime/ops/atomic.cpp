@@ -57,7 +57,7 @@ BANGCC_INLINE void apply(Invocation invocation, const AtomicUpdate& update, Byte
 }  // namespace
 
 void operations::atomic(const Call& call, const AtomicUpdate& update, const AtomicPieces* pieces) {
-  invoke(call, [&](Invocation invocation) BANGCC_INLINED {
+  invoke(call, [&](Invocation invocation) BANGCC_ALWAYS_INLINE {
     AtomicOperands given(invocation, update);
     if (pieces != nullptr) {
       invocation.shapeInRows(given.target, pieces->target);
@@ -67,7 +67,7 @@ void operations::atomic(const Call& call, const AtomicUpdate& update, const Atom
     invocation.execute(
         {.pipeline = Pipeline::Io, .synchronises = given.target.totalSize() <= flagSize},
         {given.target, given.old, given.operand},
-        [&](auto& target, auto& old, auto& operand) BANGCC_INLINED {
+        [&](auto& target, auto& old, auto& operand) BANGCC_ALWAYS_INLINE {
       const std::lock_guard lock(lockFor(target));
       for (std::size_t index = 0; index < target.segments(); ++index)
         apply(invocation, update, target.bytesOf(index), old.segment(index),

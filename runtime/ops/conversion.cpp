@@ -10,7 +10,7 @@ namespace {
 BANGCC_INLINE void convertPieces(const CallOf<Rounding>& call, const ConversionForm& form,
                                  void* dstData, const void* srcData, unsigned count,
                                  const ConversionPieces* pieces) {
-  invoke(call, [&](Invocation invocation) BANGCC_INLINED {
+  invoke(call, [&](Invocation invocation) BANGCC_ALWAYS_INLINE {
     const Generation& generation = invocation.generation();
     const std::size_t minBits = std::min(bitsOf(form.to), bitsOf(form.from));
     invocation.requireCount("length", count);
@@ -44,7 +44,7 @@ BANGCC_INLINE void convertPieces(const CallOf<Rounding>& call, const ConversionF
     invocation.execute({.pipeline = pieces == nullptr ? Pipeline::Compute : Pipeline::Move,
                         .resultType = form.to,
                         .sourceType = form.from},
-                       {results, values}, [&](auto& dst, auto& src) BANGCC_INLINED {
+                       {results, values}, [&](auto& dst, auto& src) BANGCC_ALWAYS_INLINE {
       const compute::ConvertTask task = {form.to,
                                          form.from,
                                          call.semantics,

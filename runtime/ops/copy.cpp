@@ -114,7 +114,7 @@ BANGCC_INLINE void moveBytes(Invocation invocation, const Operand& dst, const Op
 BANGCC_INLINE void copyInDirection(const Call& call, void* dstData, const void* srcData,
                                    unsigned size, mluMemcpyDirection_t number,
                                    const CopyShape* shape) {
-  invokeOnAnyCore(call, [&](Invocation invocation) BANGCC_INLINED {
+  invokeOnAnyCore(call, [&](Invocation invocation) BANGCC_ALWAYS_INLINE {
     const Direction direction = Direction::of(invocation, number);
     if (!isCallersWork(invocation, direction.isForMemoryCore(),
                        "a copy between SRAM and GDRAM, LDRAM or SRAM"))
@@ -147,7 +147,7 @@ BANGCC_INLINE void copyInDirection(const Call& call, void* dstData, const void* 
       to.region = &remote.emplace(counterpartOf(invocation, direction, *shape->dstCluster, own));
       to.data = remote->begin + own.offsetOf(to.data);
     }
-    invocation.execute(command, {to, from}, [&](auto& dst, auto& src) BANGCC_INLINED {
+    invocation.execute(command, {to, from}, [&](auto& dst, auto& src) BANGCC_ALWAYS_INLINE {
       moveBytes(invocation, dst, src);
     });
   });

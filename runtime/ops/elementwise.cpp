@@ -49,7 +49,7 @@ BANGCC_INLINE void applySteps(Invocation invocation, ElementType type, void* dst
       {invocation.writes(dstData, bytes), invocation.reads(role, srcData, bytes).elementwise(),
        operandOf(invocation, type, count, Index == 0 ? "second source" : "next source",
                  given[Index])...},
-      [&](auto& dst, auto& src, auto&... others) BANGCC_INLINED {
+      [&](auto& dst, auto& src, auto&... others) BANGCC_ALWAYS_INLINE {
     const Step steps[] = {onOperand(given[Index], others)...};
     compute::chain(type, invocation.generation().saturates, dst.data, src.data, count,
                    {steps, stepCount});
@@ -60,7 +60,7 @@ BANGCC_INLINE void applySteps(Invocation invocation, ElementType type, void* dst
 template <Step::Kind Kind>
 __attribute__((noinline)) void mapAs(const Call& call, ElementType type, void* dst, const void* src,
                                      unsigned count, const Step& given) {
-  invoke(call, [&](Invocation invocation) BANGCC_INLINED {
+  invoke(call, [&](Invocation invocation) BANGCC_ALWAYS_INLINE {
     const Step step = {given.op, Kind, given.period, given.vector, given.scalar};
     applySteps(invocation, type, dst, src, count, &step, 1, std::make_index_sequence<1>());
   });
@@ -137,13 +137,13 @@ void operations::chain(const Call& call, ElementType type, void* dst, const void
 
 void operations::mapWidening(const Call& call, ElementType type, void* dstData, const void* srcData,
                              unsigned count, const Step& step) {
-  invoke(call, [&](Invocation invocation) BANGCC_INLINED {
+  invoke(call, [&](Invocation invocation) BANGCC_ALWAYS_INLINE {
     const std::size_t bytes = invocation.vectorBytes("length", count, type);
     invocation.execute({},
                        {invocation.writes(dstData, 2 * bytes),
                         invocation.reads("source", srcData, bytes).elementwise(),
                         operandOf(invocation, type, count, "second source", step)},
-                       [&](auto& dst, auto& src, auto& factor) BANGCC_INLINED {
+                       [&](auto& dst, auto& src, auto& factor) BANGCC_ALWAYS_INLINE {
       compute::multiplyWide(
           type, dst.data, src.data, count,
           step.op == Op::Square ? vectorStep(Op::Mul, src.data) : onOperand(step, factor));
@@ -157,7 +157,7 @@ void operations::fusion(const Call& call, ElementType type, int code, void* dst,
   static constexpr std::pair<Op, Op> pairs[] = {
       {Op::Mul, Op::Add}, {Op::Mul, Op::Sub}, {Op::Add, Op::Mul}, {Op::Sub, Op::Mul},
       {Op::Add, Op::Add}, {Op::Add, Op::Sub}, {Op::Sub, Op::Sub}, {Op::Sub, Op::Add}};
-  invoke(call, [&](Invocation invocation) BANGCC_INLINED {
+  invoke(call, [&](Invocation invocation) BANGCC_ALWAYS_INLINE {
     invocation.require(static_cast<std::size_t>(code) < std::size(pairs), Check::Unsupported,
                        "the code of {} is {}, which names no operation", code);
     const Step steps[] = {first.with(pairs[code].first), second.with(pairs[code].second)};

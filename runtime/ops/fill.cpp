@@ -27,7 +27,7 @@ constexpr Space spaceOf(FillKind kind) {
 
 void operations::fill(const CallOf<FillKind>& call, ElementType type, void* dstData, unsigned count,
                       std::uint64_t value, const Pieces* pieces) {
-  invokeOnAnyCore(call, [&](Invocation invocation) BANGCC_INLINED {
+  invokeOnAnyCore(call, [&](Invocation invocation) BANGCC_ALWAYS_INLINE {
     const FillKind kind = call.semantics != FillKind::ValueUnlessStrided ? call.semantics
                           : pieces == nullptr                            ? FillKind::Value
                                                                          : FillKind::Nram;
@@ -51,7 +51,7 @@ void operations::fill(const CallOf<FillKind>& call, ElementType type, void* dstD
       command.value = {pattern, pattern + patternBytes};
     }
     if (pieces != nullptr) invocation.shapeInRows(filled, *pieces);
-    invocation.execute(command, {filled}, [&](auto& dst) BANGCC_INLINED {
+    invocation.execute(command, {filled}, [&](auto& dst) BANGCC_ALWAYS_INLINE {
       for (std::size_t segment = 0; segment < dst.segments(); ++segment)
         compute::fill(sizeOf(type), dst.segment(segment), value, count);
     });
@@ -77,7 +77,7 @@ void operations::load(const CallOf<Space>& call, void* value, const void* addres
   const Space space = call.semantics;
   compute::withElementOfSize(size,
                              [&]<class T>(T) { std::memset(value, undefinedByte, sizeof(T)); });
-  invokeOnAnyCore(call, [&](Invocation invocation) BANGCC_INLINED {
+  invokeOnAnyCore(call, [&](Invocation invocation) BANGCC_ALWAYS_INLINE {
     if (space == Space::Nram && invocation.core().isMemoryCore()) return;
     invocation.core().fenceStreamingStores();
     if (space != Space::Nram) invocation.core().noteRead(address);
@@ -85,7 +85,7 @@ void operations::load(const CallOf<Space>& call, void* value, const void* addres
                         .returnsValue = true,
                         .elementSize = static_cast<std::uint8_t>(size)},
                        {Direction{space, space}.source(address, size).with(Flow::ToScalar)},
-                       [&](auto& src) BANGCC_INLINED {
+                       [&](auto& src) BANGCC_ALWAYS_INLINE {
       compute::withElementOfSize(size,
                                  [&]<class T>(T) { std::memcpy(value, src.data, sizeof(T)); });
     });
@@ -94,13 +94,13 @@ void operations::load(const CallOf<Space>& call, void* value, const void* addres
 
 void operations::store(const CallOf<Space>& call, void* address, const void* value, unsigned size) {
   const Space space = call.semantics;
-  invokeOnAnyCore(call, [&](Invocation invocation) BANGCC_INLINED {
+  invokeOnAnyCore(call, [&](Invocation invocation) BANGCC_ALWAYS_INLINE {
     if (space == Space::Nram && invocation.core().isMemoryCore()) return;
     invocation.core().fenceStreamingStores();
     invocation.execute(
         {.pipeline = pipelineOfScalarIn(space), .value = {asBytes(value), asBytes(value) + size}},
         {Direction{space, space}.destination(address, size)},
-        [&](auto& dst) BANGCC_INLINED { std::memcpy(dst.data, value, size); });
+        [&](auto& dst) BANGCC_ALWAYS_INLINE { std::memcpy(dst.data, value, size); });
   });
 }
 

@@ -163,7 +163,7 @@ class Invocation {
 template <class Body>
 BANGCC_INLINE void invokeOnAnyCore(const Call& call, Body body) {
   Core& core = Core::current(call);
-  core.guard(call, [&]() BANGCC_INLINED { body(Invocation(core, call)); });
+  core.guard(call, [&]() BANGCC_ALWAYS_INLINE { body(Invocation(core, call)); });
   core.tick();
 }
 

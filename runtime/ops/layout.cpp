@@ -15,7 +15,7 @@ BANGCC_INLINE void arrange(Invocation invocation, void* dstData, const void* src
   invocation.execute({.spread = SpreadFunction(&move)},
                      {invocation.writes(dstData, bytes),
                       invocation.reads("source", srcData, bytes).with(Flow::Custom, overlap)},
-                     [&](auto& dst, auto& src) BANGCC_INLINED { move(dst.data, src.data); });
+                     [&](auto& dst, auto& src) BANGCC_ALWAYS_INLINE { move(dst.data, src.data); });
 }
 
 // Fills what lies before, between and after some rows, which are to be written next.

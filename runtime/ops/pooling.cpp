@@ -42,7 +42,7 @@ void operations::pool(const CallOf<Reduction>& call, ElementType type, void* dst
     const ElementType valueType = result.hasIndices ? ElementType::Other : type;
     invocation.execute(
         {.resultType = valueType, .sourceType = type, .spread = SpreadFunction(&spread)},
-        {to, from}, [&](auto& dst, auto& src) BANGCC_INLINED {
+        {to, from}, [&](auto& dst, auto& src) BANGCC_ALWAYS_INLINE {
       compute::pool({call.semantics, type, invocation.generation(), window,
                      result.hasValues ? dst.data : nullptr,
                      result.hasIndices ? dst.segment(dst.count - 1) : nullptr, src.data});

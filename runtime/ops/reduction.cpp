@@ -10,7 +10,7 @@ namespace bangcc {
 void operations::search(const CallOf<Reduction>& call, ElementType type, void* dstData,
                         const void* srcData, unsigned count) {
   const Reduction reduction = call.semantics;
-  invoke(call, [&](Invocation invocation) BANGCC_INLINED {
+  invoke(call, [&](Invocation invocation) BANGCC_ALWAYS_INLINE {
     const std::size_t bytes = invocation.vectorBytes("length", count, type);
     const std::size_t size = sizeOf(type);
     // The value and its index; after a magnitude, a zero too.
@@ -23,7 +23,7 @@ void operations::search(const CallOf<Reduction>& call, ElementType type, void* d
         {invocation.writes(
              dstData, std::max<std::size_t>(written, invocation.generation().vectorLengthMultiple)),
          invocation.reads("source", srcData, bytes).with(Flow::Custom, Overlap::InOrder)},
-        [&](auto& dst, auto& src) BANGCC_INLINED {
+        [&](auto& dst, auto& src) BANGCC_ALWAYS_INLINE {
       const std::uint32_t index =
           compute::search(reduction, type, invocation.generation(), src.data, count);
       compute::withElementOfSize(
@@ -38,7 +38,7 @@ void operations::search(const CallOf<Reduction>& call, ElementType type, void* d
 
 void operations::sumBlocks(const Call& call, ElementType type, void* dstData, const void* srcData,
                            unsigned count) {
-  invoke(call, [&](Invocation invocation) BANGCC_INLINED {
+  invoke(call, [&](Invocation invocation) BANGCC_ALWAYS_INLINE {
     const std::size_t bytes = invocation.vectorBytes("length", count, type);
     invocation.requireMultiple("length", bytes, "bytes", compute::sumBlockBytes);
     const auto spread = [=](std::byte* out, const std::byte* in) {
@@ -51,7 +51,7 @@ void operations::sumBlocks(const Call& call, ElementType type, void* dstData, co
         {.spread = SpreadFunction(&spread)},
         {invocation.writes(dstData, bytes),
          invocation.reads("source", srcData, bytes).with(Flow::Custom, Overlap::InOrder)},
-        [&](auto& dst, auto& src) BANGCC_INLINED {
+        [&](auto& dst, auto& src) BANGCC_ALWAYS_INLINE {
       compute::sumBlocks(type, invocation.generation(), dst.data, src.data,
                          bytes / compute::sumBlockBytes);
     });
@@ -60,12 +60,12 @@ void operations::sumBlocks(const Call& call, ElementType type, void* dstData, co
 
 void operations::sum(const Call& call, ElementType type, void* result, const void* srcData,
                      unsigned count) {
-  invoke(call, [&](Invocation invocation) BANGCC_INLINED {
+  invoke(call, [&](Invocation invocation) BANGCC_ALWAYS_INLINE {
     const std::size_t bytes = invocation.vectorBytes("length", count, type);
     invocation.execute(
         {.returnsValue = true, .elementSize = static_cast<std::uint8_t>(sizeOf(type))},
         {invocation.reads("source", srcData, bytes).with(Flow::ToScalar)},
-        [&](auto& src) BANGCC_INLINED { compute::sum(type, result, src.data, count); });
+        [&](auto& src) BANGCC_ALWAYS_INLINE { compute::sum(type, result, src.data, count); });
   });
 }
 

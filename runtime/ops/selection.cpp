@@ -67,7 +67,7 @@ BANGCC_INLINE unsigned writeChosen(Invocation invocation, const Command& command
   // The 2xx chips may write as much as they read.
   Operand to = invocation.writes(dstData, fillsBlock ? std::max(written, src.size) : written);
   to.addressMultiple = src.addressMultiple;
-  invocation.execute(command, {to, src, other}, [&](auto& dst, auto&...) BANGCC_INLINED {
+  invocation.execute(command, {to, src, other}, [&](auto& dst, auto&...) BANGCC_ALWAYS_INLINE {
     if (pads) {
       std::memset(dst.data, 0, headerBytes);
       if (written != 0) std::memset(dst.data + written - blockBytes, 0, blockBytes);
@@ -103,7 +103,7 @@ unsigned operations::tally(const CallOf<Tally>& call, ElementType type, void* co
     invocation.execute(
         {.returnsValue = dstData == nullptr},
         {dstData == nullptr ? Operand{} : invocation.writes(*dstData, dstBytes), from},
-        [&](auto& dst, auto& src) BANGCC_INLINED {
+        [&](auto& dst, auto& src) BANGCC_ALWAYS_INLINE {
       if (kind == Tally::SetBits) {
         result = compute::countSetBits(src.data, src.size);
       } else {

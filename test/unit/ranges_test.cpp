@@ -36,7 +36,8 @@ TEST(ByteBitmap, FindsWhatAnArrayDoes) {
   std::vector<std::byte> memory(20000);
   bangcc::ByteBitmap bitmap;
   for (int round = 0; round < 100; ++round) {
-    const std::size_t size = round % 4 == 0 ? 512 * (1 + (random() % 30)) : 1 + (random() % memory.size());
+    const std::size_t size =
+        round % 4 == 0 ? 512 * (1 + (random() % 30)) : 1 + (random() % memory.size());
     std::vector<bool> expected(size, round % 3 != 0);
     bitmap.reset({memory.data(), memory.data() + size}, expected[0]);
     for (int step = 0; step < 200; ++step) {
@@ -45,8 +46,9 @@ TEST(ByteBitmap, FindsWhatAnArrayDoes) {
       const std::size_t end = std::min(size, begin + (unit * (random() % 20)));
       const bangcc::Bytes bytes = {memory.data() + begin, memory.data() + end};
       const bool value = random() % 2 == 0;
-      ASSERT_EQ(bitmap.find(bytes, value) - memory.data(),
-                std::find(expected.begin() + begin, expected.begin() + end, value) - expected.begin());
+      ASSERT_EQ(
+          bitmap.find(bytes, value) - memory.data(),
+          std::find(expected.begin() + begin, expected.begin() + end, value) - expected.begin());
       if (random() % 2 == 0) continue;
       bitmap.set(bytes, value);
       std::fill(expected.begin() + begin, expected.begin() + end, value);

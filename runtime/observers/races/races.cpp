@@ -61,13 +61,12 @@ class Races final : public Observer {
     for (const CheckedOperand& source : command.operands) {
       if (!source.isWatched || !source.reads() || (source.isAtomic && source.writes())) continue;
       useAcquires(source.hull());
-      if (isShared(source.space)) check(command, source, Access::Read);
+      if (isShared(source.space)) checkLoad(command, source);
     }
     const CheckedOperand& result = command.result();
     if (result.isExact && result.writes() && isShared(result.space)) {
       useAcquires({});
-      if (core->executor().reads().meets(result.hull())) checkReads();
-      check(command, result, Access::Write);
+      checkStore(command, result);
     }
     noteInterests();
     if (!command.synchronises) return;
@@ -105,8 +104,8 @@ class Races final : public Observer {
       });
     }
     // The first read that may conflict is checked at once, so that an error stops the core there.
-    return pending_.empty() &&
-           (hasCheckedRead_ || ShadowMemory::of(*operand.region).writesPrecede(clock_));
+    return pending_.empty() && (core->recovers() || hasCheckedRead_ ||
+                                ShadowMemory::of(*operand.region).writesPrecede(clock_));
   }
 
   void checkReads() override {
@@ -114,6 +113,7 @@ class Races final : public Observer {
     const std::span buffers = log.buffers();
     log.clear();
     for (ReadLog::Buffer& buffer : buffers) {
+      if (buffer.reads.empty() && buffer.gathers.empty()) continue;
       const Region* region = core->memory().find(buffer.bytes.begin);
       if (region == nullptr || region->freed || region->bytes() != buffer.bytes) continue;
       ShadowMemory& shadow = ShadowMemory::of(*region);
@@ -177,23 +177,41 @@ class Races final : public Observer {
     });
   }
 
-  void check(const Command& command, const Operand& operand, Access access) {
-    ShadowMemory& shadow = ShadowMemory::of(*operand.region);
-    Visit visit{clock_,
-                clock_.epoch(core->executor().origins().find(command.call), operand.isAtomic),
-                &agreed_};
-    if (access == Access::Read) {
-      shadow.read(operand, visit);
-      hasCheckedRead_ = true;
-    } else if (operand.isAtomic) {
-      shadow.updateAtomically(operand, visit);
-    } else {
-      store_.emplace(core->worker(), visit.epoch, operand, valuesStoredBy(command),
-                     command.isDeferred);
-      shadow.write(operand, [this](auto... part) { return store_->agrees(part...); }, visit);
+  Visit visitOf(const Command& command, const Operand& operand) {
+    return {clock_, clock_.epoch(core->executor().origins().find(command.call), operand.isAtomic),
+            &agreed_};
+  }
+
+  void checkLoad(const Command& command, const Operand& source) {
+    Visit visit = visitOf(command, source);
+    ShadowMemory::of(*source.region).read(source, visit);
+    hasCheckedRead_ = true;
+    if (visit.conflict)
+      report(command.call, Access::Read, command.scalarSize(), *source.region, visit);
+  }
+
+  void checkStore(const Command& command, const Operand& dst) {
+    ShadowMemory& shadow = ShadowMemory::of(*dst.region);
+    Visit visit = visitOf(command, dst);
+    ReadLog::Buffer* read = core->executor().reads().find(dst.data);
+    const bool followsReads = read != nullptr && read->hull.meets(dst.hull());
+    // The shadow forgets a read that is overwritten, so an update need not tell it of one.
+    const bool isUpdate = followsReads && !dst.isAtomic && read->isOnlyReadFrom(dst.hull()) &&
+                          shadow.updateIfFirst(dst, visit);
+    if (isUpdate) {
+      read->dropFront(dst.totalSize());
+    } else if (followsReads) {
+      checkReads();
     }
-    if (visit.conflict) report(command.call, access, command.scalarSize(), *operand.region, visit);
-    if (store_ && !command.isDeferred) Lease::waitFor(operand);
+    if (dst.isAtomic) {
+      shadow.updateAtomically(dst, visit);
+    } else if (!isUpdate) {
+      store_.emplace(core->worker(), visit.epoch, dst, valuesStoredBy(command), command.isDeferred);
+      shadow.write(dst, [this](auto... part) { return store_->agrees(part...); }, visit);
+    }
+    if (visit.conflict)
+      report(command.call, Access::Write, command.scalarSize(), *dst.region, visit);
+    if (!dst.isAtomic && !command.isDeferred) Lease::waitFor(dst);
   }
 
   void report(const Call& call, Access access, std::size_t elementSize, const Region& region,

@@ -64,14 +64,16 @@ class Clock {
     if (epoch.launch != now_.launch && submission_->frontier.covers(epoch.launch)) return true;
     return followsWithoutQueues(epoch);
   }
-  Kinship kinshipWith(const Epoch& epoch) const {
-    if (epoch.launch != now_.launch) return Kinship::Device;
+  Kinship kinshipWith(const Epoch& epoch) const { return kinshipOf(epoch, now_); }
+  // Within another launch, it takes the jobs to be as wide as this one's.
+  Kinship kinshipOf(const Epoch& one, const Epoch& other) const {
+    if (one.launch != other.launch) return Kinship::Device;
     // The sizes of jobs and clusters are powers of two.
-    const std::uint32_t differing = epoch.task ^ now_.task;
+    const std::uint32_t differing = one.task ^ other.task;
     if (differing >= tasksPerJob_) return Kinship::Launch;
     if (differing >= coresPerCluster) return Kinship::Job;
-    return differing == 0 && epoch.isMemoryCore == now_.isMemoryCore ? Kinship::Core
-                                                                     : Kinship::Cluster;
+    return differing == 0 && one.isMemoryCore == other.isMemoryCore ? Kinship::Core
+                                                                    : Kinship::Cluster;
   }
   const Grid* grid() const { return grid_; }
   const Submission& launch() const { return *submission_; }

@@ -33,13 +33,19 @@ void keep(Accessors& accessors, const Visit& visit) {
   if (isCovered(accessors.first)) accessors.first = std::exchange(accessors.second, {});
   if (accessors.first.isEmpty()) {
     accessors.first = visit.epoch;
-  } else if (accessors.second.isEmpty() ||
-             visit.clock.kinshipWith(accessors.first) > visit.clock.kinshipWith(accessors.second) ||
-             (visit.epoch.isMemoryCore > accessors.first.isMemoryCore &&
-              visit.clock.kinshipWith(accessors.first) == Kinship::Cluster &&
-              visit.clock.kinshipWith(accessors.second) == Kinship::Cluster)) {
-    accessors.second = visit.epoch;
+    return;
   }
+  if (!accessors.second.isEmpty()) {
+    // Some barriers leave the memory cores out, so one of those stays.
+    if (accessors.second.isMemoryCore > accessors.first.isMemoryCore)
+      std::swap(accessors.first, accessors.second);
+    const auto distanceTo = [&](const Epoch& epoch) {
+      return std::pair(visit.clock.kinshipOf(accessors.first, epoch),
+                       epoch.isMemoryCore != accessors.first.isMemoryCore);
+    };
+    if (distanceTo(visit.epoch) <= distanceTo(accessors.second)) return;
+  }
+  accessors.second = visit.epoch;
 }
 
 bool isPresent(const Accessors& accessors, const Visit& visit) {
@@ -230,8 +236,7 @@ void ShadowMemory::extendBacklog(const Submission& launch, auto add) {
   add(backlog);
   listBytes_ += backlog.listBytes();
   offsetBytes_ += backlog.offsetBytes;
-  if (listBytes_ > maxListBytes || offsetBytes_ > maxOffsetBytes)
-    replayBacklogs();
+  if (listBytes_ > maxListBytes || offsetBytes_ > maxOffsetBytes) replayBacklogs();
 }
 
 bool ShadowMemory::readIfWritesPrecede(std::span<const LoggedRead> reads,
@@ -262,7 +267,7 @@ bool ShadowMemory::writeIfFirst(const Operand& operand, const Visit& visit) {
   const Backlog* earlier = writesOf(launch);
   if (earlier == nullptr && !(readers_.precedes(launch) && writers_.precedes(launch))) return false;
   if (earlier != nullptr && !earlier->isUnwritten(bytes)) {
-    if (!earlier->wasLatelyWrittenBy(visit.clock, bytes)) return false;
+    if (visit.epoch.isUpdate != 0 || !earlier->wasLatelyWrittenBy(visit.clock, bytes)) return false;
   } else if (mayHaveUndefined()) {
     // Only the grid knows which bytes an earlier launch has defined.
     if (isGridInUse_ || (writtenBytes_ != 0 && earlier == nullptr)) return false;

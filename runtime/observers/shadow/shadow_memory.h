@@ -51,6 +51,12 @@ class ShadowMemory {
   void read(const Operand& operand, Visit& visit);
   // Before the store.
   void write(const Operand& operand, const Agrees& agrees, Visit& visit);
+  // The same for bytes that the core has read, without that read. False, with nothing done, unless
+  // it is the launch's first access there.
+  bool updateIfFirst(const Operand& operand, Visit visit) {
+    visit.epoch.isUpdate = 1;
+    return writeIfFirst(operand, visit);
+  }
   // Whether all stores there so far come before the visit. It records nothing.
   bool followsWrites(const Operand& operand, Visit visit);
   void updateAtomically(const Operand& operand, Visit& visit);
