@@ -86,7 +86,8 @@ void Fiber::start(context::transfer_t from) {
   fiber->entry_(fiber->argument_);
 }
 
-void Fiber::switchOut(void** fakeStack) {
+// When the fiber leaves for good, its fake stack is gone before this returns.
+[[gnu::no_sanitize_address]] void Fiber::switchOut(void** fakeStack) {
   if (underAsan()) __sanitizer_start_switch_fiber(fakeStack, outsideStack_, outsideStackSize_);
   if (underTsan()) __tsan_switch_to_fiber(tsanOutside_, 0);
   const context::transfer_t from = context::jump_fcontext(outside_, nullptr);

@@ -36,15 +36,23 @@ function(add_watched_runtime name sanitizers)
   endforeach()
   # Inline checks, forced inlining and -O1 would take GCC minutes more.
   target_compile_definitions(cnrt_${name}_options INTERFACE BANGCC_ALWAYS_INLINE=)
-  target_compile_options(cnrt_${name}_options INTERFACE -Og -g1 -fsanitize=${sanitizers} -fno-sanitize-recover=all
+  target_compile_options(cnrt_${name}_options INTERFACE -Og -g1 -fsanitize=${sanitizers} -fno-sanitize-recover=all ${ARGN}
     $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
   add_executable(runtime_tests_${name})
   add_dependencies(runtime_tests_${name} cnrt_${name})
   target_link_options(runtime_tests_${name} PRIVATE -fsanitize=${sanitizers})
   target_link_libraries(runtime_tests_${name} PRIVATE runtime_test_objects bangcc::cnrt cndev cndrv cnnl)
+  # Some linkers put a program's own path before LD_LIBRARY_PATH.
+  set_target_properties(runtime_tests_${name} PROPERTIES BUILD_RPATH "${directory}")
   add_test(NAME runtime-${name} COMMAND runtime_tests_${name} --gtest_brief=1)
   set_tests_properties(runtime-${name} PROPERTIES
-    ENVIRONMENT "LD_LIBRARY_PATH=${directory};BANGCC_THREADS=4;BANGCC_EXITCODE=0" TIMEOUT 600)
+    ENVIRONMENT "BANGCC_THREADS=4;BANGCC_EXITCODE=0" TIMEOUT 600)
 endfunction()
-add_watched_runtime(address address,undefined)
+# Clang's library, which the lit tests link, lacks GCC's support for that check.
+add_watched_runtime(address address,undefined -fno-sanitize=vptr)
 add_watched_runtime(thread thread)
+# The arithmetic starts no thread and takes no lock, and is the slowest layer to build.
+set_target_properties(cnrt_thread_compute PROPERTIES SOURCES "${PROJECT_SOURCE_DIR}/runtime/compute/operations.h"
+  LINKER_LANGUAGE CXX)
+target_link_libraries(cnrt_thread PRIVATE $<TARGET_OBJECTS:cnrt_compute>)
+add_dependencies(cnrt_thread cnrt_compute)
