@@ -172,8 +172,8 @@ class Races final : public Observer {
     if (!visit.conflict) return;
     const Origin& origin = originOf(read.origin);
     core->executor().asCalledFrom(origin.caller, [&] {
-      report({origin.name.c_str(), origin.site(), false}, Access::Read, read.elementSize, region,
-             visit);
+      reportConflict({origin.name.c_str(), origin.site(), false}, Access::Read, read.elementSize,
+                     region, visit);
     });
   }
 
@@ -186,8 +186,7 @@ class Races final : public Observer {
     Visit visit = visitOf(command, source);
     ShadowMemory::of(*source.region).read(source, visit);
     hasCheckedRead_ = true;
-    if (visit.conflict)
-      report(command.call, Access::Read, command.scalarSize(), *source.region, visit);
+    reportConflict(command.call, Access::Read, command.scalarSize(), *source.region, visit);
   }
 
   void checkStore(const Command& command, const Operand& dst) {
@@ -209,13 +208,13 @@ class Races final : public Observer {
       store_.emplace(core->worker(), visit.epoch, dst, valuesStoredBy(command), command.isDeferred);
       shadow.write(dst, [this](auto... part) { return store_->agrees(part...); }, visit);
     }
-    if (visit.conflict)
-      report(command.call, Access::Write, command.scalarSize(), *dst.region, visit);
+    reportConflict(command.call, Access::Write, command.scalarSize(), *dst.region, visit);
     if (!dst.isAtomic && !command.isDeferred) Lease::waitFor(dst);
   }
 
-  void report(const Call& call, Access access, std::size_t elementSize, const Region& region,
-              const Visit& visit) {
+  void reportConflict(const Call& call, Access access, std::size_t elementSize,
+                      const Region& region, const Visit& visit) {
+    if (!visit.conflict) return;
     const std::pair lines = {OriginId{visit.epoch.origin}, OriginId{visit.conflict->other.origin}};
     if (const auto known = found_.find(lines); known != found_.end()) {
       ++known->second.repeats;

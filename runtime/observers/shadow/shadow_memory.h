@@ -66,7 +66,7 @@ class ShadowMemory {
   void setUndefined(const Operand& operand, bool isUndefined);
 
  private:
-  // These four need backlogLock_.
+  // These four need backlogLock_. They and the next two are in backlog.cpp.
   Backlog& backlogOf(const Submission& launch);
   const Backlog* writesOf(const Submission& launch) const;
   void extendBacklog(const Submission& launch, auto add);
@@ -76,6 +76,7 @@ class ShadowMemory {
   void replayBefore(LatestLaunch* accessors, const Clock* clock);
 
   void readInGrid(const Operand& operand, Visit& visit);
+  void overwriteInGrid(Bytes bytes, const Epoch& epoch);
   ShadowGrid& gridFor(const Operand& operand);
   template <class Use>
   void forEachPiece(const Operand& operand, Use use);
