@@ -87,9 +87,7 @@ Core::Pause Core::resume(Worker& worker, int calls) {
 
   if (pause_ == Pause::Failed) executor().coalescer().abandon();
   // A race may be what has led to the error. After a signal, the core may still hold a lock.
-  if (pause_ == Pause::Failed && fault_ && recovers()) {
-    executor().notify(&Observer::checkReads);
-  }
+  if (pause_ == Pause::Failed && fault_ && recovers()) executor().notify(&Observer::checkReads);
   if (pause_ == Pause::Returned) {
     executor().notify(&Observer::endTask);
     state_ = returned;
