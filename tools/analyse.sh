@@ -29,7 +29,9 @@ done
 find build/translated -name '*.cpp' -print0 | xargs -0 -P "$(nproc)" -I '{}' \
   clang-tidy-22 --quiet --config-file=.clang-tidy '{}' -- -std=c++17 -isystem build/include
 [[ -n $python ]] || exit 0
-"$python" -m mypy --cache-dir build/mypy
+# It uses only one core.
+"$python" -m mypy --cache-dir build/mypy &
+mypy=$!
 # Users' machines build these, against their own PyTorch. One file of them all reads its headers once.
 printf '#include "%s"\n' "$PWD"/runtime/python/torch_mlu/backend/*.cpp >build/backend.cpp
 mapfile -t torch_flags < <("$python" -c 'import sysconfig, torch.utils.cpp_extension as torch
@@ -38,3 +40,4 @@ printf '%s\0' build/backend.cpp samples/layer-norm/extension.cpp | xargs -0 -P 2
   clang-tidy-22 --quiet --config-file=.clang-tidy --checks='clang-diagnostic-*' '{}' -- -std=c++20 \
   -Wall -Wextra -DTORCH_EXTENSION_NAME=extension -Iruntime/python/torch_mlu/csrc \
   -isystem build/python/torch_mlu/csrc -isystem build/include "${torch_flags[@]}"
+wait "$mypy"
