@@ -1,12 +1,13 @@
 find_package(CLI11 2 REQUIRED)
 
-add_library(bangccCompiler STATIC)
+add_library(bangccCompiler STATIC interface.cpp)
 foreach(folder IN ITEMS Driver Frontend Translate)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   target_sources(bangccCompiler PRIVATE ${sources})
   bangcc_unify(bangccCompiler ${folder} ${sources})
 endforeach()
 target_include_directories(bangccCompiler PUBLIC ../include ../runtime/include)
+target_include_directories(bangccCompiler PRIVATE "${PROJECT_BINARY_DIR}/runtime/layers/support")
 target_include_directories(bangccCompiler SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_compile_definitions(bangccCompiler PRIVATE
   BANGCC_VERSION="${PROJECT_VERSION}"
@@ -20,5 +21,4 @@ target_link_libraries(bangccCompiler PRIVATE
 target_compile_options(bangccCompiler PRIVATE $<$<NOT:$<CONFIG:None,Debug>>:-O1>)
 # GCC finds null pointers in Clang's headers that are never reached.
 target_compile_options(bangccCompiler PRIVATE -Wno-nonnull)
-set_property(SOURCE Frontend/header_cache.cpp Translate/translate.cpp
-  PROPERTY COMPILE_DEFINITIONS ${bangcc_interface})
+set_property(SOURCE interface.cpp PROPERTY COMPILE_DEFINITIONS ${bangcc_interface})

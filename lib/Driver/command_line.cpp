@@ -10,6 +10,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "bangcc/Driver/compare.h"
 #include "bangcc/Frontend/header_cache.h"
 
 namespace bangcc {
@@ -176,7 +177,8 @@ Arguments takeCompilerFlags(llvm::ArrayRef<std::string> arguments, const CLI::Ap
     const CLI::Option* ours =
         word.starts_with("-") ? app.get_option_no_throw(word.split('=').first.str()) : nullptr;
     if (ours != nullptr) {
-      next += ours->get_items_expected_min() != 0 && !word.contains('=') ? 2 : 1;
+      const int values = ours->get_items_expected_min();
+      next += 1 + values - (values != 0 && word.contains('=') ? 1 : 0);
       if (next <= count) llvm::append_range(own, arguments.slice(first, next - first));
     } else if (word == "-Xbang-cnas") {
       next += 2;  // for the vendor's assembler
@@ -186,7 +188,9 @@ Arguments takeCompilerFlags(llvm::ArrayRef<std::string> arguments, const CLI::Ap
                    list, next, llvm::opt::Visibility(options::ClangOption))) {
       flags.add(*argument, arguments.slice(first, next - first).vec());
     }
-    if (next > count) throw DriverError(fmt::format("'{}' needs a value", word.str()));
+    if (next > count)
+      throw DriverError(fmt::format("'{}' needs {}", word.str(),
+                                    word == "--compare" ? "two profiles" : "a value"));
   }
   return own;
 }
@@ -211,6 +215,13 @@ std::optional<CommandLine> parseCommandLine(const Arguments& arguments) {
     fmt::print("{}\n", cacheFolder());
     throw CLI::Success();
   }, "Print where the header cache is, or an empty line");
+  app.add_option_function<Arguments>("--compare",
+                                     [](const Arguments& paths) {
+    fmt::print("{}", compareProfiles(paths[0], paths[1]));
+    throw CLI::Success();
+  }, "Print what changed between two profiles")
+      ->expected(2)
+      ->type_name("OLD NEW");
   app.add_option("--bang-mlu-arch,--bang-arch", architectures,
                  "MLU220, MLU270 (the default), MLU290, mtp_372, mtp_592, or compute_20, _30, _50")
       ->type_name("CHIP")

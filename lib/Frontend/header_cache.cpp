@@ -78,7 +78,7 @@ std::string keyFor(const CompilerInvocation& invocation) {
       folders.emplace_back(path);
   }
   return rivalsIn(folders) + llvm::join(invocation.getCC1CommandLine(), "\n") +
-         std::to_string(BANGCC_INTERFACE_HASH) + BANGCC_VERSION;
+         std::to_string(interfaceHash) + BANGCC_VERSION;
 }
 
 // Clang does not check what it reads, and crashes on a damaged entry. So each ends in a checksum of

@@ -43,7 +43,7 @@ std::string heading(const Source& source, const Program& program, const Edits& e
       program.target.chip->name(),
       emittedHeaders(source) + declareUsedIntrinsics(program.context) +
           program.overloadedIntrinsics,
-      program.target.chip->arch, program.target.wramLanes, quote(directory), BANGCC_INTERFACE_HASH,
+      program.target.chip->arch, program.target.wramLanes, quote(directory), interfaceHash,
       program.target.isSanitized, program.target.recovers,
       llvm::xxh3_64bits(emittedHeaders(source) + macros + body));
   for (const std::string& name : program.unimplemented)

@@ -4,6 +4,7 @@
 #include "cnrt/handles.h"
 #include "cnrt/queue.h"
 #include "support/immortal.h"
+#include "support/settings.h"
 
 using namespace bangcc;
 
@@ -49,8 +50,10 @@ cnrtRet_t timeBetween(cnrtNotifier_t startHandle, cnrtNotifier_t endHandle, unsi
     const cnrtRet_t code = codeOf(immortal<Scheduler>().wait(*notifier.mark), newCodes);
     if (code != cnrtSuccess) return code;
   }
-  *result =
-      std::chrono::duration<float, Unit>(end->mark->reachedAt - start->mark->reachedAt).count();
+  using Duration = std::chrono::duration<float, Unit>;
+  *result = settings().usesCardClock
+                ? Duration(end->mark->reachedOnCard - start->mark->reachedOnCard).count()
+                : Duration(end->mark->reachedAt - start->mark->reachedAt).count();
   return cnrtSuccess;
 }
 

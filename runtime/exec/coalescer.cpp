@@ -17,6 +17,7 @@ constexpr std::uint32_t accessesBeforeRuns = 16;
 constexpr int missesBeforeMarks = 8;
 constexpr int missesAfterSparseMarks = 10000;
 constexpr unsigned maxHits = 32;
+constexpr std::ptrdiff_t maxCountedAround = std::ptrdiff_t{128} << 10;
 
 std::uintptr_t numberOf(const std::byte* address) {
   return reinterpret_cast<std::uintptr_t>(address);
@@ -80,7 +81,7 @@ void Coalescer::flush() {
     return !run.operands[0].writes() && !streams_[run.window].readsBack;
   });
   closeIf([](const ScalarRun& /*run*/) { return true; });
-  for (const unsigned window : allowed_) windows_[window] = {};
+  for (const unsigned window : allowed_) setWindow(window, {});
   allowed_.clear();
   isOpen_ = false;
 }
@@ -106,6 +107,8 @@ bool Coalescer::open(Run& run) {
 }
 
 void Coalescer::commit(const Run& run, std::span<const Operand> done) {
+  if (run.command.isScalarCode() && done[0].writes())
+    executor_.count(&Observer::noteScalarStore, done[0]);
   if (run.isObserved) return executor_.checkDeferred(run.command, done, run.caller);
   const Call& call = run.command.call;
   const Operand& access = done.front();
@@ -162,6 +165,7 @@ void Coalescer::closeCopies() {
   std::array<Operand, 2> done = {run.operands[0], run.operands[1]};
   const std::size_t count = done[0].count = done[1].count -= copies_.left;
   copies_.length = copies_.left == 0 ? nextLength(count, true) : std::min(count + 1, maxLength);
+  run.command.calls = count;
   copies_.left = 0;
   copies_.time -= count - 1;
   copies_.dst -= done[0].stride;
@@ -175,13 +179,32 @@ void Coalescer::closeCopies() {
 
 // Scalar code.
 
+void Coalescer::setWindow(unsigned index, const ScalarWindow& window) {
+  const std::uint64_t hits = std::exchange(windows_[index], window).hits;
+  if (hits == 0) return;
+  const Stream& stream = streams_[index];
+  executor_.count(&Observer::countScalar, stream.origin, index % slotCount, stream.space, hits);
+}
+
 void Coalescer::allow(ScalarAccess access, Bytes range, bool isForGood) {
   const unsigned window = access.window();
   if (window == noWindow || streams_[window].run != nullptr || range.size() < access.size) return;
-  windows_[window] = {.begin = numberOf(range.begin), .size = range.size() - access.size + 1};
+  setWindow(window, {.begin = numberOf(range.begin), .size = range.size() - access.size + 1});
   if (isForGood) return;
   if (std::ranges::find(allowed_, window) == allowed_.end()) allowed_.push_back(window);
   isOpen_ = true;
+}
+
+// Only a window with marks counts its hits.
+void Coalescer::allowCounted(const Call& call, std::byte* address, ScalarAccess access,
+                             Bytes range) {
+  const Region* region = executor_.memory().find(address);
+  if (region == nullptr) return allow(access, range);
+  allow(access, range.within({address - maxCountedAround, address + maxCountedAround}));
+  unusedMarks_.resize(2 * maxCountedAround);
+  windows_[access.window()].marks = unusedMarks_.data();
+  streams_[access.window()].origin = executor_.origins().find(call);
+  streams_[access.window()].space = region->space;
 }
 
 bool Coalescer::admit(const Call& call, std::byte* address, ScalarAccess access, bool isInLoop) {
@@ -199,7 +222,8 @@ bool Coalescer::admit(const Call& call, std::byte* address, ScalarAccess access,
     return true;
   }
   if (const Bytes* range = executor_.rangeWithoutChecks(address, access)) {
-    allow(access, *range);
+    executor_.wants(interest::commands) ? allowCounted(call, address, access, *range)
+                                        : allow(access, *range);
     return true;
   }
   // Only a store to shared memory costs as much alone as a run does.
@@ -259,8 +283,13 @@ Coalescer::ScalarRun* Coalescer::prepare(const Call& call, std::byte* address,
 }
 
 void Coalescer::start(ScalarRun& run, const ScalarWindow& window) {
-  windows_[run.window] = window;
-  streams_[run.window].run = &run;
+  setWindow(run.window, window);
+  Stream& stream = streams_[run.window];
+  stream.run = &run;
+  if (executor_.wants(interest::commands)) {
+    stream.origin = executor_.origins().find(run.command.call);
+    stream.space = run.operands[0].space;
+  }
   std::erase(allowed_, run.window);
   openRuns_.push_back(&run);
 }
@@ -435,7 +464,7 @@ void Coalescer::close(ScalarRun& run, const std::byte* address) {
 }
 
 void Coalescer::release(ScalarRun& run) {
-  windows_[run.window] = {};
+  setWindow(run.window, {});
   streams_[run.window].run = nullptr;
   run.hold = nullptr;
   run.isOpen = false;

@@ -100,6 +100,9 @@ class Coalescer : boost::noncopyable {
     std::uint32_t accesses = 0;        // that no window has admitted, in this loop
     bool isRegular = false;
     bool readsBack = false;  // what the core has just stored to shared memory
+    // Of the hits of its window.
+    OriginId origin = 0;
+    Space space = Space::Nram;
   };
   struct Copies {
     Run run;
@@ -115,6 +118,8 @@ class Coalescer : boost::noncopyable {
   }
   bool open(Run& run);
   void commit(const Run& run, std::span<const Operand> done);
+  void setWindow(unsigned index, const ScalarWindow& window);
+  void allowCounted(const Call& call, std::byte* address, ScalarAccess access, Bytes range);
 
   const ScalarRun* findCovering(Bytes bytes, ScalarAccess access);
   ScalarRun* prepare(const Call& call, std::byte* address, ScalarAccess access);
@@ -136,6 +141,7 @@ class Coalescer : boost::noncopyable {
   Copies copies_;
   std::vector<ScalarRun*> openRuns_;
   std::vector<unsigned> allowed_;  // windows
+  std::vector<std::uint8_t> unusedMarks_;
   std::array<ScalarRun, maxOpenRuns> runs_;
   std::array<ScalarWindow, noWindow> windows_{};
   std::array<Stream, noWindow> streams_;

@@ -14,6 +14,8 @@ namespace bangcc {
 // What decides how long the card takes.
 enum class CostClass : std::uint8_t {
   Vector,           // the largest operand, and all that is off chip
+  Activation,       // the same, through a table
+  Pool,             // amount places in windows, with pieceSize bytes of channels each
   Copy,             // from the second operand to the first
   Transfer,         // amount bytes between two spaces
   Scattered,        // amount pieces between two spaces
@@ -70,7 +72,7 @@ struct Command {
   bool returnsValue = false;     // scalar code waits for it
   bool synchronises = false;     // its atomic operand may be a flag or a lock
   bool masks = false;            // an element of the result that comes out as zero is defined
-  std::uint8_t elementSize = 0;  // for that, and for reports
+  std::uint8_t elementSize = 0;  // for that, for reports and for the profile
   // Of arithmetic: its result, and its first source. Its other sources in NRAM are like the result.
   ElementType resultType = ElementType::Other;
   ElementType sourceType = ElementType::Other;
@@ -83,6 +85,7 @@ struct Command {
   std::span<CheckedOperand> operands = {};
   Call call = {};
   bool isDeferred = false;  // it has run already: see Coalescer
+  std::uint16_t calls = 1;  // that it stands for, if it is a run of copies
 
   BANGCC_INLINE bool isAsync() const { return call.isAsync && pipeline != Pipeline::Compute; }
   BANGCC_INLINE bool isScalarCode() const {

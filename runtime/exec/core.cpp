@@ -149,7 +149,7 @@ HWY_INLINE void Core::meet(std::uint32_t barrier, std::uint32_t round, bool wait
 }
 
 void Core::poll() {
-  if (executor().wants(interest::commands)) executor().notify(&Observer::poll);
+  executor().count(&Observer::poll);
   fenceStreamingStores();
   spend(timeSlice / pollsPerTimeSlice, Pause::Polled);
 }

@@ -76,11 +76,13 @@ void Executor::beginTask(Core& core) {
   while (observers_.size() < grid.tools.size())
     observers_.push_back(grid.tools[observers_.size()]->makeObserver());
   active_.clear();
+  counting_.clear();
   interests_ = 0;
   for (const std::unique_ptr<Observer>& observer : observers_) {
     observer->core = &core;
     if (!observer->beginTask()) continue;
     active_.push_back(observer.get());
+    if ((observer->interests & interest::commands) != 0) counting_.push_back(observer.get());
     interests_ |= observer->interests;
   }
 }
@@ -217,10 +219,8 @@ void Executor::begin(const Call& call, std::size_t operandCount, bool isFast) {
                (operand.writes() && !isPlainStore ? interest::watchedResults : 0);
   }
   if (operandCount > 1) handleOverlaps();
-  // The profile counts each call.
   if (command_.cost.kind == CostClass::Copy && command_.pipeline != Pipeline::Compute &&
-      !command_.isDeferred && !wants(interest::commands) &&
-      coalescer_.startsCopies(command_, core_->time())) {
+      !command_.isDeferred && coalescer_.startsCopies(command_, core_->time())) {
     path_ = Path::Coalesced;
     return;
   }
@@ -232,7 +232,7 @@ void Executor::begin(const Call& call, std::size_t operandCount, bool isFast) {
 }
 
 void Executor::finish() {
-  if (path_ == Path::Fast) tell<&Observer::after>(interest::commands);
+  if (path_ == Path::Fast) count(&Observer::after, command_);
   if (path_ != Path::Slow) return;
   tell<&Observer::after>((traits_ & (interest::after | interest::watchedResults)) |
                          interest::commands);

@@ -145,6 +145,13 @@ class Executor {
     interests_ = interests;
   }
 
+  // The same for an event that only those with interest::commands hear of, and that keeps theirs.
+  template <class... Parameters>
+  void count(void (Observer::*event)(Parameters...),
+             std::type_identity_t<Parameters>... arguments) {
+    for (Observer* observer : counting_) (observer->*event)(arguments...);
+  }
+
   // For observers. After the first two, accesses to those bytes no longer take the fast path.
   void watch(Bytes bytes, Space space) {
     cacheOf(space).remove(bytes);
@@ -233,6 +240,7 @@ class Executor {
   OriginCache origins_;
   std::vector<std::unique_ptr<Observer>> observers_;
   std::vector<Observer*> active_;
+  std::vector<Observer*> counting_;
   Command command_;
   unsigned traits_ = 0;  // the interests that it meets
   enum class Path : std::uint8_t { Fast, Slow, Coalesced } path_ = Path::Slow;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -11,6 +12,8 @@
 namespace bangcc {
 
 struct Tool;
+
+using CardTime = std::chrono::duration<std::int64_t, std::pico>;
 
 // A valid launch, and how it divides.
 //
@@ -50,6 +53,7 @@ struct Grid {
   std::size_t clustersPerJob;
   std::size_t groupsPerCluster = 1;
   mutable Attachments attachments;
+  mutable CardTime cardTime{};  // as a tool has estimated it, once the launch is over
 };
 
 }  // namespace bangcc

@@ -28,6 +28,7 @@ class KernelRun final : public Work {
   std::size_t width() const override { return grid_.groups(); }
   void participate(Worker* worker) override;
   bool finish() override;
+  CardTime cardTime() const override { return grid_.cardTime; }
 
  private:
   struct Group {

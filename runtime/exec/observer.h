@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "exec/command.h"
-#include "report/report.h"
+#include "report/origin.h"
 
 namespace bangcc {
 
@@ -18,7 +18,7 @@ constexpr unsigned syncs = 1 << 0;  // those that end all Compute work, and comm
 constexpr unsigned otherSpaces = 1 << 1;  // commands with an operand outside NRAM
 constexpr unsigned pieces = 1 << 2;       // a command for each piece of a watched, sparse operand
 constexpr unsigned barriers = 1 << 3;
-constexpr unsigned commands = 1 << 4;  // after for those of the fast path too, every sync and poll
+constexpr unsigned commands = 1 << 4;  // after for the fast path too, syncs, polls, all scalar code
 constexpr unsigned readLog = 1 << 5;   // unwatched reads of shared memory, and narrow for those
 constexpr unsigned narrowing = 1 << 6;
 // These get before: for each command of the slow path, or only for some.
@@ -65,6 +65,10 @@ class Observer : boost::noncopyable {
   virtual void poll() {}
   // It must empty the ReadLog.
   virtual void checkReads() {}
+  // One load or store in a line's scalar code, told from the others by its slot, has run so often.
+  virtual void countScalar(OriginId /*origin*/, unsigned /*slot*/, Space /*space*/,
+                           std::uint64_t /*accesses*/) {}
+  virtual void noteScalarStore(const Operand& /*stored*/) {}
   // The core has come to a call that the memory core carries out, and the others skip.
   virtual void reachMemoryCoreWork(const Call& /*call*/) {}
 

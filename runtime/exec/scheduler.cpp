@@ -156,7 +156,10 @@ Scheduler::Status Scheduler::statusOf(const Mark& mark) {
 // What the host has seen to be over comes before all that it does next.
 Scheduler::Status Scheduler::observe(const Mark& mark) {
   const Status status = statusOf(mark);
-  if (status != Status::Pending) learnOnHost(mark.frontier);
+  if (status == Status::Pending) return status;
+  learnOnHost(mark.frontier);
+  const bool isAtEnd = mark.queue->completed_ == mark.position;
+  cardTimeOnHost_ = std::max(cardTimeOnHost_, isAtEnd ? mark.queue->cardTime_ : mark.reachedOnCard);
   return status;
 }
 
@@ -215,6 +218,7 @@ std::function<bool()> Scheduler::watchAll() {
 }
 
 void Scheduler::push(const std::shared_ptr<Queue>& queue, Queue::Entry entry) {
+  entry.submittedOnCard = cardTimeOnHost_;
   queue->entries_.push_back(std::move(entry));
   if (queue->self_) return;
   queue->self_ = queue;
@@ -238,6 +242,7 @@ void Scheduler::advance(Queue& queue) {
 void Scheduler::settle(Queue& queue, Line& moving) {
   for (; !queue.entries_.empty(); queue.entries_.pop_front(), ++queue.completed_) {
     Queue::Entry& entry = queue.entries_.front();
+    queue.cardTime_ = std::max(queue.cardTime_, entry.submittedOnCard);
     if (entry.work && !queue.failedAt_) return lineFor(*entry.work).push_back(queue);
     if (const Mark* mark = entry.awaited.get()) {
       const Status awaited = statusOf(*mark);
@@ -246,8 +251,12 @@ void Scheduler::settle(Queue& queue, Line& moving) {
         return other.entries_[mark->position - other.completed_ - 1].waiters.push_back(queue);
       }
       if (awaited == Status::Failed && !queue.failedAt_) queue.failedAt_ = queue.completed_;
+      queue.cardTime_ = std::max(queue.cardTime_, mark->reachedOnCard);
     }
-    if (entry.placed) entry.placed->reachedAt = Event::Clock::now();
+    if (entry.placed) {
+      entry.placed->reachedAt = Event::Clock::now();
+      entry.placed->reachedOnCard = queue.cardTime_;
+    }
     moving.splice(moving.end(), entry.waiters);
   }
   busy_.erase(busy_.iterator_to(queue));
@@ -331,6 +340,7 @@ void Scheduler::join(Queue& queue, Lock& lock, std::optional<SignalMask>& signal
   if (queue.isFullyTaken_) return;
   running_.erase(running_.iterator_to(queue));
   if (!work.finish()) queue.failedAt_ = queue.completed_;
+  queue.cardTime_ += work.cardTime();
   queue.entries_.front().work = nullptr;
   noteActivity(Activity::Progress);
   advance(queue);

@@ -26,6 +26,7 @@ struct Mark {
   std::uint64_t position = 0;
   Event::Clock::time_point reachedAt{};  // for a placed mark, once reached
   Frontier frontier = {};
+  CardTime reachedOnCard{};
 };
 
 // A queue with entries is among the busy ones, and in the line for what its first entry needs. The
@@ -49,6 +50,7 @@ class Queue : public BusyHook, public LineHook {
     std::shared_ptr<Mark> placed = nullptr;
     std::shared_ptr<const Mark> awaited = nullptr;
     QueueList<LineHook> waiters = {};  // those that await its end
+    CardTime submittedOnCard{};
   };
 
   std::deque<Entry> entries_;
@@ -56,6 +58,7 @@ class Queue : public BusyHook, public LineHook {
   QueueOrder order_;
   std::uint64_t completed_ = 0;
   std::optional<std::uint64_t> failedAt_;
+  CardTime cardTime_{};  // when a card would be done with the entries that are over
   // Of the first entry.
   std::size_t participants_ = 0;
   bool isFullyTaken_ = false;
@@ -106,7 +109,7 @@ class Scheduler {
 
   static Mark endOf(const std::shared_ptr<Queue>& queue);
   static Status statusOf(const Mark& mark);
-  static Status observe(const Mark& mark);
+  Status observe(const Mark& mark);
   std::vector<Mark> ends();
   bool isUsable() const;
   void push(const std::shared_ptr<Queue>& queue, Queue::Entry entry);
@@ -135,6 +138,7 @@ class Scheduler {
   std::size_t threadsGivingWay_ = 0;
   std::size_t hostFunctions_ = 0;  // that are running
   bool isLost_ = false;
+  CardTime cardTimeOnHost_{};  // the latest that the host has waited for
   Event workAvailable_{1};
   Event progress_{1};
   std::condition_variable handedBack_;

@@ -7,6 +7,7 @@
 
 #include "exec/executor.h"
 #include "exec/fiber.h"
+#include "exec/grid.h"
 #include "exec/queue_order.h"
 
 namespace bangcc {
@@ -80,6 +81,7 @@ class Work : boost::noncopyable {
   virtual void participate(Worker* worker) = 0;
   // Called once, after the last participant has returned. False if the work failed.
   virtual bool finish() = 0;
+  virtual CardTime cardTime() const { return {}; }
 
   Submission submission;  // set as it is submitted
   ReportList* const reports = ReportScope::current();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "memory/region.h"
@@ -12,6 +13,7 @@ struct Carving {
   std::byte* begin;
   const char* name;
   Site site;
+  bool hasMoved = false;  // as a pointer does that steps through a part
 };
 
 // Those of one task. Each line and name has its latest.
@@ -26,7 +28,7 @@ class Carvings {
       if (++latest_ >= all_.size()) latest_ = 0;
       if (all_[latest_].name != carving.name || all_[latest_].site.line != carving.site.line)
         continue;
-      all_[latest_].begin = carving.begin;
+      all_[latest_].hasMoved |= std::exchange(all_[latest_].begin, carving.begin) != carving.begin;
       return;
     }
     all_.push_back(carving);

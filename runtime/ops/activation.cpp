@@ -141,7 +141,7 @@ void operations::activate(const CallOf<Activation>& call, ElementType type, void
         rules[static_cast<int>(call.semantics)][type == ElementType::Half ? 1 : 0];
     std::uint8_t* outside = nullptr;
     bool hasOutside = false;
-    invocation.execute({.resultType = type, .sourceType = type},
+    invocation.execute({.resultType = type, .sourceType = type, .cost = {CostClass::Activation}},
                        {invocation.writes(dstData, bytes),
                         invocation.reads("source", srcData, bytes).elementwise()},
                        [&](auto& dst, auto& src) BANGCC_ALWAYS_INLINE {

@@ -40,9 +40,15 @@ void operations::pool(const CallOf<Reduction>& call, ElementType type, void* dst
       });
     };
     const ElementType valueType = result.hasIndices ? ElementType::Other : type;
-    invocation.execute(
-        {.resultType = valueType, .sourceType = type, .spread = SpreadFunction(&spread)},
-        {to, from}, [&](auto& dst, auto& src) BANGCC_ALWAYS_INLINE {
+    const Cost cost = {.kind = CostClass::Pool,
+                       .pieceSize = static_cast<unsigned>(window.channels * sizeOf(type)),
+                       .amount = std::uint64_t{outputHeight(window)} * outputWidth(window) *
+                                 window.kernelHeight * window.kernelWidth};
+    invocation.execute({.resultType = valueType,
+                        .sourceType = type,
+                        .cost = cost,
+                        .spread = SpreadFunction(&spread)},
+                       {to, from}, [&](auto& dst, auto& src) BANGCC_ALWAYS_INLINE {
       compute::pool({call.semantics, type, invocation.generation(), window,
                      result.hasValues ? dst.data : nullptr,
                      result.hasIndices ? dst.segment(dst.count - 1) : nullptr, src.data});

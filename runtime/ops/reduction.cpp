@@ -19,7 +19,7 @@ void operations::search(const CallOf<Reduction>& call, ElementType type, void* d
       std::memset(out, 1, written);
     };
     invocation.execute(
-        {.spread = SpreadFunction(&spread)},
+        {.elementSize = static_cast<std::uint8_t>(sizeOf(type)), .spread = SpreadFunction(&spread)},
         {invocation.writes(
              dstData, std::max<std::size_t>(written, invocation.generation().vectorLengthMultiple)),
          invocation.reads("source", srcData, bytes).with(Flow::Custom, Overlap::InOrder)},
@@ -48,7 +48,7 @@ void operations::sumBlocks(const Call& call, ElementType type, void* dstData, co
       }
     };
     invocation.execute(
-        {.spread = SpreadFunction(&spread)},
+        {.elementSize = static_cast<std::uint8_t>(sizeOf(type)), .spread = SpreadFunction(&spread)},
         {invocation.writes(dstData, bytes),
          invocation.reads("source", srcData, bytes).with(Flow::Custom, Overlap::InOrder)},
         [&](auto& dst, auto& src) BANGCC_ALWAYS_INLINE {

@@ -109,6 +109,20 @@ std::byte* carryOut(Core& core, const Call& call, std::byte* address, const void
   return address;
 }
 
+[[gnu::noinline]] void countAccesses(Core& core, Site site, std::byte* address, ScalarAccess access,
+                                     std::uint64_t accesses) {
+  const Region* region = core.memory().find(address);
+  if (region == nullptr) return;
+  const Call call = {scalarCode, site, false};
+  core.guard(call, [&] {
+    Executor& executor = core.executor();
+    executor.count(&Observer::countScalar, executor.origins().find(call), access.slot,
+                   region->space, accesses);
+    if (access.writes())
+      executor.count(&Observer::noteScalarStore, Executor::scalarOperand(address, access, region));
+  });
+}
+
 // Programs see checkScalar as cold, which would have all of this compiled for size.
 [[gnu::hot, gnu::noinline]] void* checkAndAccess(std::byte* address, const void* value,
                                                  ScalarAccess access, LoadGraph sources,
@@ -119,6 +133,11 @@ std::byte* carryOut(Core& core, const Call& call, std::byte* address, const void
   if (core->isOnStack(address)) {
     executor.coalescer().allow(access, core->stack(), true);
     return store(address, value, access);
+  }
+  if (executor.wants(interest::commands)) [[unlikely]] {
+    // Copies that came before must be counted before.
+    if (executor.coalescer().hasCopies()) core->closeRuns();
+    countAccesses(*core, site, address, access, 1);
   }
   const bool isInLoop = executor.coalescer().isInLoop(access, address, core->time());
   if (isInLoop || (access.bits & scalarSynchronises) != 0 || executor.coalescer().hasCopies() ||
@@ -143,6 +162,13 @@ bool admitLoop(const LoopAccess* accesses, unsigned count, long long turns,
   core->guard(call, [&] {
     isAdmitted = core->executor().coalescer().admitLoop(call, {accesses, count}, turns);
   });
+  if (!isAdmitted || !core->executor().wants(interest::commands)) return isAdmitted;
+  for (std::uint16_t slot = 0; slot < count; ++slot) {
+    const LoopAccess& access = accesses[slot];
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it was a pointer
+    countAccesses(*core, {file, access.line}, reinterpret_cast<std::byte*>(access.address.first),
+                  {access.size, access.bits, slot}, turns);
+  }
   return isAdmitted;
 }
 

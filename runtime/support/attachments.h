@@ -17,15 +17,18 @@ class Attachments : boost::noncopyable {
     for (const Node* node = first_; node != nullptr;) delete std::exchange(node, node->next);
   }
 
+  // Null if none has been made.
+  template <class T>
+  T* find() {
+    return findFrom<T>(first_.load(std::memory_order_acquire));
+  }
+
   // The first to ask makes it from these arguments.
   template <class T, class... Arguments>
   T& get(Arguments&&... arguments) {
     std::unique_ptr<Holder<T>> made;
     for (Node* first = first_.load(std::memory_order_acquire);;) {
-      announceAcquire(this);
-      for (Node* node = first; node != nullptr; node = node->next) {
-        if (node->type == &Holder<T>::tag) return static_cast<Holder<T>*>(node)->value;
-      }
+      if (T* found = findFrom<T>(first)) return *found;
       if (!made) made = std::make_unique<Holder<T>>(arguments...);
       made->next = first;
       announceRelease(this);
@@ -48,6 +51,15 @@ class Attachments : boost::noncopyable {
     static inline char tag = 0;
     T value;
   };
+
+  template <class T>
+  T* findFrom(Node* node) {
+    announceAcquire(this);
+    for (; node != nullptr; node = node->next) {
+      if (node->type == &Holder<T>::tag) return &static_cast<Holder<T>*>(node)->value;
+    }
+    return nullptr;
+  }
 
   std::atomic<Node*> first_ = nullptr;
 };

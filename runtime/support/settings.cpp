@@ -48,6 +48,12 @@ InstructionSet instructionSet() {
   reject("BANGCC_ISA", "avx512, avx2 or baseline");
 }
 
+bool usesCardClock() {
+  const std::string_view text = environment("BANGCC_CLOCK");
+  if (!text.empty() && text != "host" && text != "card") reject("BANGCC_CLOCK", "host or card");
+  return text == "card";
+}
+
 bool asksForCheck(std::string_view name) {
   bool isAsked = false;
   for (const auto part : std::views::split(environment("BANGCC_CHECKS"), ',')) {
@@ -105,7 +111,8 @@ const Settings& settings() {
                         .warningsFail = number("BANGCC_WERROR", 0, 1) == 1,
                         .findsNonfinite = asksForCheck("nonfinite"),
                         .findsLeaks = asksForCheck("leak"),
-                        .findsFilterLayout = asksForCheck("filter-layout")};
+                        .findsFilterLayout = asksForCheck("filter-layout"),
+                        .usesCardClock = usesCardClock()};
   }();
   return *values;
 }

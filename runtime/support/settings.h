@@ -23,6 +23,7 @@ struct Settings {
   bool findsNonfinite;                                   // BANGCC_CHECKS
   bool findsLeaks;
   bool findsFilterLayout;
+  bool usesCardClock;  // BANGCC_CLOCK
 };
 
 // Ends the process with a message if a value is not understood.

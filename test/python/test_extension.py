@@ -181,3 +181,12 @@ for value in (1, None):
         print(error.check)
 """)
     assert (run.stdout, run.stderr) == ("592\nbang-uninitialized\n", "")
+
+
+def test_profile_waits_for_what_is_queued(ops: ModuleType) -> None:
+    x = torch.ones(100_000).to("mlu")
+    with bangcc.profile() as profile:
+        for _ in range(20):
+            x = ops.twice(x, x.numel())
+    [kernel] = profile.kernels
+    assert kernel["bytes"]["NRAM2GDRAM"] == 20 * 400_000

@@ -7,6 +7,9 @@
 
 namespace bangcc {
 
+// Of the headers that programs are built with.
+extern const unsigned interfaceHash;
+
 struct Target {
   const Chip* chip = findChip(defaultArch);
   unsigned wramLanes = chip->generation.wramLanes;

@@ -33,6 +33,13 @@ BANGCC_API bool bangccReclaimTensors();
 // Tells the sanitizer that the host uses device memory directly.
 BANGCC_API void bangccNoteHostAccess(const void* data, size_t bytes, bool isWrite);
 
+// The launches that are queued between the first two calls are profiled. The second waits for them.
+BANGCC_API void* bangccBeginProfile();
+BANGCC_API void bangccEndProfile(void* profile);
+// As "text", "kernels", "trace" or "page". It is good until the thread's next call.
+BANGCC_API const char* bangccRenderProfile(void* profile, const char* format);
+BANGCC_API void bangccFreeProfile(void* profile);
+
 struct BangccArray {
   size_t parameter;
   size_t bytes;

@@ -62,24 +62,66 @@ struct Speeds {
   unsigned vectorBytesPerCycle;  // of one core
 };
 
-// What the profile's model needs besides. All zero for a chip that it does not cover.
+// What the profile's model needs besides. It covers only chips that have Speeds.
+//
+// "Fitted" is to the times of 63 contest kernels and six lab programs on MLU370s. docs/profile.md
+// names them, and gives the errors.
 struct Timing {
-  // In one cycle of one core, from Cambricon/mlu-ops' test harness. Int4 has twice the rate of
-  // int8, and int16 half.
-  unsigned int8MultiplyAdds;
-  unsigned halfMultiplyAdds;
-  unsigned floatMultiplyAdds;
-  // Between a cluster and GDRAM. The MLU370's is from the same harness. The MLU270's is taken to be
-  // a quarter of the chip's, which is also the figure of the one-cluster MLU220.
-  unsigned clusterMbPerSecond;
-  // These three are fitted to the GEMM tutorial's steps 3, 4 and 5 on an MLU270. The MLU370 is
-  // taken to have the same latency, no loss in a cluster, and writes faster by its bandwidth.
-  unsigned latencyNs;         // of a transfer to or from GDRAM; also a barrier's time
-  unsigned contendedPercent;  // of a cluster's bandwidth, when its cores compete for it
-  unsigned scatteredWriteNs;  // of the chip's GDRAM, for a write that does not follow the last
-  // A guess: mlu-ops' guide says only that each instruction takes time to start.
-  unsigned startCycles;
+  // From Cambricon/mlu-ops' test harness. Multiply-adds are in one cycle of one core. Int4 has
+  // twice the rate of int8, and int16 half.
+  unsigned int8MultiplyAdds = 0;
+  unsigned halfMultiplyAdds = 0;
+  unsigned floatMultiplyAdds = 0;
+  unsigned clusterMbPerSecond =
+      0;  // to GDRAM; before the MLU370, taken to be its share of the chip's
+
+  // Fitted, like all that follow unless they say otherwise.
+  unsigned launchNs = 2890;
+  unsigned nextJobNs = 2420;      // between two jobs on the same cores
+  unsigned latencyNs = 330;       // of a transfer to or from GDRAM; also a barrier's time
+  unsigned achievedPercent = 88;  // of the peak bandwidth
+  // Cores fall out of step, and then one computes while another has the memory. This is how much is
+  // left of the wait that they would have in step.
+  unsigned inStepPercent = 37;
+  unsigned coreMbPerSecond = 15000;  // to GDRAM
+  unsigned wramMbPerSecond = 16300;  // from GDRAM to the WRAMs of one cluster
+  // An assumption: a smaller buffer is read from GDRAM once. Lab 06 needs at least 1 MiB.
+  unsigned cacheKib = 2048;
+  // The least time for each piece of a copy, on one core.
+  unsigned gdramPieceNs = 44;
+  unsigned shortStoreNs = 236;  // of less than 64 bytes
+  unsigned onChipPiecePs = 2160;
+  // Before each call on chip does any work.
+  unsigned vectorStartNs = 21;
+  unsigned moveStartNs = 53;
+  unsigned poolPlacePs = 1100;  // the least time for one place of a window
+  unsigned activationPasses = 12;
+  // One turn of a scalar loop, by the memory that it uses.
+  unsigned nramTurnNs = 34;
+  unsigned sramTurnNs = 91;
+  unsigned gdramTurnNs = 615;
+
+  // Only the MLU270 has needed these two.
+  unsigned contendedPercent = 100;  // of a cluster's bandwidth, when its cores compete for it
+  unsigned scatteredWriteNs = 0;  // of the chip's GDRAM, for a write that does not follow the last
+  bool isVerified = false;        // against times on this chip
 };
+
+// The latency and the last two are fitted to the GEMM tutorial's steps 3 to 6 on an MLU270. No
+// cache is assumed, and the rest is the MLU370's. The other two chips' scattered writes are scaled
+// by their bandwidth.
+constexpr Timing timing2xx(unsigned int8MultiplyAdds, unsigned clusterMbPerSecond,
+                           unsigned scatteredWriteNs, bool isVerified) {
+  return {.int8MultiplyAdds = int8MultiplyAdds,
+          .clusterMbPerSecond = clusterMbPerSecond,
+          .latencyNs = 200,
+          .coreMbPerSecond = clusterMbPerSecond,
+          .wramMbPerSecond = clusterMbPerSecond,
+          .cacheKib = 0,
+          .contendedPercent = 35,
+          .scatteredWriteNs = scatteredWriteNs,
+          .isVerified = isVerified};
+}
 
 struct Chip {
   int arch;  // the value of __BANG_ARCH__
@@ -115,22 +157,21 @@ struct Chip {
 constexpr Chip chips[] = {
     {.arch = 220, .product = "MLU220", .archName = "mtp_220", .generation = generation2xx,
      .clusters = 1, .nramKib = 512, .wramKib = 512, .sramKib = 2048, .gdramGib = 4,
-     .speeds = {.clockMhz = 1000, .gdramMbPerSecond = 25600, .vectorBytesPerCycle = 128}},
+     .speeds = {.clockMhz = 1000, .gdramMbPerSecond = 25600, .vectorBytesPerCycle = 128},
+     .timing = timing2xx(2048, 25600, 100, false)},
     {.arch = 270, .product = "MLU270", .archName = "mtp_270", .generation = generation2xx,
      .clusters = 4, .nramKib = 512, .wramKib = 1024, .sramKib = 2048, .gdramGib = 16,
      .speeds = {.clockMhz = 1000, .gdramMbPerSecond = 102400, .vectorBytesPerCycle = 128},
-     .timing = {.int8MultiplyAdds = 4096, .halfMultiplyAdds = 0, .floatMultiplyAdds = 0,
-     .clusterMbPerSecond = 25600, .latencyNs = 200, .contendedPercent = 40, .scatteredWriteNs = 23,
-     .startCycles = 30}},
+     .timing = timing2xx(4096, 25600, 25, true)},
     {.arch = 290, .product = "MLU290", .archName = "mtp_290", .generation = generation2xx,
      .clusters = 16, .nramKib = 512, .wramKib = 512, .sramKib = 2048, .gdramGib = 32,
-     .speeds = {.clockMhz = 1000, .gdramMbPerSecond = 1024000, .vectorBytesPerCycle = 128}},
+     .speeds = {.clockMhz = 1000, .gdramMbPerSecond = 1024000, .vectorBytesPerCycle = 128},
+     .timing = timing2xx(4096, 64000, 3, false)},
     {.arch = 372, .product = "MLU370", .archName = "mtp_372", .generation = generation3xx,
      .clusters = 8, .nramKib = 768, .wramKib = 1024, .sramKib = 4096, .gdramGib = 24,
      .speeds = {.clockMhz = 1300, .gdramMbPerSecond = 307200, .vectorBytesPerCycle = 128},
      .timing = {.int8MultiplyAdds = 4096, .halfMultiplyAdds = 1536, .floatMultiplyAdds = 384,
-     .clusterMbPerSecond = 128000, .latencyNs = 200, .contendedPercent = 100, .scatteredWriteNs = 8,
-     .startCycles = 30}},
+     .clusterMbPerSecond = 128000, .isVerified = true}},
     {.arch = 592, .product = "MLU590", .archName = "mtp_592", .generation = generation5xx,
      .clusters = 12, .nramKib = 512, .wramKib = 512, .sramKib = 2048, .gdramGib = 48},
 };

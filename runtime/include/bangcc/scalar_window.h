@@ -48,17 +48,20 @@ struct ScalarWindow {
   std::uintptr_t next = 0;
   std::uintptr_t limit = 0;
   std::uintptr_t stride = 0;
+  std::uintptr_t hits = 0;  // for the profile; a range counts only if it has marks
 
 #ifdef __clang__
   __attribute__((__nodebug__))
 #endif
   __attribute__((__always_inline__)) bool admits(std::uintptr_t address, unsigned elementSize) {
     if (address - begin < size) {
-      if (marks != nullptr) marks[(address - begin) / elementSize] = 1;
-      return true;
+      if (marks == nullptr) return true;
+      marks[(address - begin) / elementSize] = 1;
+    } else {
+      if (address != next || address == limit) return false;
+      next = address + stride;
     }
-    if (address != next || address == limit) return false;
-    next = address + stride;
+    ++hits;
     return true;
   }
 };

@@ -20,6 +20,7 @@ namespace {
 struct Destination {
   std::filesystem::path path;
   pid_t process;
+  std::shared_ptr<Profile> profile;
 };
 
 std::string cannotWrite() {
@@ -36,23 +37,13 @@ void writeProfile(int status, void* /*unused*/) {
     return;
   }
   const DefaultFloatMode floatMode;
-  auto& profile = immortal<Profile>();
-  std::unique_lock lock(profile.mutex);
-  std::vector<Summary> summaries;
-  for (const KernelProfile& kernel : profile.kernels) {
-    if (kernel.launches != 0) summaries.emplace_back(kernel);
-  }
+  const Profile& profile = *destination.profile;
+  std::unique_lock lock(immortal<OpenProfiles>().mutex);
   std::fflush(stdout);
-  for (const Summary& summary : summaries)
-    std::fputs(asText(sectionOf(summary, false)).c_str(), stderr);
-  if (profile.timeline.isShortened)
-    std::fputs(
-        "bangcc: note: the timeline is shortened; the counts and estimates are of the whole run\n",
-        stderr);
+  std::fputs(asText(profile).c_str(), stderr);
 
   std::ofstream file(destination.path, std::ios::binary);
-  (destination.path.extension() == ".html" ? writePage : writeTrace)(file, summaries,
-                                                                     profile.timeline);
+  file << (destination.path.extension() == ".html" ? asPage : asTrace)(profile);
   file.close();
   if (file) return;
   fmt::print(stderr, "bangcc: error: {}\n", cannotWrite());
@@ -65,7 +56,9 @@ void writeProfile(int status, void* /*unused*/) {
 __attribute__((constructor)) void prepareProfile() {
   if (settings().profile.empty()) return;
   const std::string path = withProcessId(settings().profile);
-  immortal<Destination>() = {std::filesystem::absolute(path), getpid()};
+  immortal<Destination>() = {std::filesystem::absolute(path), getpid(),
+                             std::make_shared<Profile>()};
+  immortal<OpenProfiles>().open(immortal<Destination>().profile);
   if (!std::ofstream(path, std::ios::app)) rejectSetting(cannotWrite());
   on_exit(writeProfile, nullptr);
 }

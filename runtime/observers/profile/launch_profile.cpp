@@ -1,6 +1,7 @@
 #include "observers/profile/launch_profile.h"
 
 #include <algorithm>
+#include <ranges>
 #include <tuple>
 
 #include "report/report.h"
@@ -11,102 +12,156 @@ namespace bangcc {
 namespace {
 
 constexpr std::size_t maxKeptRounds = 64;
+constexpr std::size_t maxShapes = 16;
 // Less than this is not worth a detour through SRAM.
 constexpr std::uint64_t minSharedBytes = 1024;
 
-KernelProfile& profileOf(const Grid& grid) {
-  const KernelSource& source = grid.kernel.source;
-  auto& profile = immortal<Profile>();
-  const std::lock_guard lock(profile.mutex);
-  for (KernelProfile& known : profile.kernels) {
-    if (known.line == source.site.line && known.chip->arch == grid.chip.arch &&
-        known.name == source.name && known.file == source.site.file &&
-        known.directory == source.module->directory)
-      return known;
-  }
-  return profile.kernels.emplace_back(
-      KernelProfile{source.name, source.site.file, source.site.line, source.module->directory,
-                    source.scalarLoop.file == nullptr ? "" : describe(source.scalarLoop),
-                    &grid.chip, std::vector<KernelTally>(settings().workers)});
-}
-
 }  // namespace
 
+void LaunchProfile::Part::noteCached(const CachedReads& reads) {
+  const auto known = std::ranges::find(cached, reads.buffer, &CachedReads::buffer);
+  known == cached.end() ? cached.push_back(reads) : void(known->bytes += reads.bytes);
+}
+
 LaunchProfile::LaunchProfile(const Grid& grid)
-    : kernel_(profileOf(grid)),
+    : grid_(grid),
       model_(grid),
-      tasks_(grid.tasks),
-      coresPerJob_(grid.clustersPerJob * grid.coresInCluster()),
       keptJobs_(std::min(model_.jobs(), maxKeptRounds * model_.jobsAtOnce())),
+      parts_(settings().workers),
       ends_(model_.jobsAtOnce()),
-      lengths_(keptJobs_) {}
+      lengths_(keptJobs_) {
+  auto& open = immortal<OpenProfiles>();
+  const std::lock_guard lock(open.mutex);
+  profiles_ = open.all;
+}
 
 std::size_t LaunchProfile::sliceAllowance(std::size_t job) {
   // Not before it runs, when the launches ahead of it have taken theirs. It leaves some for the
   // next.
   std::call_once(started_, [&] {
-    auto& profile = immortal<Profile>();
-    const std::lock_guard lock(profile.mutex);
-    allowance_ = profile.timeline.room() / 2 / (keptJobs_ * coresPerJob_);
+    if (!CardModel::covers(grid_.chip)) return;
+    const std::size_t coresPerJob = grid_.clustersPerJob * grid_.coresInCluster();
+    const std::lock_guard lock(immortal<OpenProfiles>().mutex);
+    for (const std::shared_ptr<Profile>& profile : profiles_)
+      allowance_ = std::max(allowance_, profile->timeline.room() / 2 / (keptJobs_ * coresPerJob));
   });
   return job < keptJobs_ ? allowance_ : 0;
 }
 
-void LaunchProfile::endTask(std::span<const Slice> slices, bool isShortened,
-                            std::span<const Loads> loads, Picoseconds gdramTime) {
-  if (gdramTime != 0) gdramTime_ += gdramTime;
-  if (isShortened && !isShortened_) isShortened_ = true;
-  const auto isLarge = [](const Loads& line) { return line.bytes >= minSharedBytes; };
-  if (slices.empty() && std::ranges::none_of(loads, isLarge)) return;
-  const std::lock_guard lock(mutex_);
-  slices_.insert(slices_.end(), slices.begin(), slices.end());
-  std::ranges::copy_if(loads, std::back_inserter(loads_), isLarge);
-}
-
-void LaunchProfile::endJob(std::size_t job, Picoseconds length) {
+void LaunchProfile::endJob(std::size_t job, TimeBounds length) {
+  if (job >= ends_.size()) length += TimeBounds::of(model_.timing().nextJobNs * nanosecond);
+  if (job < keptJobs_) lengths_[job] = length.contended;
+  const std::lock_guard lock(endsLock_);
   ends_[job % ends_.size()] += length;
-  if (job < keptJobs_) lengths_[job] = length;
 }
 
-void LaunchProfile::finish(bool hasFailed) {
-  // The cores and the memory cores were each given all of the bandwidth, but they have only one.
-  Picoseconds length = gdramTime_;
-  for (const Picoseconds end : ends_) length = std::max(length, end);
-
-  auto& profile = immortal<Profile>();
-  const std::lock_guard lock(profile.mutex);
-  ++kernel_.launches;
-  kernel_.failedLaunches += hasFailed ? 1 : 0;
-  kernel_.tasks += tasks_;
-  kernel_.time += length;
+void LaunchProfile::gatherParts() {
+  Part& all = parts_.front();
+  for (const Part& part : parts_ | std::views::drop(1)) {
+    if (part.tally.cores.empty()) continue;
+    all.tally.add(part.tally);
+    for (const CachedReads& reads : part.cached) all.noteCached(reads);
+    all.slices.append_range(part.slices);
+    all.loads.append_range(part.loads);
+    all.isShortened = all.isShortened || part.isShortened;
+  }
   findSameLoads();
-  if (CardModel::covers(*kernel_.chip)) extend(profile.timeline, length);
+  // Each task's are in order already.
+  std::ranges::stable_sort(all.slices, {},
+                           [](const Slice& slice) { return std::pair(slice.core, slice.job); });
 }
 
 void LaunchProfile::findSameLoads() {
-  std::ranges::sort(loads_);
-  for (auto first = loads_.begin(); first != loads_.end();) {
-    const auto last = std::upper_bound(first, loads_.end(), *first);
-    Repetition& most = kernel_.ofLaunches.lines[first->origin].sameLoads;
+  auto& [tally, cached, slices, loads, isShortened] = parts_.front();
+  std::erase_if(loads, [](const Loads& line) { return line.bytes < minSharedBytes; });
+  std::ranges::sort(loads);
+  for (auto first = loads.begin(); first != loads.end();) {
+    const auto last = std::upper_bound(first, loads.end(), *first);
+    Repetition& most = tally.lines[first->origin].sameLoads;
     most = std::max(most, {static_cast<std::uint64_t>(last - first), first->bytes});
     first = last;
   }
 }
 
-void LaunchProfile::extend(Timeline& timeline, Picoseconds length) {
+void LaunchProfile::finish(bool hasFailed) {
+  gatherParts();
+  Part& all = parts_.front();
+  std::uint64_t firstReads = 0;
+  for (const CachedReads& reads : all.cached)
+    firstReads += std::min<std::uint64_t>(reads.bytes, reads.size);
+  all.tally.gdramBytes += firstReads;
+  Picoseconds gdramTime = model_.gdramTimeOf(firstReads);
+  for (const auto& [origin, line] : all.tally.lines) gdramTime += line.gdram;
+  const TimeBounds onCores = std::ranges::fold_left(ends_, TimeBounds{}, later);
+  const Picoseconds length = (model_.timing().launchNs * nanosecond) +
+                             CardModel::estimate(model_.timing(), onCores, gdramTime);
+  grid_.cardTime = CardTime(length);
+
+  const std::lock_guard lock(immortal<OpenProfiles>().mutex);
+  for (const std::shared_ptr<Profile>& profile : profiles_) {
+    KernelProfile& kernel = entryIn(*profile);
+    kernel.tally.add(all.tally);
+    ++kernel.launches;
+    kernel.failedLaunches += hasFailed ? 1 : 0;
+    kernel.tasks += grid_.tasks;
+    kernel.laterRounds += (model_.jobs() - 1) / model_.jobsAtOnce();
+    kernel.onCores += onCores;
+    kernel.gdramTime += gdramTime;
+    kernel.time += length;
+    if (CardModel::covers(grid_.chip)) extend(profile->timeline, kernel, length, onCores);
+  }
+}
+
+KernelProfile& LaunchProfile::entryIn(Profile& profile) const {
+  const KernelTally& tally = parts_.front().tally;
+  LaunchShape shape = {
+      {grid_.dim.x, grid_.dim.y, grid_.dim.z}, grid_.isBlock ? 0 : grid_.clustersPerJob, 0};
+  // How often a core polls depends on the schedule.
+  if (!tally.hasPolled) {
+    for (const auto& [origin, line] : tally.lines)
+      shape.offChipBytes += line.bytesRead + line.bytesWritten;
+  }
+  const KernelSource& source = grid_.kernel.source;
+  std::size_t shapes = 0;
+  for (KernelProfile& known : profile.kernels) {
+    if (known.line != source.site.line || known.chip->arch != grid_.chip.arch ||
+        known.name != source.name || known.file != source.site.file ||
+        known.directory != source.module->directory)
+      continue;
+    if (!known.shape || known.shape == shape) return known;
+    ++shapes;
+  }
+  const bool missesLoop = !source.module->isSanitized && source.scalarLoop.file != nullptr;
+  return profile.kernels.emplace_back(source.name, source.site.file, source.site.line,
+                                      source.module->directory,
+                                      missesLoop ? describe(source.scalarLoop) : "", &grid_.chip,
+                                      shapes < maxShapes ? std::optional(shape) : std::nullopt);
+}
+
+// The slices are in contended time, and shrink to fit the estimate.
+void LaunchProfile::extend(Timeline& timeline, const KernelProfile& kernel, Picoseconds length,
+                           TimeBounds onCores) const {
+  const Part& all = parts_.front();
   const Picoseconds start = std::exchange(timeline.end, timeline.end + length);
-  const bool fits = slices_.size() < timeline.room();
-  timeline.isShortened = timeline.isShortened || isShortened_ || !fits;
+  const bool fits = all.slices.size() < timeline.room();
+  timeline.isShortened = timeline.isShortened || all.isShortened || !fits;
   if (!fits) return;
-  timeline.launches.push_back({&kernel_, start, length});
-  std::vector<Picoseconds> starts(keptJobs_, start);
+  timeline.launches.push_back({&kernel, start, length});
+
+  std::vector<Picoseconds> starts(keptJobs_);
   for (std::size_t job = ends_.size(); job < keptJobs_; ++job)
     starts[job] = starts[job - ends_.size()] + lengths_[job - ends_.size()];
-  std::ranges::sort(slices_, {}, [](const Slice& slice) {
-    return std::tuple(slice.core, slice.pipeline, slice.job, slice.start);
-  });
-  for (Slice slice : slices_) {
-    slice.start += starts[slice.job];
+  const Picoseconds launch = model_.timing().launchNs * nanosecond;
+  const double scale = std::min(
+      1.0, static_cast<double>(length - launch) / std::max<Picoseconds>(1, onCores.contended));
+  for (Slice slice : all.slices) {
+    const Picoseconds jobStart =
+        starts[slice.job] + (slice.job < ends_.size() ? 0 : model_.timing().nextJobNs * nanosecond);
+    const auto placed = [&](Picoseconds time) {
+      return start + launch + static_cast<Picoseconds>((jobStart + time) * scale);
+    };
+    slice.length = placed(slice.start + slice.length) - placed(slice.start);
+    slice.start = placed(slice.start);
     timeline.slices.push_back(slice);
   }
 }

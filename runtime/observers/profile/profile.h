@@ -1,8 +1,11 @@
-// All that BANGCC_PROFILE has gathered in this process.
+// What has been gathered for BANGCC_PROFILE, or for one `with` block of Python's.
 #pragma once
 
+#include <atomic>
 #include <list>
+#include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,20 +14,32 @@
 
 namespace bangcc {
 
-// It has its own text, because it can outlive the kernel's library.
+// Launches that differ in this are listed apart. The traffic stands for the size of the problem.
+struct LaunchShape {
+  std::array<unsigned, 3> dim;
+  std::size_t clustersPerJob;  // 0 for BLOCK
+  std::uint64_t offChipBytes;
+
+  bool operator==(const LaunchShape&) const = default;
+};
+
+// One kernel's launches of one shape. It has its own text, because it can outlive the library.
 struct KernelProfile {
   std::string name;
   std::string file;
   int line;
   std::string directory;
-  std::string scalarLoop;  // where one is, or empty
+  std::string uncountedLoop;  // where a scalar loop is that is not instrumented, or empty
   const Chip* chip;
+  std::optional<LaunchShape> shape;  // nothing for those beyond the first few
 
-  std::vector<KernelTally> tallies;  // by worker
-  KernelTally ofLaunches = {};       // what only a whole launch shows
+  KernelTally tally = {};
   std::uint64_t launches = 0;
   std::uint64_t failedLaunches = 0;
   std::uint64_t tasks = 0;
+  std::uint64_t laterRounds = 0;  // of jobs, after the first of each launch
+  TimeBounds onCores = {};        // of the slowest
+  Picoseconds gdramTime = 0;
   Picoseconds time = 0;
 };
 
@@ -60,9 +75,26 @@ struct Timeline {
 };
 
 struct Profile {
-  ForkSafe<> mutex;
-  std::list<KernelProfile> kernels;  // in the order of their first launches
+  std::list<KernelProfile> kernels;  // in the order in which their first launches end
   Timeline timeline;
+};
+
+// Those that a launch counts in, if it is queued now.
+struct OpenProfiles {
+  void open(std::shared_ptr<Profile> profile) {
+    const std::lock_guard lock(mutex);
+    all.push_back(std::move(profile));
+    isEmpty = false;
+  }
+  void close(const std::shared_ptr<Profile>& profile) {
+    const std::lock_guard lock(mutex);
+    std::erase(all, profile);
+    isEmpty = all.empty();
+  }
+
+  ForkSafe<> mutex;  // also for the contents of any profile
+  std::vector<std::shared_ptr<Profile>> all;
+  std::atomic<bool> isEmpty = true;
 };
 
 }  // namespace bangcc

@@ -3,15 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <string_view>
 
-#include "memory/region.h"
+#include "report/regions.h"
 
 namespace bangcc {
 namespace {
 
 // A family is a section of the intrinsic table.
 const char* familyOf(std::string_view name) {
+  if (name == scalarCode) return "Scalar loads and stores";
   // Titles and names, in the table's order.
   static constexpr const char* words[] = {
 #define BANGCC_SECTION(title) title,
@@ -26,110 +28,179 @@ const char* familyOf(std::string_view name) {
   return "Assembly and fusors";
 }
 
-std::size_t sizeOnChip(const Buffer& buffer) { return roundUp(buffer.size, onChipAlignment); }
+bool isMemoryCore(std::size_t index) { return index % coresWithMemoryCore == coresPerCluster; }
+
+Summary::Buffer bufferOf(const Footprint& variable) {
+  Summary::Buffer buffer = {&variable, variable.bytesBetween(0, SIZE_MAX), {}};
+  for (auto part = variable.parts.begin(); part != variable.parts.end();) {
+    const auto& [begin, carving] = *part++;
+    const std::size_t touched =
+        variable.bytesBetween(begin, part == variable.parts.end() ? SIZE_MAX : part->first);
+    if (touched == 0) continue;
+    // Each core may have carved its own.
+    const auto same = std::ranges::find(buffer.parts, carving.name, &Summary::Part::name);
+    same == buffer.parts.end() ? buffer.parts.push_back({carving.name, touched})
+                               : void(same->touched += touched);
+  }
+  return buffer;
+}
 
 }  // namespace
 
 std::string nameOfCore(std::size_t index) {
-  const std::size_t core = index % coresWithMemoryCore;
-  return fmt::format("cluster {}, {}", index / coresWithMemoryCore,
-                     core == coresPerCluster ? "memory core" : fmt::format("core {}", core));
+  return fmt::format(
+      "cluster {}, {}", index / coresWithMemoryCore,
+      isMemoryCore(index) ? "memory core" : fmt::format("core {}", index % coresWithMemoryCore));
+}
+
+std::string typeOf(const LaunchShape& shape) {
+  return shape.clustersPerJob == 0 ? "BLOCK" : fmt::format("UNION{}", shape.clustersPerJob);
 }
 
 double microseconds(Picoseconds time) { return static_cast<double>(time) / 1e6; }
 
-Summary::Summary(const KernelProfile& profile) : kernel(profile) {
-  KernelTally tally = profile.ofLaunches;
-  for (const KernelTally& part : profile.tallies) tally.add(part);
-  gatherLines(tally);
-  gatherMemories(tally);
-  cores = tally.cores;
-  for (std::size_t index = 0; index < cores.size(); ++index) {
-    barriers += cores[index].barriers;
-    if (cores[index].tasks == 0 || index % coresWithMemoryCore == coresPerCluster) continue;
-    allComputeCores.add(computeCores.emplace_back(cores[index]));
-  }
-  judgeEstimate(tally);
+std::vector<Summary> summarise(const Profile& profile) {
+  return {profile.kernels.begin(), profile.kernels.end()};
 }
 
-void Summary::gatherLines(const KernelTally& tally) {
+Summary::Summary(const KernelProfile& profile)
+    : kernel(profile), timing(CardModel::figuresOf(*profile.chip).timing) {
+  gatherCores();
+  gatherLines();
+  gatherMemories();
+  findBound();
+  judgeEstimate();
+}
+
+Picoseconds Summary::expected(TimeBounds time) const {
+  const auto [contended, alone] = kernel.onCores;
+  const Picoseconds onCores = CardModel::estimate(timing, kernel.onCores, kernel.gdramTime);
+  const double weight =
+      contended == alone ? 0 : static_cast<double>(onCores - alone) / (contended - alone);
+  return time.alone + static_cast<Picoseconds>(std::min(weight, 1.0) *
+                                               (std::max(time.contended, time.alone) - time.alone));
+}
+
+void Summary::gatherCores() {
+  for (const auto& [index, core] : std::views::enumerate(kernel.tally.cores)) {
+    if (core.tasks == 0) continue;
+    barriers += core.barriers;
+    PerPipeline<TimeBounds>& most = busiest[isMemoryCore(index)];
+    for (const Pipeline each : pipelines)
+      most.of(each) = later(most.of(each), core.inPipeline.of(each));
+    if (!isMemoryCore(index)) allComputeCores.add(computeCores.emplace_back(core));
+  }
+}
+
+void Summary::gatherLines() {
   // Under the sanitizer a line has an origin for each chain of calls.
   std::map<std::tuple<std::string, int, std::string>, Line> byPlace;
-  for (const auto& [id, counts] : tally.lines) {
+  for (const auto& [id, counts] : kernel.tally.lines) {
     const Origin& origin = originOf(id);
     byPlace
         .try_emplace({origin.file, origin.line, origin.name},
                      Line{&origin, familyOf(origin.name), {}})
         .first->second.tally.add(counts);
   }
-  for (const auto& [place, line] : byPlace) {
+  for (auto& [place, line] : byPlace) {
+    if (line.tally.calls == 0) continue;
+    const std::size_t cores = computeCores.size() / (line.isOnMemoryCore() ? coresPerCluster : 1);
+    line.busiestShare = std::clamp(static_cast<double>(line.tally.longestTask) * kernel.launches /
+                                       std::max<Picoseconds>(1, line.tally.time.contended),
+                                   1.0 / std::max<std::size_t>(1, cores), 1.0);
     lines.push_back(line);
     total.add(line.tally);
     families[line.family].add(line.tally);
   }
-  std::ranges::sort(lines, [](const Line& a, const Line& b) {
-    return std::tie(b.tally.time, b.tally.bytes, *a.origin) <
-           std::tie(a.tally.time, a.tally.bytes, *b.origin);
+  std::ranges::stable_sort(lines, std::greater(), [&](const Line& line) {
+    return std::pair(expected(line.tally.time), line.tally.bytes);
   });
-  for (std::size_t index = total.traffic.size(); index-- > 0;) {
-    if (total.traffic[index].transfers == 0) continue;
+  const auto& traffic = kernel.tally.traffic;
+  for (std::size_t index = traffic.size(); index-- > 0;) {
+    if (traffic[index].transfers == 0) continue;
     directions.push_back(
         {fmt::format("{}2{}", spaceNames[index / spaceCount], spaceNames[index % spaceCount]),
-         total.traffic[index]});
+         traffic[index]});
   }
 }
 
-// Of a template, the instance that takes the most.
-void Summary::gatherMemories(const KernelTally& tally) {
+// Of a template, the instance that touches the most.
+void Summary::gatherMemories() {
   for (const Space space : {Space::Nram, Space::Wram, Space::Sram}) {
-    Memory& fullest = memories.emplace_back(Memory{space, 0, {}});
-    for (const auto& [instance, buffers] : tally.buffers) {
-      Memory memory = {space, 0, {}};
-      for (const auto& [variable, buffer] : buffers) {
-        if (buffer.space == space) memory.used += sizeOnChip(memory.buffers.emplace_back(buffer));
+    Memory& fullest = memories.emplace_back(space);
+    for (const auto& [instance, footprints] : kernel.tally.buffers) {
+      Memory memory = {space};
+      for (const auto& [variable, footprint] : footprints) {
+        if (footprint.space != space) continue;
+        memory.touched += memory.buffers.emplace_back(bufferOf(footprint)).touched;
+        memory.declared += roundUp(footprint.size, onChipAlignment);
       }
-      if (memory.used > fullest.used) fullest = memory;
+      if (std::pair(memory.touched, memory.declared) > std::pair(fullest.touched, fullest.declared))
+        fullest = memory;
     }
-    std::ranges::sort(fullest.buffers, [](const Buffer& a, const Buffer& b) {
-      return std::tie(b.size, a.place, a.name) < std::tie(a.size, b.place, b.name);
+    std::ranges::sort(fullest.buffers, {}, [](const Buffer& buffer) {
+      const Footprint& variable = *buffer.variable;
+      return std::tuple(~buffer.touched, variable.file, variable.line, variable.name);
     });
   }
 }
 
-void Summary::judgeEstimate(const KernelTally& tally) {
+void Summary::findBound() {
+  const Chip& figures = CardModel::figuresOf(*kernel.chip);
+  trafficTime =
+      static_cast<Picoseconds>(kernel.tally.gdramBytes * 1e6 / figures.speeds.gdramMbPerSecond);
+  arithmeticTime = kernel.tally.arithmeticAtPeak / (kernel.chip->clusters * coresPerCluster);
+
+  std::array<double, std::size(boundNames)> times{};
+  const auto timeOf = [&](Bound kind) -> double& { return times[std::to_underlying(kind)]; };
+  std::uint64_t mostBarriers = 0;
+  for (const CoreTally& core : computeCores) mostBarriers = std::max(mostBarriers, core.barriers);
+  timeOf(Bound::Latency) =
+      nanosecond * ((kernel.launches * timing.launchNs) + (kernel.laterRounds * timing.nextJobNs) +
+                    (mostBarriers * timing.latencyNs));
+  for (const Line& line : lines) {
+    const LineTally& tally = line.tally;
+    const Bound kind = line.isScalar()                       ? Bound::Scalar
+                       : tally.pipeline == Pipeline::Compute ? Bound::Compute
+                                                             : Bound::Memory;
+    timeOf(kind) += line.busiestShare * expected(tally.time - TimeBounds::of(tally.overhead));
+    timeOf(Bound::Latency) += line.busiestShare * tally.overhead;
+  }
+  timeOf(Bound::Memory) = std::max<double>(timeOf(Bound::Memory), kernel.gdramTime);
+  bound = static_cast<Bound>(std::ranges::max_element(times) - times.begin());
+}
+
+void Summary::judgeEstimate() {
   const bool onlyMovesData = std::ranges::all_of(lines, [](const Line& line) {
     return line.family == std::string_view(familyOf("__memcpy"));
   });
   if (!CardModel::covers(*kernel.chip)) {
-    caveats.push_back(fmt::format("the model has no figures for {}; build for MLU270 or mtp_372",
+    caveats.push_back(fmt::format("no speeds of {} are published; build for mtp_372 to get one",
                                   kernel.chip->name()));
   } else if (kernel.failedLaunches != 0) {
     caveats.emplace_back("a launch failed, so the counts are incomplete too");
-  } else if (onlyMovesData && !kernel.scalarLoop.empty()) {
-    caveats.push_back(fmt::format("its work is in scalar loops, as at {}, which are not counted",
-                                  kernel.scalarLoop));
-  } else if (lines.empty()) {
-    caveats.emplace_back("it has only scalar code, which is not counted");
+  } else if (onlyMovesData && !kernel.uncountedLoop.empty()) {
+    caveats.push_back(fmt::format(
+        "its work is in scalar loops, as at {}, which -fno-sanitize=bang does not count",
+        kernel.uncountedLoop));
   }
   if (!caveats.empty()) return;
 
   estimate = kernel.time;
-  if (!kernel.scalarLoop.empty()) {
-    caveats.push_back(fmt::format(
-        "scalar loops, as at {}, are not counted: if they are long, the card takes far longer",
-        kernel.scalarLoop));
+  if (!timing.isVerified) {
+    caveats.push_back(
+        fmt::format("it is unverified, since no time on an {} is known", kernel.chip->name()));
   }
-  if (tally.hasPolled) {
+  if (!kernel.uncountedLoop.empty()) {
+    caveats.push_back(fmt::format(
+        "-fno-sanitize=bang does not count scalar loops, as at {}: if they are long, the "
+        "card takes far longer",
+        kernel.uncountedLoop));
+  }
+  if (kernel.tally.hasPolled) {
     caveats.emplace_back(
         "a core reads one place again and again; if it waits for another, the counts depend on the "
         "schedule and the wait is not modelled");
-  }
-  const std::uint64_t most =
-      std::ranges::max(computeCores, {}, &CoreTally::offChipBytes).offChipBytes;
-  if (2 * allComputeCores.offChipBytes < most * computeCores.size()) {
-    caveats.emplace_back(
-        "a few cores make most of the GDRAM traffic, but each is given an equal share of the "
-        "bandwidth, so it may be too high");
   }
 }
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "observers/profile/summary.h"
+#include "observers/profile/advice.h"
 
 namespace bangcc {
 
@@ -19,11 +19,11 @@ struct Section {
   std::vector<Table> tables;
 };
 
-// The long form has more lines and buffers, and a row for each core.
-Section sectionOf(const Summary& summary, bool isLong);
-std::string asText(const Section& section);
-
-// Without its indentation; empty if the file cannot be read.
-std::string sourceOf(const Origin& origin);
+// The page's has sizes in units, more buffers, and the cores. It shows lines and advice in its own
+// way.
+Section sectionOf(const Summary& summary, bool isForPage);
+// "would save about 3 us (40%)"
+std::string savingText(const Summary& summary, const Advice& advice);
+std::string asText(const Profile& profile);
 
 }  // namespace bangcc

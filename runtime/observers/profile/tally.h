@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "observers/profile/card_model.h"
+#include "observers/profile/footprint.h"
 #include "report/origin.h"
 
 namespace bangcc {
@@ -35,27 +35,45 @@ struct Repetition {
   auto operator<=>(const Repetition&) const = default;
 };
 
-// The calls of one intrinsic from one source line.
+// The calls of one intrinsic from one source line, or the accesses of that line's scalar code.
 struct LineTally {
   std::uint64_t calls = 0;
   std::uint64_t bytes = 0;
   std::uint64_t multiplyAdds = 0;
-  Picoseconds time = 0;
-  Picoseconds offChipTime = 0;     // the part of that on the compute cores' IO pipelines
-  Picoseconds memoryCoreTime = 0;  // and on the memory cores
-  std::array<Traffic, spaceCount * spaceCount> traffic{};  // by source space, then destination
-  Repetition longestRun;                                   // of plain copies that step evenly
-  Repetition sameLoads;  // cores that run at once and load the same GDRAM here
+  std::uint64_t pieces = 0;
+  std::uint64_t pieceBytes = 0;
+  std::uint64_t bytesRead = 0;  // off chip, as the next
+  std::uint64_t bytesWritten = 0;
+  std::uint64_t sourceSize = 0;  // of the largest buffer that it reads there, unless that is cached
+  std::uint64_t tasks = 0;       // that have come to it
 
+  TimeBounds time = {};
+  TimeBounds forPieces = {};   // the part for short pieces, or of scalar code the part in loops
+  Picoseconds overhead = 0;    // the part for start-up and latency
+  Picoseconds gdram = 0;       // of the chip's memory
+  Picoseconds memoryCore = 0;  // the part on the memory cores; contended, as the next
+  Picoseconds longestTask = 0;
+
+  Pipeline pipeline = Pipeline::Io;
+  CostClass kind = CostClass::Vector;
+  std::uint64_t evenCopies = 0;  // plain copies that go on with a run of even steps
+  Repetition longestRun = {};    // of those, or the most turns of a scalar loop
+  Repetition sameLoads = {};     // cores that run at once and load the same GDRAM here
+
+  bool isOffChip() const { return bytesRead + bytesWritten != 0; }
+  // For tasks of one launch.
   void add(const LineTally& other) {
-    calls += other.calls;
-    bytes += other.bytes;
-    multiplyAdds += other.multiplyAdds;
+    for (const auto sum : {&LineTally::calls, &LineTally::bytes, &LineTally::multiplyAdds,
+                           &LineTally::pieces, &LineTally::pieceBytes, &LineTally::bytesRead,
+                           &LineTally::bytesWritten, &LineTally::tasks, &LineTally::overhead,
+                           &LineTally::gdram, &LineTally::memoryCore, &LineTally::evenCopies})
+      this->*sum += other.*sum;
     time += other.time;
-    offChipTime += other.offChipTime;
-    memoryCoreTime += other.memoryCoreTime;
-    for (std::size_t index = 0; index < traffic.size(); ++index)
-      traffic[index].add(other.traffic[index]);
+    forPieces += other.forPieces;
+    sourceSize = std::max(sourceSize, other.sourceSize);
+    longestTask = std::max(longestTask, other.longestTask);
+    pipeline = std::max(pipeline, other.pipeline);
+    kind = std::max(kind, other.kind);
     longestRun = std::max(longestRun, other.longestRun);
     sameLoads = std::max(sameLoads, other.sameLoads);
   }
@@ -64,38 +82,33 @@ struct LineTally {
 struct CoreTally {
   std::uint64_t tasks = 0;
   std::uint64_t calls = 0;
-  std::uint64_t offChipBytes = 0;
   std::uint64_t barriers = 0;
-  Picoseconds busy = 0;  // on any pipeline, from a task's start to its end, but for barriers
-  Picoseconds waiting = 0;
-  Picoseconds computing = 0;
-  Picoseconds overlap = 0;
+  TimeBounds busy = {};  // on any pipeline, from a task's start to its end, but for barriers
+  TimeBounds waiting = {};
+  PerPipeline<TimeBounds> inPipeline{};
+  Picoseconds overlap = 0;  // between IO and Compute
 
   void add(const CoreTally& other) {
     tasks += other.tasks;
     calls += other.calls;
-    offChipBytes += other.offChipBytes;
     barriers += other.barriers;
     busy += other.busy;
     waiting += other.waiting;
-    computing += other.computing;
+    for (const Pipeline each : pipelines) inPipeline.of(each) += other.inPipeline.of(each);
     overlap += other.overlap;
   }
 };
 
-struct Buffer {
-  Space space;
-  std::size_t size;
-  std::string name;
-  std::string place;
-};
-
-// One worker's, so that counting takes no lock.
+// While a launch runs, each worker has its own, so that counting takes no lock.
 struct alignas(64) KernelTally {
   std::unordered_map<OriginId, LineTally> lines;
   std::vector<CoreTally> cores;  // of the chip; in each cluster the memory core comes last
+  std::array<Traffic, spaceCount * spaceCount> traffic{};  // by source space, then destination
   // The instances of a kernel template each have their own.
-  std::map<const Kernel*, std::map<const void*, Buffer>> buffers;
+  std::map<const Kernel*, Footprints> buffers;
+  std::uint64_t operations = 0;
+  Picoseconds arithmeticAtPeak = 0;
+  std::uint64_t gdramBytes = 0;  // that the cache does not save
   bool hasPolled = false;
 
   void add(const KernelTally& other) {
@@ -103,8 +116,17 @@ struct alignas(64) KernelTally {
     cores.resize(std::max(cores.size(), other.cores.size()));
     for (std::size_t index = 0; index < other.cores.size(); ++index)
       cores[index].add(other.cores[index]);
-    for (const auto& [kernel, used] : other.buffers)
-      buffers[kernel].insert(used.begin(), used.end());
+    for (std::size_t index = 0; index < traffic.size(); ++index)
+      traffic[index].add(other.traffic[index]);
+    for (const auto& [kernel, footprints] : other.buffers) {
+      for (const auto& [variable, footprint] : footprints) {
+        const auto [known, isNew] = buffers[kernel].try_emplace(variable, footprint);
+        if (!isNew) known->second.add(footprint);
+      }
+    }
+    operations += other.operations;
+    arithmeticAtPeak += other.arithmeticAtPeak;
+    gdramBytes += other.gdramBytes;
     hasPolled = hasPolled || other.hasPolled;
   }
 };

@@ -1,9 +1,12 @@
-// Counts the commands of one task, and moves its clock on.
+// Counts the commands and the scalar code of one task, and moves its clock on.
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "exec/job.h"
 #include "observers/profile/launch_profile.h"
 #include "support/float_mode.h"
+#include "support/immortal.h"
 #include "support/settings.h"
 
 namespace bangcc {
@@ -11,37 +14,24 @@ namespace {
 
 // A task that polls less is hardly waiting for another.
 constexpr std::size_t minPolls = 128;
-
-// A line that is written in part is read first.
-std::uint64_t bytesOfLines(std::size_t offset, std::size_t size, Access access) {
-  const std::size_t first = offset / gdramLineBytes;
-  const std::size_t end = roundUp(offset + size, gdramLineBytes) / gdramLineBytes;
-  const std::size_t partial =
-      (offset % gdramLineBytes != 0 ? 1 : 0) + ((offset + size) % gdramLineBytes != 0 ? 1 : 0);
-  return gdramLineBytes *
-         (end - first + (access != Access::Read ? std::min(partial, end - first) : 0));
-}
+// Fewer are not worth a vector call.
+constexpr std::uint64_t minLoopTurns = 8;
 
 std::uint64_t mixed(std::uint64_t hash, std::uint64_t value) {
   return (std::rotl(hash, 23) ^ value) * 0x9e3779b97f4a7c15;
 }
 
-void raiseTo(std::atomic<Picoseconds>& latest, Picoseconds time) {
-  for (Picoseconds seen = latest; seen < time && !latest.compare_exchange_weak(seen, time);) {
-  }
-}
-
 struct LastArrivals {
-  std::array<std::atomic<Picoseconds>, 2> byParity{};
+  std::array<LatestTime, 2> byParity;
 };
 
 // Tells the launch how long the job took, as that ends.
 struct JobLength {
   LaunchProfile& launch;
   std::size_t job;
-  std::atomic<Picoseconds> length = 0;
+  LatestTime length = {};
 
-  ~JobLength() { launch.endJob(job, length); }
+  ~JobLength() { launch.endJob(job, length.get()); }
 };
 
 class TaskProfile final : public Observer {
@@ -49,27 +39,27 @@ class TaskProfile final : public Observer {
   TaskProfile() { interests = interest::barriers | interest::commands; }
 
   bool beginTask() override {
-    if (settings().profile.empty()) return false;
     const Grid& grid = core->grid();
-    launch_ = &grid.attachments.get<LaunchProfile>(grid);
-    tally_ = &launch_->tallyOf(core->worker());
+    launch_ = grid.attachments.find<LaunchProfile>();
+    if (launch_ == nullptr) return false;
+    part_ = &launch_->partOf(core->worker());
     const auto clusters = static_cast<std::size_t>(grid.chip.clusters);
-    tally_->cores.resize(clusters * coresWithMemoryCore);
     job_ = core->job().index();
-    const std::size_t place = job_ % launch_->model().jobsAtOnce();
+    const std::size_t place = job_ % model().jobsAtOnce();
     coreOnChip_ =
         grid.isBlock
             ? (place % clusters * coresWithMemoryCore) + (place / clusters)
             : (((place * grid.clustersPerJob) + core->cluster()) * coresWithMemoryCore) +
                   (core->isMemoryCore() ? coresPerCluster : core->task() % coresPerCluster);
     clock_ = {};
+    meter_ = EffortMeter(std::size_t{model().timing().cacheKib} << 10);
     counts_ = {.tasks = 1};
-    gdramTime_ = polls_ = transferred_ = loadHash_ = 0;
-    effort_ = {};
-    copy_ = {};
-    lastOrigin_ = 0;
-    lastWriteEnd_ = nullptr;
-    loads_.clear();
+    polls_ = lastOrigin_ = 0;
+    for (const Line& line : lines_) known_[line.origin].position = 0;
+    lines_.clear();
+    scalars_.clear();
+    touched_.clear();
+    touchedByScalar_ = {};
     slices_.clear();
     allowance_ = launch_->sliceAllowance(job_);
     isShortened_ = false;
@@ -77,77 +67,93 @@ class TaskProfile final : public Observer {
   }
 
   void endTask() override {
-    const Picoseconds end = clock_.drain();
+    runScalarCode();
+    const TimeBounds end = clock_.drain();
     counts_.busy = end - counts_.waiting;
-    tally_->cores[coreOnChip_].add(counts_);
-    tally_->hasPolled = tally_->hasPolled || polls_ >= minPolls;
-    auto& buffers = tally_->buffers[&core->grid().kernel];
-    for (const auto& [variable, address] : core->memory().variables()) {
-      if (!buffers.contains(variable))
-        buffers.emplace(variable, Buffer{variable->space, variable->size, variable->name,
-                                         describe(variable->site)});
+    KernelTally& tally = part_->tally;
+    tally.cores.resize(std::max<std::size_t>(tally.cores.size(), coreOnChip_ + 1));
+    for (Line& line : lines_) {
+      line.tally.longestTask = line.tally.time.contended;
+      if (core->isMemoryCore()) line.tally.memoryCore = line.tally.time.contended;
+      tally.lines[line.origin].add(line.tally);
+      if (line.loadHash != 0 && !core->isMemoryCore() && job_ < model().jobsAtOnce())
+        part_->loads.push_back({line.origin, line.loadHash, line.tally.bytesRead});
     }
-    launch_->endTask(slices_, isShortened_, loads_, gdramTime_);
-    raiseTo(core->job().attachments.get<JobLength>(*launch_, job_).length, end);
+    tally.cores[coreOnChip_].add(counts_);
+    tally.hasPolled = tally.hasPolled || polls_ >= minPolls;
+    touched_.addTo(tally.buffers[&core->grid().kernel], core->memory(), core->isSanitized());
+    part_->slices.append_range(slices_);
+    part_->isShortened =
+        part_->isShortened || (isShortened_ && CardModel::covers(core->grid().chip));
+    core->job().attachments.get<JobLength>(*launch_, job_).length.raiseTo(end);
   }
 
   void after(const Command& command) override {
     if (command.cost.kind == CostClass::None) return;
-    measure(command);
-    if (effort_.bytes == 0) return;
-    if (transferred_ != 0) effort_.bytes = transferred_;
-    const Pipeline pipeline = command.pipeline;
-    const bool isMemoryCore = core->isMemoryCore();
-    const Duration duration = launch_->model().durationOf(effort_, isMemoryCore);
-    const CoreClock::Span span = clock_.run(pipeline, duration, command.blocks());
-    gdramTime_ += duration.gdram;
-    ++counts_.calls;
-    counts_.offChipBytes += effort_.offChipBytes;
-    counts_.overlap += span.overlap;
-    if (pipeline == Pipeline::Compute) counts_.computing += span.length;
-
-    const OriginId origin = core->executor().origins().find(command.call);
-    const bool continues = std::exchange(lastOrigin_, origin) == origin;
-    if (!continues) lastLine_ = &tally_->lines[origin];
-    LineTally& line = *lastLine_;
-    ++line.calls;
-    line.bytes += effort_.bytes;
-    line.multiplyAdds += effort_.multiplyAdds;
-    line.time += span.length;
-    if (isMemoryCore) line.memoryCoreTime += span.length;
-    if (!isMemoryCore && pipeline == Pipeline::Io) line.offChipTime += span.length;
-    if (transferred_ != 0) line.traffic[direction_].add({transferred_, 1});
-    followRun(line, continues);
-    if (loadHash_ != 0 && !isMemoryCore && job_ < launch_->model().jobsAtOnce()) noteLoad(origin);
-    addSlice({span.start, span.length, 1, effort_.bytes, origin, job_, coreOnChip_, pipeline});
-
-    effort_ = {};
-    transferred_ = loadHash_ = 0;
+    runScalarCode();
+    Line& line = lineOf(core->executor().origins().find(command.call));
+    for (const Operand& operand : command.operands) {
+      if (operand.writes()) touched_.add(operand, line.touched);
+    }
+    command.calls == 1 ? addCalls(line, command, command.operands, 1) : addRun(line, command);
   }
 
+  void countScalar(OriginId origin, unsigned slot, Space space, std::uint64_t accesses) override {
+    for (ScalarAccesses& known : scalars_) {
+      if (known.origin != origin || known.slot != slot || known.space != space) continue;
+      known.count += accesses;
+      return;
+    }
+    scalars_.push_back({space, lineOf(origin).number, accesses, origin, slot});
+  }
+  void noteScalarStore(const Operand& stored) override { touched_.add(stored, touchedByScalar_); }
+
   void sync(PipelineSet producers, PipelineSet consumers) override {
+    runScalarCode();
     clock_.sync(producers, consumers);
   }
   void arrive(Barrier& barrier, std::uint32_t round) override {
+    runScalarCode();
     ++counts_.barriers;
     lastOrigin_ = 0;
-    raiseTo(barrier.attachments.get<LastArrivals>().byParity[round % 2], clock_.drain());
+    barrier.attachments.get<LastArrivals>().byParity[round % 2].raiseTo(clock_.drain());
   }
 
   void leave(Barrier& barrier, std::uint32_t round, const Call& call) override {
-    const Picoseconds lastArrival = barrier.attachments.get<LastArrivals>().byParity[round % 2];
-    const Picoseconds arrival = clock_.drain();
-    const Picoseconds end = std::max(arrival, lastArrival) + launch_->model().barrierTime();
+    const TimeBounds arrival = clock_.drain();
+    const TimeBounds end =
+        later(arrival, barrier.attachments.get<LastArrivals>().byParity[round % 2].get()) +
+        TimeBounds::of(model().timing().latencyNs * nanosecond);
     clock_.waitUntil(end);
     counts_.waiting += end - arrival;
-    if (!isShortened_)
-      addSlice({arrival, end - arrival, 1, 0, core->executor().origins().find(call), job_,
-                coreOnChip_, Pipeline::Scalar});
+    if (isShortened_) return;
+    addSlice({arrival.contended, (end - arrival).contended, 1, 0,
+              core->executor().origins().find(call), job_, coreOnChip_, Pipeline::Scalar});
   }
 
   void poll() override { ++polls_; }
 
  private:
+  // What this task has done at one origin.
+  struct Line {
+    OriginId origin;
+    int number;
+    LineTally tally = {.tasks = 1};
+    std::uint64_t loadHash = 0;
+    Bytes touched = {};
+  };
+  struct KnownOrigin {
+    int line = 0;
+    std::uint32_t position = 0;  // in lines_, from 1
+  };
+  // Those of one load or store, since the last call.
+  struct ScalarAccesses {
+    Space space;
+    int line;
+    std::uint64_t count;
+    OriginId origin;
+    unsigned slot;
+  };
   // A plain copy, and the steps from the one before it.
   struct Copy {
     const std::byte* dst;
@@ -157,98 +163,164 @@ class TaskProfile final : public Observer {
     std::ptrdiff_t srcStep;
   };
 
-  void measure(const Command& command) {
-    const Cost& cost = command.cost;
-    for (const Operand& operand : command.operands) {
-      if (!operand.isPresent() || operand.isSparse) continue;
-      effort_.bytes = std::max<std::uint64_t>(effort_.bytes, operand.totalSize());
-      if (cost.kind != CostClass::Scattered) noteAccess(operand);
+  const CardModel& model() const { return launch_->model(); }
+
+  Line& lineOf(OriginId origin) {
+    if (origin >= known_.size()) known_.resize(origin + 1);
+    KnownOrigin& known = known_[origin];
+    if (known.position == 0) [[unlikely]] {
+      if (known.line == 0) known.line = originOf(origin).line;
+      lines_.push_back({origin, known.line});
+      known.position = lines_.size();
     }
-    switch (cost.kind) {
-      case CostClass::Copy: return noteCopy(command.operands[0], command.operands[1]);
-      case CostClass::Transfer: return noteTransfer(cost.from, cost.to, cost.amount);
-      case CostClass::Scattered:
-        noteTransfer(cost.from, cost.to, cost.amount * cost.pieceSize);
-        noteScattered(cost.from, Access::Read, cost.pieceSize, cost.amount);
-        [[fallthrough]];
-      case CostClass::ScatteredUpdate:
-        return noteScattered(cost.to, Access::Write, cost.pieceSize, cost.amount);
-      case CostClass::Product:
-        effort_.multiplyAdds = cost.amount;
-        effort_.factorType = cost.factorType;
-        return;
-      case CostClass::Vector:
-      case CostClass::None: return;
+    return lines_[known.position - 1];
+  }
+
+  // The coalescer has made one command of them, whose operands are strided or else joined.
+  void addRun(Line& line, const Command& command) {
+    std::array each = {command.operands[0], command.operands[1]};
+    std::array<std::ptrdiff_t, 2> steps{};
+    bool areAlike = true;
+    for (std::size_t side = 0; side < each.size(); ++side) {
+      Operand& operand = each[side];
+      if (operand.count == 1) operand.stride = operand.size /= command.calls;
+      operand.count = 1;
+      steps[side] = std::exchange(operand.stride, 0);
+      areAlike = areAlike && (!isOffChip(operand.space) || keepsAlignment(steps[side]));
     }
-  }
-
-  void noteTransfer(Space from, Space to, std::size_t bytes) {
-    direction_ = (static_cast<std::size_t>(from) * spaceCount) + static_cast<std::size_t>(to);
-    transferred_ = bytes;
-  }
-
-  void noteCopy(const Operand& dst, const Operand& src) {
-    noteTransfer(src.space, dst.space, dst.totalSize());
-    if (dst.segments() == 1) copy_ = {dst.data, src.data, dst.size, 0, 0};
-    if (src.space == Space::Gdram && !isOffChip(dst.space))
-      loadHash_ = mixed(mixed(mixed(1, reinterpret_cast<std::uintptr_t>(src.data)), src.stride),
-                        transferred_);
-  }
-
-  // Both ignore what is on chip.
-  void noteAccess(const Operand& operand) {
-    if (!isOffChip(operand.space)) return;
-    const bool isOnePiece =
-        static_cast<std::size_t>(operand.high() - operand.low()) == operand.totalSize() &&
-        operand.low() == 0;
-    const std::size_t size = isOnePiece ? operand.totalSize() : operand.size;
-    for (std::size_t index = 0; index < (isOnePiece ? 1 : operand.segments()); ++index) {
-      const std::byte* piece = operand.segment(index);
-      effort_.offChipBytes += bytesOfLines(static_cast<std::size_t>(piece - operand.region->begin),
-                                           size, operand.access);
-      if (operand.access != Access::Read && std::exchange(lastWriteEnd_, piece + size) != piece)
-        ++effort_.scatteredWrites;
+    // The first two depend on what came before them.
+    for (std::size_t done = 0, calls = 0; done < command.calls; done += calls) {
+      calls = areAlike && done >= 2 ? command.calls - done : 1;
+      addCalls(line, command, each, calls);
+      for (std::size_t side = 0; side < each.size(); ++side)
+        each[side].data += static_cast<std::ptrdiff_t>(calls) * steps[side];
     }
+    lastCopy_.dst = each[0].data - steps[0];
+    lastCopy_.src = each[1].data - steps[1];
+    if (isOffChip(each[0].space)) meter_.noteWriteEnd(lastCopy_.dst + each[0].size);
   }
 
-  void noteScattered(Space space, Access access, std::size_t size, std::size_t count) {
-    if (!isOffChip(space)) return;
-    effort_.offChipBytes += count * bytesOfLines(0, size, access);
-    if (access != Access::Read) effort_.scatteredWrites += count;
+  void addCalls(Line& line, const Command& command, std::span<const CheckedOperand> operands,
+                std::uint64_t calls) {
+    const Effort effort = meter_.measure(command, operands);
+    if (effort.bytes == 0) return;
+    const Duration duration = model().durationOf(effort, core->isMemoryCore());
+    run(line, command.pipeline, duration, calls, effort.bytes, command.blocks());
+    counts_.calls += calls;
+
+    LineTally& tally = line.tally;
+    tally.kind = effort.kind;
+    tally.multiplyAdds += effort.multiplyAdds;
+    part_->tally.operations += effort.operations;
+    part_->tally.arithmeticAtPeak += duration.atPeak;
+    const bool continues = std::exchange(lastOrigin_, line.origin) == line.origin;
+    if (effort.pieces != 0) addPieces(tally, effort, duration, calls);
+    if (!effort.isTransfer) return;
+    part_->tally
+        .traffic[(std::to_underlying(effort.from) * spaceCount) + std::to_underlying(effort.to)]
+        .add({calls * effort.bytes, calls});
+    if (effort.kind != CostClass::Copy) return;
+    const Operand& dst = operands[0];
+    const Operand& src = operands[1];
+    if (dst.segments() == 1)
+      followRun(tally, {dst.data, src.data, dst.size, 0, 0}, continues, calls);
+    if (src.space != Space::Gdram || isOffChip(dst.space)) return;
+    // A sum, so that it does not matter which calls come as one.
+    const std::uint64_t addresses = (calls * reinterpret_cast<std::uintptr_t>(src.data)) +
+                                    (calls * (calls - 1) / 2 * lastCopy_.srcStep);
+    line.loadHash += addresses * (mixed(mixed(1, src.stride), effort.bytes) | 1);
   }
 
-  void followRun(LineTally& line, bool continues) {
-    Copy copy = std::exchange(copy_, {});
-    if (copy.size == 0 || copy.size != lastCopy_.size || !continues) {
+  void addPieces(LineTally& tally, const Effort& effort, const Duration& duration,
+                 std::uint64_t calls) {
+    tally.pieces += calls * effort.pieces;
+    tally.pieceBytes += calls * effort.pieces * effort.pieceSize;
+    tally.bytesRead += calls * effort.bytesRead;
+    tally.bytesWritten += calls * effort.bytesWritten;
+    tally.gdram += calls * duration.gdram;
+    part_->tally.gdramBytes += calls * effort.bytesWritten;
+    if (effort.linesCached != 0) {
+      part_->noteCached({effort.source->begin, effort.source->size, calls * effort.bytesRead});
+      return;
+    }
+    part_->tally.gdramBytes += calls * effort.bytesRead;
+    if (effort.source != nullptr)
+      tally.sourceSize = std::max<std::uint64_t>(tally.sourceSize, effort.source->size);
+  }
+
+  void run(Line& line, Pipeline pipeline, const Duration& duration, std::uint64_t calls,
+           std::uint64_t bytes, bool blocks) {
+    const CoreClock::Span span = clock_.run(pipeline, duration, calls, blocks);
+    const TimeBounds time = (duration.busy * calls) + TimeBounds::of(span.latency);
+    LineTally& tally = line.tally;
+    tally.pipeline = std::max(tally.pipeline, pipeline);
+    tally.calls += calls;
+    tally.bytes += calls * bytes;
+    tally.time += time;
+    tally.forPieces += duration.forPieces * calls;
+    tally.overhead += (duration.startUp * calls) + span.latency;
+    counts_.inPipeline.of(pipeline) += time;
+    counts_.overlap += span.overlap;
+    if (!isShortened_)
+      addSlice({span.start, span.length, calls, calls * bytes, line.origin, job_, coreOnChip_,
+                pipeline});
+  }
+
+  void runScalarCode() {
+    if (!scalars_.empty()) [[unlikely]]
+      runScalarTurns();
+  }
+
+  // A turn of a loop waits once for its loads, however many it has. Accesses on neighbouring lines
+  // that have run equally often are taken to be one loop's.
+  void runScalarTurns() {
+    std::ranges::sort(scalars_, {}, [](const ScalarAccesses& each) {
+      return std::tuple(each.space, each.line, ~each.count, each.slot);
+    });
+    const ScalarAccesses* lead = nullptr;
+    for (const ScalarAccesses& each : scalars_) {
+      const bool isInTurn =
+          lead != nullptr && lead->space == each.space &&
+          (lead->line == each.line || (lead->line + 1 == each.line && lead->count == each.count));
+      if (lead == nullptr || lead->space != each.space || lead->line != each.line) lead = &each;
+      const TimeBounds time =
+          TimeBounds::of(isInTurn ? 0 : each.count * model().turnIn(each.space));
+      Line& line = lineOf(each.origin);
+      const bool isLoop = each.count >= minLoopTurns;
+      run(line, Pipeline::Scalar, {.busy = time, .forPieces = isLoop ? time : TimeBounds{}}, 1, 0,
+          true);
+      line.tally.calls += each.count - 1;
+      line.tally.kind = CostClass::None;
+      line.tally.longestRun = std::max(line.tally.longestRun, {each.count, 0});
+    }
+    scalars_.clear();
+  }
+
+  void followRun(LineTally& line, Copy copy, bool continues, std::uint64_t calls) {
+    if (copy.size != lastCopy_.size || !continues) {
       runLength_ = 1;
     } else {
       copy.dstStep = copy.dst - lastCopy_.dst;
       copy.srcStep = copy.src - lastCopy_.src;
-      const bool isEven = runLength_ == 1 ||
-                          (copy.dstStep == lastCopy_.dstStep && copy.srcStep == lastCopy_.srcStep);
-      runLength_ = isEven && static_cast<std::size_t>(std::abs(copy.dstStep)) >= copy.size
-                       ? runLength_ + 1
-                       : 1;
+      const bool isEven = (runLength_ == 1 || (copy.dstStep == lastCopy_.dstStep &&
+                                               copy.srcStep == lastCopy_.srcStep)) &&
+                          static_cast<std::size_t>(std::abs(copy.dstStep)) >= copy.size;
+      // One that ends a run starts the next.
+      runLength_ = isEven ? runLength_ + calls : calls;
+      line.evenCopies += isEven ? calls : calls - 1;
       line.longestRun = std::max(line.longestRun, {runLength_, copy.size});
     }
     lastCopy_ = copy;
   }
 
-  void noteLoad(OriginId origin) {
-    auto loads = std::ranges::find(loads_, origin, &Loads::origin);
-    if (loads == loads_.end()) loads = loads_.insert(loads, {origin, 0, 0});
-    loads->hash = mixed(loads->hash, loadHash_);
-    loads->bytes += transferred_;
-  }
-
   void addSlice(const Slice& slice) {
-    if (slice.length == 0 || isShortened_) return;
+    if (slice.length == 0) return;
     if (Slice* last = slices_.empty() ? nullptr : &slices_.back();
         last != nullptr && last->origin == slice.origin && last->pipeline == slice.pipeline &&
         last->start + last->length == slice.start) {
       last->length += slice.length;
       last->bytes += slice.bytes;
-      ++last->calls;
+      last->calls += slice.calls;
     } else if (slices_.size() < allowance_) {
       slices_.push_back(slice);
     } else {
@@ -257,42 +329,56 @@ class TaskProfile final : public Observer {
   }
 
   LaunchProfile* launch_ = nullptr;
-  KernelTally* tally_ = nullptr;
+  LaunchProfile::Part* part_ = nullptr;
   std::uint32_t job_ = 0;
   std::uint16_t coreOnChip_ = 0;
   CoreClock clock_;
+  EffortMeter meter_;
   CoreTally counts_;
-  Picoseconds gdramTime_ = 0;
   std::size_t polls_ = 0;
 
-  Effort effort_;
-  std::size_t direction_ = 0;
-  std::uint64_t transferred_ = 0;
-  std::uint64_t loadHash_ = 0;
-  Copy copy_{};
+  std::vector<Line> lines_;
+  std::vector<KnownOrigin> known_;  // by OriginId
+  std::vector<ScalarAccesses> scalars_;
+  TouchedBytes touched_;
+  Bytes touchedByScalar_{};
 
   OriginId lastOrigin_ = 0;
-  LineTally* lastLine_ = nullptr;
   Copy lastCopy_{};
   std::uint64_t runLength_ = 0;
-  const std::byte* lastWriteEnd_ = nullptr;
 
-  std::vector<Loads> loads_;
   std::vector<Slice> slices_;
   std::size_t allowance_ = 0;
   bool isShortened_ = false;
 };
 
+// A notifier has no place for a caveat.
+void requireCardClock(const Grid& grid) {
+  if (!CardModel::covers(grid.chip)) {
+    rejectSetting(
+        fmt::format("BANGCC_CLOCK is 'card', but no speeds of {} are published", grid.chip.name()));
+  }
+  const KernelSource& kernel = grid.kernel.source;
+  if (kernel.module->isSanitized || kernel.scalarLoop.file == nullptr) return;
+  emit({Check::Unsupported,
+        kernel.scalarLoop,
+        "BANGCC_CLOCK=card leaves out the time of this scalar loop",
+        {"scalar code is counted unless it is built with -fno-sanitize=bang"},
+        true,
+        kernel.module->directory});
+}
+
 void beginProfile(const Grid& grid) {
-  if (settings().profile.empty()) return;
-  const DefaultFloatMode floatMode;
+  if (!settings().usesCardClock && immortal<OpenProfiles>().isEmpty) return;
+  if (settings().usesCardClock) requireCardClock(grid);
   grid.attachments.get<LaunchProfile>(grid);
 }
 
 void endProfile(const Grid& grid, bool hasFailed) {
-  if (settings().profile.empty()) return;
+  auto* launch = grid.attachments.find<LaunchProfile>();
+  if (launch == nullptr) return;
   const DefaultFloatMode floatMode;
-  grid.attachments.get<LaunchProfile>(grid).finish(hasFailed);
+  launch->finish(hasFailed);
 }
 
 }  // namespace

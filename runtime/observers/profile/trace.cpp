@@ -1,21 +1,25 @@
 #include "observers/profile/trace.h"
 
-#include <fmt/format.h>
+#include <fmt/compile.h>
 
 #include <nlohmann/json.hpp>
+#include <ranges>
 #include <set>
 #include <string_view>
 
-#include "observers/profile/advice.h"
 #include "observers/profile/tables.h"
 #include "report/report.h"
+#include "support/units.h"
 
 namespace bangcc {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
+constexpr int formatVersion = 2;
 constexpr const char* trackNames[] = {"IO", "Move", "Compute", "Scalar and barriers"};
+constexpr std::size_t maxAnnotatedLines = 60;
+constexpr int linesAround = 3;
 
 constexpr std::string_view page =
 #include "profile_page.inc"
@@ -23,52 +27,60 @@ constexpr std::string_view page =
 
 // A page ends its script at a '<', even within a string. Source that is not UTF-8 is shown as far
 // as it can be.
-void write(std::ostream& out, const Json& value) {
-  const std::string text = value.dump(-1, ' ', false, Json::error_handler_t::replace);
-  std::size_t done = 0;
-  for (std::size_t next = 0; (next = text.find('<', done)) != std::string::npos; done = next + 1)
-    out << std::string_view(text).substr(done, next - done) << "\\u003c";
-  out << std::string_view(text).substr(done);
+std::string dump(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace) | std::views::split('<') |
+         std::views::join_with(std::string_view("\\u003c")) | std::ranges::to<std::string>();
 }
 
 Json countsOf(const LineTally& tally) {
   return {{"calls", tally.calls}, {"bytes", tally.bytes}, {"multiplyAdds", tally.multiplyAdds}};
 }
 
+Json estimated(const Summary& summary, Picoseconds time) {
+  return summary.estimate ? Json(microseconds(time)) : Json();
+}
+
+Json jsonOf(const Summary::Memory& memory, const Chip& chip) {
+  Json buffers = Json::array();
+  for (const auto& [variable, touched, parts] : memory.buffers) {
+    Json& buffer = buffers.emplace_back(
+        Json{{"name", variable->name},
+             {"bytes", touched},
+             {"declaredBytes", variable->size},
+             {"declaredAt", describe({variable->file.c_str(), variable->line})},
+             {"parts", Json::array()}});
+    for (const Summary::Part& part : parts)
+      buffer["parts"].push_back({{"name", part.name}, {"bytes", part.touched}});
+  }
+  return {{"bytes", memory.touched},
+          {"capacity", chip.capacity(memory.space)},
+          {"declaredBytes", memory.declared},
+          {"buffers", buffers}};
+}
+
 void addListsOf(const Summary& summary, Json& kernel) {
-  const auto estimated = [&](Picoseconds time) {
-    return summary.estimate ? Json(microseconds(time)) : Json();
-  };
-  for (const auto& [origin, family, tally] : summary.lines) {
-    Json& line = kernel["lines"].emplace_back(
-        Json{{"file", origin->file}, {"line", origin->line}, {"call", origin->name}});
-    line.update(countsOf(tally));
-    line["estimatedMicroseconds"] = estimated(tally.time);
+  for (const Summary::Line& each : summary.lines) {
+    Json& line = kernel["lines"].emplace_back(Json{
+        {"file", each.origin->file}, {"line", each.origin->line}, {"call", each.origin->name}});
+    line.update(countsOf(each.tally));
+    line["estimatedMicroseconds"] = estimated(summary, summary.expected(each.tally.time));
   }
-  for (std::size_t index = 0; index < summary.cores.size(); ++index) {
-    const CoreTally& core = summary.cores[index];
+  for (const auto& [index, core] : std::views::enumerate(summary.kernel.tally.cores)) {
     if (core.tasks == 0) continue;
-    kernel["cores"].push_back({{"name", nameOfCore(index)},
-                               {"tasks", core.tasks},
-                               {"calls", core.calls},
-                               {"barriers", core.barriers},
-                               {"estimatedBusyMicroseconds", estimated(core.busy)},
-                               {"estimatedWaitMicroseconds", estimated(core.waiting)}});
-  }
-  for (const auto& [space, used, buffers] : summary.memories) {
-    Json& memory =
-        kernel["memory"][nameOf(space)] = {{"bytes", used},
-                                           {"capacity", summary.kernel.chip->capacity(space)},
-                                           {"buffers", Json::array()}};
-    for (const Buffer& buffer : buffers)
-      memory["buffers"].push_back(
-          {{"name", buffer.name}, {"bytes", buffer.size}, {"declaredAt", buffer.place}});
+    kernel["cores"].push_back(
+        {{"name", nameOfCore(index)},
+         {"tasks", core.tasks},
+         {"calls", core.calls},
+         {"barriers", core.barriers},
+         {"estimatedBusyMicroseconds", estimated(summary, summary.expected(core.busy))},
+         {"estimatedWaitMicroseconds", estimated(summary, summary.expected(core.waiting))}});
   }
   for (const Advice& advice : adviseOn(summary)) {
     kernel["advice"].push_back({{"kind", advice.kind},
                                 {"file", advice.site.file},
                                 {"line", advice.site.line},
-                                {"message", advice.message}});
+                                {"message", advice.message},
+                                {"savedMicroseconds", estimated(summary, advice.saving)}});
   }
 }
 
@@ -79,9 +91,17 @@ Json jsonOf(const Summary& summary) {
       {"file", profile.file},
       {"line", profile.line},
       {"chip", profile.chip->name()},
+      {"shape", profile.shape ? Json{{"type", typeOf(*profile.shape)}, {"dim", profile.shape->dim}}
+                              : Json()},
       {"launches", profile.launches},
       {"tasks", profile.tasks},
-      {"estimatedMicroseconds", summary.estimate ? Json(microseconds(*summary.estimate)) : Json()},
+      {"estimatedMicroseconds", estimated(summary, profile.time)},
+      {"bound", summary.estimate ? Json(boundNames[std::to_underlying(summary.bound)]) : Json()},
+      {"roofline",
+       {{"bytes", profile.tally.gdramBytes},
+        {"operations", profile.tally.operations},
+        {"trafficMicroseconds", estimated(summary, summary.trafficTime)},
+        {"arithmeticMicroseconds", estimated(summary, summary.arithmeticTime)}}},
       {"caveats", summary.caveats},
       {"barriers", summary.barriers}};
   for (const char* map : {"bytes", "transfers", "operations", "memory"})
@@ -93,98 +113,153 @@ Json jsonOf(const Summary& summary) {
   }
   for (const auto& [family, tally] : summary.families)
     kernel["operations"][family] = countsOf(tally);
+  for (const Summary::Memory& memory : summary.memories)
+    kernel["memory"][nameOf(memory.space)] = jsonOf(memory, *profile.chip);
   addListsOf(summary, kernel);
   return kernel;
 }
 
-// A process is a core, and a thread one of its pipelines. Process 1 has the launches.
-void writeEvents(std::ostream& out, const Timeline& timeline) {
-  const char* separator = "\n";
-  const auto add = [&](const Json& event) { write(out << std::exchange(separator, ",\n"), event); };
-  std::set<std::size_t> named;
-  const auto trackOf = [&](std::size_t process, std::size_t thread, const auto& processName,
-                           const char* threadName) {
-    const std::size_t track = 1000 + (process * pipelineCount) + thread;
-    if (named.insert(process).second) {
-      add({{"ph", "M"},
-           {"name", "process_name"},
-           {"pid", process},
-           {"args", {{"name", processName()}}}});
-      add({{"ph", "M"},
-           {"name", "process_sort_index"},
-           {"pid", process},
-           {"args", {{"sort_index", process}}}});
+// A process is a core, and a thread one of its pipelines. Process 1 has the launches. The events
+// are made as text, since trees of them would take longer than the run.
+class Events {
+ public:
+  explicit Events(const Timeline& timeline) {
+    std::map<const KernelProfile*, Place> kernels;
+    for (const auto& [kernel, start, length] : timeline.launches) {
+      Place& place = kernels[kernel];
+      if (place.name.empty())
+        place = {dump(kernel->name),
+                 "\"line\":" + dump(describe({kernel->file.c_str(), kernel->line}))};
+      if (tracks_.empty())
+        nameTrack(1, 0,
+                  timeline.isShortened ? "estimated card time (shortened)" : "estimated card time",
+                  "Launches");
+      beginSlice(place, 1, 0, start, length);
+      text += "}}";
     }
-    if (named.insert(track).second)
-      add({{"ph", "M"},
-           {"name", "thread_name"},
-           {"pid", process},
-           {"tid", track},
-           {"args", {{"name", threadName}}}});
-    return track;
-  };
-  // Viewers round both ends to nanoseconds, and slices that meet must not then overlap.
-  const auto addSlice = [&](const std::string& name, std::size_t process, std::size_t track,
-                            Picoseconds start, Picoseconds length, Json arguments) {
-    const std::uint64_t first = start / 1000;
-    const std::uint64_t last = (start + length) / 1000;
-    add({{"ph", "X"},
-         {"name", name},
-         {"pid", process},
-         {"tid", track},
-         {"ts", first / 1e3},
-         {"dur", (last - first) / 1e3},
-         {"args", std::move(arguments)}});
+    std::map<OriginId, Place> origins;
+    for (const Slice& slice : timeline.slices) {
+      Place& place = origins[slice.origin];
+      if (place.name.empty()) place = placeOf(originOf(slice.origin));
+      const std::size_t thread = std::to_underlying(slice.pipeline);
+      const std::size_t process = slice.core + 2;
+      if (!tracks_.contains(trackOf(process, thread)))
+        nameTrack(process, thread, nameOfCore(slice.core), trackNames[thread]);
+      beginSlice(place, process, thread, slice.start, slice.length);
+      text += fmt::format(FMT_COMPILE(R"(,"calls":{},"bytes":{}}}}})"), slice.calls, slice.bytes);
+    }
+    // Each begins with a comma.
+    text.erase(0, 1);
+  }
+
+  std::string text;
+
+ private:
+  // As JSON.
+  struct Place {
+    std::string name;
+    std::string arguments;
   };
 
-  for (const auto& [kernel, start, length] : timeline.launches) {
-    const auto title = [&] {
-      return timeline.isShortened ? "estimated card time (shortened)" : "estimated card time";
+  static Place placeOf(const Origin& origin) {
+    const std::string line = readSourceLine(origin.site(), origin.directory.c_str()).value_or("");
+    return {dump(origin.name),
+            fmt::format(R"("line":{},"source":{})", dump(describe(origin.site())),
+                        dump(line.substr(std::min(line.find_first_not_of(" \t"), line.size()))))};
+  }
+  static std::size_t trackOf(std::size_t process, std::size_t thread) {
+    return 1000 + (process * pipelineCount) + thread;
+  }
+
+  void nameTrack(std::size_t process, std::size_t thread, const std::string& processName,
+                 const char* threadName) {
+    const auto add = [&](const char* name, Json event) {
+      event.update({{"ph", "M"}, {"name", name}, {"pid", process}});
+      text += ",\n" + dump(event);
     };
-    addSlice(kernel->name, 1, trackOf(1, 0, title, "Launches"), start, length,
-             {{"line", describe({kernel->file.c_str(), kernel->line})}});
+    if (tracks_.insert(process).second) {
+      add("process_name", {{"args", {{"name", processName}}}});
+      add("process_sort_index", {{"args", {{"sort_index", process}}}});
+    }
+    tracks_.insert(trackOf(process, thread));
+    add("thread_name", {{"tid", trackOf(process, thread)}, {"args", {{"name", threadName}}}});
   }
-  std::map<OriginId, Json> places;
-  for (const Slice& slice : timeline.slices) {
-    const Origin& origin = originOf(slice.origin);
-    Json& place = places[slice.origin];
-    if (place.is_null()) place = {{"line", describe(origin.site())}, {"source", sourceOf(origin)}};
-    place["calls"] = slice.calls;
-    place["bytes"] = slice.bytes;
-    const auto pipeline = static_cast<std::size_t>(slice.pipeline);
-    const std::size_t track = trackOf(slice.core + 2, pipeline,
-                                      [&] { return nameOfCore(slice.core); }, trackNames[pipeline]);
-    addSlice(origin.name, slice.core + 2, track, slice.start, slice.length, place);
+
+  // Viewers round both ends to nanoseconds, and slices that meet must not then overlap.
+  void beginSlice(const Place& place, std::size_t process, std::size_t thread, Picoseconds start,
+                  Picoseconds length) {
+    const std::uint64_t first = start / nanosecond;
+    const std::uint64_t duration = ((start + length) / nanosecond) - first;
+    fmt::format_to(
+        std::back_inserter(text),
+        FMT_COMPILE(
+            ",\n"
+            R"({{"ph":"X","name":{},"pid":{},"tid":{},"ts":{}.{:03},"dur":{}.{:03},"args":{{{})"),
+        place.name, process, trackOf(process, thread), first / 1000, first % 1000, duration / 1000,
+        duration % 1000, place.arguments);
   }
+
+  std::set<std::size_t> tracks_;  // and processes
+};
+
+// The costliest lines and those around them, in the order of their files.
+Json listingOf(const Summary& summary) {
+  std::map<std::pair<std::string, int>, LineTally> lines;
+  for (const Summary::Line& line : summary.lines | std::views::take(maxAnnotatedLines)) {
+    const Origin& origin = *line.origin;
+    for (int near = std::max(1, origin.line - linesAround); near <= origin.line + linesAround;
+         ++near)
+      lines[{origin.file, near}];
+    lines[{origin.file, origin.line}].add(line.tally);
+  }
+  Json listing = Json::array();
+  for (const auto& [place, tally] : lines) {
+    const auto& [file, number] = place;
+    const auto source = readSourceLine({file.c_str(), number}, summary.kernel.directory.c_str());
+    if (!source && tally.calls == 0) continue;
+    const double whole = std::max<Picoseconds>(1, summary.expected(summary.total.time));
+    listing.push_back({{"file", file},
+                       {"line", number},
+                       {"source", source.value_or("")},
+                       {"calls", tally.calls},
+                       {"each", tally.bytes == 0 ? "" : sizeText(tally.bytes / tally.calls)},
+                       {"share", summary.estimate ? summary.expected(tally.time) / whole : 0}});
+  }
+  return listing;
 }
 
 }  // namespace
 
-void writeTrace(std::ostream& out, std::span<const Summary> summaries, const Timeline& timeline) {
+std::string asKernelList(const Profile& profile) {
   Json kernels = Json::array();
-  for (const Summary& summary : summaries) kernels.push_back(jsonOf(summary));
-  // The events are written one by one, since a tree of them would take far more memory.
-  out << R"({"traceEvents":[)";
-  writeEvents(out, timeline);
-  write(out << "],\n\"kernels\":", kernels);
-  write(out << ",\n\"timelineIsShortened\":", timeline.isShortened);
-  out << "}\n";
+  for (const Summary& summary : summarise(profile)) kernels.push_back(jsonOf(summary));
+  return dump(kernels);
 }
 
-void writePage(std::ostream& out, std::span<const Summary> summaries, const Timeline& timeline) {
+std::string asTrace(const Profile& profile) {
+  return fmt::format(
+      "{{\"traceEvents\":[{}],\n\"kernels\":{},\n\"timelineIsShortened\":{},\n\"version\":{}}}\n",
+      Events(profile.timeline).text, asKernelList(profile), profile.timeline.isShortened,
+      formatVersion);
+}
+
+std::string asPage(const Profile& profile) {
   Json sections = Json::array();
-  for (const Summary& summary : summaries) {
+  for (const Summary& summary : summarise(profile)) {
     const Section section = sectionOf(summary, true);
-    Json& entry = sections.emplace_back(Json{
-        {"title", section.title}, {"sentences", section.sentences}, {"tables", Json::array()}});
+    Json& entry = sections.emplace_back(Json{{"title", section.title},
+                                             {"sentences", section.sentences},
+                                             {"savings", Json::array()},
+                                             {"tables", Json::array()},
+                                             {"listing", listingOf(summary)}});
+    for (const Advice& advice : adviseOn(summary))
+      entry["savings"].push_back(savingText(summary, advice));
     for (const Table& table : section.tables)
       entry["tables"].push_back({{"alignments", table.alignments}, {"rows", table.rows}});
   }
   constexpr std::string_view slot = "DATA";
-  out << page.substr(0, page.find(slot));
-  write(out << "{\"sections\":", sections);
-  writeTrace(out << ",\"trace\":", summaries, timeline);
-  out << "}" << page.substr(page.find(slot) + slot.size());
+  return fmt::format(R"({}{{"sections":{},"trace":{}}}{})", page.substr(0, page.find(slot)),
+                     dump(sections), asTrace(profile), page.substr(page.find(slot) + slot.size()));
 }
 
 }  // namespace bangcc

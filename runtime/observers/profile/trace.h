@@ -1,15 +1,16 @@
-// The file that BANGCC_PROFILE names.
+// The files of a profile. The caller holds the lock of OpenProfiles.
 #pragma once
 
-#include <ostream>
-#include <span>
+#include <string>
 
-#include "observers/profile/summary.h"
+#include "observers/profile/profile.h"
 
 namespace bangcc {
 
 // In Chrome's trace format, with the summaries beside the events.
-void writeTrace(std::ostream& out, std::span<const Summary> summaries, const Timeline& timeline);
-void writePage(std::ostream& out, std::span<const Summary> summaries, const Timeline& timeline);
+std::string asTrace(const Profile& profile);
+// Only that list of summaries.
+std::string asKernelList(const Profile& profile);
+std::string asPage(const Profile& profile);
 
 }  // namespace bangcc

@@ -2,6 +2,7 @@
 
 from ._build import CompileError, CompileWarning
 from ._kernels import Kernel, Kernels, load
+from ._profile import Profile, profile
 from ._reports import KernelError, KernelWarning
 
 __all__ = [
@@ -11,5 +12,7 @@ __all__ = [
     "KernelError",
     "KernelWarning",
     "Kernels",
+    "Profile",
     "load",
+    "profile",
 ]
