@@ -76,13 +76,13 @@ void Executor::beginTask(Core& core) {
   while (observers_.size() < grid.tools.size())
     observers_.push_back(grid.tools[observers_.size()]->makeObserver());
   active_.clear();
-  counting_.clear();
+  counter_ = nullptr;
   interests_ = 0;
   for (const std::unique_ptr<Observer>& observer : observers_) {
     observer->core = &core;
     if (!observer->beginTask()) continue;
     active_.push_back(observer.get());
-    if ((observer->interests & interest::commands) != 0) counting_.push_back(observer.get());
+    if ((observer->interests & interest::commands) != 0) counter_ = observer.get();
     interests_ |= observer->interests;
   }
 }

@@ -10,6 +10,7 @@
 #include "exec/observer.h"
 #include "exec/read_log.h"
 #include "memory/core_memory.h"
+#include "support/hash.h"
 #include "support/interval_map.h"
 #include "support/range_cache.h"
 
@@ -64,7 +65,13 @@ class Executor {
         }
         (logIfShared(call, command.scalarSize(), operands[Index]), ...);
       }
-      const bool isObserved = !isCoalesced && (!isFast || wants(interest::commands));
+      bool isObserved = !isCoalesced && !isFast;
+      if (wants(interest::commands) && isFast) [[unlikely]] {
+        isObserved = command.blocks() || command.cost.kind == CostClass::Copy ||
+                     !counter_->countRepeat(
+                         call, (signatureOf(command) + ... + signatureOf(operands[Index], Index)),
+                         operands[0].hull());
+      }
       if (isObserved) [[unlikely]] {
         command_ = command;
         ((operands_[Index] = {operands[Index]}), ...);
@@ -145,11 +152,11 @@ class Executor {
     interests_ = interests;
   }
 
-  // The same for an event that only those with interest::commands hear of, and that keeps theirs.
+  // For an event that needs interest::commands, which only one observer may have.
   template <class... Parameters>
   void count(void (Observer::*event)(Parameters...),
              std::type_identity_t<Parameters>... arguments) {
-    for (Observer* observer : counting_) (observer->*event)(arguments...);
+    if (counter_ != nullptr) (counter_->*event)(arguments...);
   }
 
   // For observers. After the first two, accesses to those bytes no longer take the fast path.
@@ -206,6 +213,17 @@ class Executor {
     return dst.writes() && !source.writes() && (source.data != dst.data || !copesInPlace) &&
            source.hull().meets(dst.hull());
   }
+  static BANGCC_INLINE std::uint64_t signatureOf(const Command& command) {
+    return hashCombine(hashCombine(command.cost.amount, command.cost.pieceSize),
+                       (std::to_underlying(command.resultType) << 16) +
+                           (std::to_underlying(command.sourceType) << 8) + command.elementSize);
+  }
+  static BANGCC_INLINE std::uint64_t signatureOf(const Operand& operand, std::size_t index) {
+    const bool isPlain = index == 0 ? operand.writes() && operand.count == 1 : !operand.writes();
+    return hashCombine(
+        hashCombine(operand.size, index),
+        operand.count + (isPlain ? 0 : reinterpret_cast<std::uintptr_t>(operand.data) << 16));
+  }
   static BANGCC_INLINE void follow(Operand& operand, const CheckedOperand& checked) {
     operand.region = checked.region;
     if (!operand.writes() && checked.copy != nullptr) operand.moveTo(checked.copy);
@@ -240,7 +258,7 @@ class Executor {
   OriginCache origins_;
   std::vector<std::unique_ptr<Observer>> observers_;
   std::vector<Observer*> active_;
-  std::vector<Observer*> counting_;
+  Observer* counter_ = nullptr;
   Command command_;
   unsigned traits_ = 0;  // the interests that it meets
   enum class Path : std::uint8_t { Fast, Slow, Coalesced } path_ = Path::Slow;

@@ -65,6 +65,11 @@ class Observer : boost::noncopyable {
   virtual void poll() {}
   // It must empty the ReadLog.
   virtual void checkReads() {}
+  // For Compute work of the fast path, in place of after if it returns true. Calls of one line with
+  // the same signature differ only in their addresses, and write nothing new but the result.
+  virtual bool countRepeat(const Call& /*call*/, std::uint64_t /*signature*/, Bytes /*result*/) {
+    return false;
+  }
   // One load or store in a line's scalar code, told from the others by its slot, has run so often.
   virtual void countScalar(OriginId /*origin*/, unsigned /*slot*/, Space /*space*/,
                            std::uint64_t /*accesses*/) {}

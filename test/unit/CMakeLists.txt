@@ -2,6 +2,10 @@ find_package(GTest REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(runtime_test_objects OBJECT ${sources})
+# Reading the headers takes most of the time, for the compiler and for clang-tidy.
+file(GLOB tests *_test.cpp)
+list(FILTER tests EXCLUDE REGEX ranges_test)  # its Bytes is the runtime's
+bangcc_unify(runtime_test_objects tests ${tests})
 target_include_directories(runtime_test_objects PRIVATE
   "${PROJECT_BINARY_DIR}/include" "${PROJECT_BINARY_DIR}/runtime/layers/support"
   "${PROJECT_BINARY_DIR}/runtime/layers/observers")

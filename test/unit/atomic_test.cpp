@@ -62,7 +62,7 @@ void compare(std::string_view name, int arch, ElementType type, const Update& up
   EXPECT_EQ(after.back(), before.back());
 }
 
-#define COMPARE(...)                                                                       \
+#define COMPARE_ATOMIC(...)                                                                \
   []<class T>(const auto& intrinsic, int arch, T) {                                        \
     compare(intrinsic.name(), arch, elementType<T>(),                                      \
             [&]([[maybe_unused]] void* old, void* target, void* operand, unsigned count) { \
@@ -72,10 +72,10 @@ void compare(std::string_view name, int arch, ElementType type, const Update& up
 
 TEST(Atomic, EveryOperationAndForm) {
   forIntrinsics<Atomic, ATOMIC_TYPES>(
-      COMPARE(old, static_cast<T*>(target), static_cast<T*>(operand), count));
+      COMPARE_ATOMIC(old, static_cast<T*>(target), static_cast<T*>(operand), count));
   forIntrinsics<AtomicReduce, ATOMIC_TYPES>(
-      COMPARE(static_cast<T*>(target), static_cast<T*>(operand), count));
-  forIntrinsics<AtomicScattered, ATOMIC_TYPES>(COMPARE(
+      COMPARE_ATOMIC(static_cast<T*>(target), static_cast<T*>(operand), count));
+  forIntrinsics<AtomicScattered, ATOMIC_TYPES>(COMPARE_ATOMIC(
       old, static_cast<T*>(target), nram<std::uint32_t>(2), static_cast<T*>(operand), count));
 }
 

@@ -111,10 +111,10 @@ TEST(Copy, ThreeLevelsMayDifferOnEachSide) {
       const unsigned rows = between(1, 4, random);
       const unsigned columns = between(1, 4, random);
       std::uint8_t* dst = nram(1, expected);
-#define SHAPE 80, columns - 1, 400, rows - 1, 300, rows - 1, 7, columns - 1
-      if (round % 3 == 0) __memcpy(dst, nram(0, source), size, NRAM2NRAM, SHAPE);
-      if (round % 3 == 1) __bang_move(dst, nram(0, source), size, SHAPE);
-      if (round % 3 == 2) __memcpy_nram_to_nram(dst, nram(0, source), size, SHAPE);
+#define PIECES 80, columns - 1, 400, rows - 1, 300, rows - 1, 7, columns - 1
+      if (round % 3 == 0) __memcpy(dst, nram(0, source), size, NRAM2NRAM, PIECES);
+      if (round % 3 == 1) __bang_move(dst, nram(0, source), size, PIECES);
+      if (round % 3 == 2) __memcpy_nram_to_nram(dst, nram(0, source), size, PIECES);
       for (unsigned i = 0; i < rows * columns; ++i)
         std::copy_n(&source[(i % rows * 300) + (i / rows * 7)], size,
                     &expected[(i % columns * 80) + (i / columns * 400)]);

@@ -114,7 +114,7 @@ constexpr Timing timing2xx(unsigned int8MultiplyAdds, unsigned clusterMbPerSecon
                            unsigned scatteredWriteNs, bool isVerified) {
   return {.int8MultiplyAdds = int8MultiplyAdds,
           .clusterMbPerSecond = clusterMbPerSecond,
-          .latencyNs = 200,
+          .latencyNs = 180,
           .coreMbPerSecond = clusterMbPerSecond,
           .wramMbPerSecond = clusterMbPerSecond,
           .cacheKib = 0,

@@ -13,7 +13,7 @@ namespace {
 
 using Line = Summary::Line;
 
-constexpr unsigned minSavedPercent = 3;
+constexpr unsigned minSavedPercent = 2;
 constexpr std::uint64_t minRun = 8;
 
 // What would be gone of a line's time, summed over all cores.
@@ -180,9 +180,7 @@ class Adviser {
                  : static_cast<double>(tally.bytesRead) / kernel_.launches / tally.sourceSize;
     };
     addForLines("repeated-loads", [&](const Line& line) {
-      const bool isRepeated =
-          timesRead(line.tally) >= 2 && line.tally.sameLoads.count < coresPerCluster;
-      return partOf(line.tally, isRepeated ? 0.5 : 0);
+      return partOf(line.tally, timesRead(line.tally) >= 2 ? 0.5 : 0);
     }, [&](const LineTally& tally) {
       return fmt::format(
           "it reads a buffer of {} about {:.0f} times over; tiles that use each load twice as much "
@@ -192,7 +190,8 @@ class Adviser {
     addForLines("same-loads", [](const Line& line) {
       const std::uint64_t cores =
           std::clamp<std::uint64_t>(line.tally.sameLoads.count, 1, coresPerCluster);
-      return partOf(line.tally, 1 - (1.0 / cores));
+      // The memory core would wait as long for short pieces.
+      return partOf(line.tally, line.tally.forPieces.alone == 0 ? 1 - (1.0 / cores) : 0);
     }, [](const LineTally& tally) {
       return fmt::format(
           "{} cores each load the same {} bytes of GDRAM; a cluster can load them once, into SRAM",

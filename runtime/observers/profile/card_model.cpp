@@ -85,10 +85,10 @@ Duration CardModel::onChip(const Effort& effort) const {
   } else if (effort.kind == CostClass::Activation) {
     forBytes *= timing_.activationPasses;
   } else if (effort.kind == CostClass::Pool) {
-    forBytes = atPeak = timeFor(effort.pieces * effort.pieceSize);
-    pieces = effort.pieces *
-             std::max<Picoseconds>(timing_.poolPlacePs,
-                                   timeFor(roundUp(effort.pieceSize, 1U << vectorShift_)));
+    const std::uint64_t padded = roundUp(effort.pieceSize, 1U << vectorShift_);
+    atPeak = timeFor(effort.pieces * effort.pieceSize);
+    pieces = effort.pieces * std::max<Picoseconds>(timing_.poolPlacePs, timeFor(padded));
+    forBytes = pieces * effort.pieceSize / padded;
   }
   const Picoseconds startUp =
       nanosecond *

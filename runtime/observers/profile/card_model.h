@@ -41,7 +41,7 @@ inline TimeBounds later(TimeBounds a, TimeBounds b) {
 }
 
 struct Duration {
-  TimeBounds busy;            // of its pipeline
+  TimeBounds busy = {};       // of its pipeline
   TimeBounds forPieces = {};  // the part of that which longer pieces would save
   Picoseconds startUp = 0;    // the part that any call takes
   Picoseconds latency = 0;    // from then until the result is there

@@ -11,8 +11,8 @@ namespace bangcc {
 constexpr std::size_t gdramLineBytes = 64;
 
 struct Effort {
-  CostClass kind;
-  Pipeline pipeline;
+  CostClass kind = CostClass::Vector;
+  Pipeline pipeline = Pipeline::Compute;
   // Of a transfer.
   Space from = Space::Nram;
   Space to = Space::Nram;

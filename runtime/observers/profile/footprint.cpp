@@ -1,5 +1,7 @@
 #include "observers/profile/footprint.h"
 
+#include "support/hash.h"
+
 namespace bangcc {
 
 void Footprint::add(const Footprint& other) {
@@ -36,7 +38,7 @@ void TouchedBytes::addNew(const Operand& operand, Bytes& hint) {
     return;
   }
   const Strided strided = {operand.data, operand.size, operand.segments(), operand.stride};
-  const std::size_t hash = reinterpret_cast<std::uintptr_t>(begin) * 0x9e3779b97f4a7c15 >> 32;
+  const std::size_t hash = hashCombine(0, reinterpret_cast<std::uintptr_t>(begin)) >> 32;
   if (std::exchange(lately_[hash % lately_.size()], strided) == strided) return;
   for (std::size_t index = 0; index < operand.segments(); ++index) {
     const Bytes piece = operand.bytesOf(index);

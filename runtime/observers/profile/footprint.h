@@ -46,6 +46,9 @@ class TouchedBytes {
   void add(const Operand& operand, Bytes& hint) {
     if (!isOffChip(operand.space) && !hint.contains(operand.hull())) addNew(operand, hint);
   }
+  void add(Bytes inNram, Bytes& hint) {
+    if (!hint.contains(inNram)) addNew({.data = inNram.begin, .size = inNram.size()}, hint);
+  }
   void addTo(Footprints& footprints, CoreMemory& memory, bool seesScalarStores) const;
 
  private:

@@ -1,13 +1,13 @@
 // Counts the commands and the scalar code of one task, and moves its clock on.
-#include <fmt/format.h>
+#include "observers/profile/task_profile.h"
 
 #include <algorithm>
 
 #include "exec/job.h"
+#include "observers/profile/copy_runs.h"
 #include "observers/profile/launch_profile.h"
-#include "support/float_mode.h"
-#include "support/immortal.h"
-#include "support/settings.h"
+#include "observers/profile/scalar_turns.h"
+#include "support/hash.h"
 
 namespace bangcc {
 namespace {
@@ -16,10 +16,6 @@ namespace {
 constexpr std::size_t minPolls = 128;
 // Fewer are not worth a vector call.
 constexpr std::uint64_t minLoopTurns = 8;
-
-std::uint64_t mixed(std::uint64_t hash, std::uint64_t value) {
-  return (std::rotl(hash, 23) ^ value) * 0x9e3779b97f4a7c15;
-}
 
 struct LastArrivals {
   std::array<LatestTime, 2> byParity;
@@ -54,9 +50,10 @@ class TaskProfile final : public Observer {
     clock_ = {};
     meter_ = EffortMeter(std::size_t{model().timing().cacheKib} << 10);
     counts_ = {.tasks = 1};
-    polls_ = lastOrigin_ = 0;
+    polls_ = newSignature_ = lastOrigin_ = 0;
     for (const Line& line : lines_) known_[line.origin].position = 0;
     lines_.clear();
+    computing_.clear();
     scalars_.clear();
     touched_.clear();
     touchedByScalar_ = {};
@@ -67,7 +64,7 @@ class TaskProfile final : public Observer {
   }
 
   void endTask() override {
-    runScalarCode();
+    catchUp();
     const TimeBounds end = clock_.drain();
     counts_.busy = end - counts_.waiting;
     KernelTally& tally = part_->tally;
@@ -85,35 +82,46 @@ class TaskProfile final : public Observer {
     part_->slices.append_range(slices_);
     part_->isShortened =
         part_->isShortened || (isShortened_ && CardModel::covers(core->grid().chip));
+    if (core->grid().isBlock) return launch_->endJob(job_, end);
     core->job().attachments.get<JobLength>(*launch_, job_).length.raiseTo(end);
   }
 
   void after(const Command& command) override {
+    const std::uint64_t signature = std::exchange(newSignature_, 0);
     if (command.cost.kind == CostClass::None) return;
-    runScalarCode();
+    command.pipeline == Pipeline::Compute && !command.blocks() ? runScalarCode() : catchUp();
     Line& line = lineOf(core->executor().origins().find(command.call));
+    addRepeats(line);
+    line.signature = signature;
     for (const Operand& operand : command.operands) {
       if (operand.writes()) touched_.add(operand, line.touched);
     }
     command.calls == 1 ? addCalls(line, command, command.operands, 1) : addRun(line, command);
   }
 
-  void countScalar(OriginId origin, unsigned slot, Space space, std::uint64_t accesses) override {
-    for (ScalarAccesses& known : scalars_) {
-      if (known.origin != origin || known.slot != slot || known.space != space) continue;
-      known.count += accesses;
-      return;
+  bool countRepeat(const Call& call, std::uint64_t signature, Bytes result) override {
+    runScalarCode();
+    Line& line = lineOf(lastOrigin_ = core->executor().origins().find(call));
+    if (line.signature != signature) {
+      newSignature_ = signature;
+      return false;
     }
-    scalars_.push_back({space, lineOf(origin).number, accesses, origin, slot});
+    if (line.writesDensely) touched_.add(result, line.touched);
+    if (line.repeats++ == 0 && line.waitingCalls == 0) computing_.push_back(line.origin);
+    return true;
+  }
+
+  void countScalar(OriginId origin, unsigned slot, Space space, std::uint64_t accesses) override {
+    scalars_.add({space, lineOf(origin).number, accesses, origin, slot});
   }
   void noteScalarStore(const Operand& stored) override { touched_.add(stored, touchedByScalar_); }
 
   void sync(PipelineSet producers, PipelineSet consumers) override {
-    runScalarCode();
+    catchUp();
     clock_.sync(producers, consumers);
   }
   void arrive(Barrier& barrier, std::uint32_t round) override {
-    runScalarCode();
+    catchUp();
     ++counts_.barriers;
     lastOrigin_ = 0;
     barrier.attachments.get<LastArrivals>().byParity[round % 2].raiseTo(clock_.drain());
@@ -141,26 +149,20 @@ class TaskProfile final : public Observer {
     LineTally tally = {.tasks = 1};
     std::uint64_t loadHash = 0;
     Bytes touched = {};
+    // Its last call, and how many like that have not been added yet.
+    std::uint64_t signature = 0;
+    std::uint64_t repeats = 0;
+    bool writesDensely = false;
+    Effort effort = {};
+    Duration duration = {};
+    // Its Compute work that is not on the clock yet.
+    std::uint64_t waitingCalls = 0;
+    std::uint64_t waitingBytes = 0;
+    TimeBounds waitingTime = {};
   };
   struct KnownOrigin {
     int line = 0;
     std::uint32_t position = 0;  // in lines_, from 1
-  };
-  // Those of one load or store, since the last call.
-  struct ScalarAccesses {
-    Space space;
-    int line;
-    std::uint64_t count;
-    OriginId origin;
-    unsigned slot;
-  };
-  // A plain copy, and the steps from the one before it.
-  struct Copy {
-    const std::byte* dst;
-    const std::byte* src;
-    std::size_t size;
-    std::ptrdiff_t dstStep;
-    std::ptrdiff_t srcStep;
   };
 
   const CardModel& model() const { return launch_->model(); }
@@ -195,40 +197,56 @@ class TaskProfile final : public Observer {
       for (std::size_t side = 0; side < each.size(); ++side)
         each[side].data += static_cast<std::ptrdiff_t>(calls) * steps[side];
     }
-    lastCopy_.dst = each[0].data - steps[0];
-    lastCopy_.src = each[1].data - steps[1];
-    if (isOffChip(each[0].space)) meter_.noteWriteEnd(lastCopy_.dst + each[0].size);
+    if (isOffChip(each[0].space)) meter_.noteWriteEnd(each[0].data - steps[0] + each[0].size);
   }
 
   void addCalls(Line& line, const Command& command, std::span<const CheckedOperand> operands,
                 std::uint64_t calls) {
-    const Effort effort = meter_.measure(command, operands);
-    if (effort.bytes == 0) return;
-    const Duration duration = model().durationOf(effort, core->isMemoryCore());
-    run(line, command.pipeline, duration, calls, effort.bytes, command.blocks());
-    counts_.calls += calls;
-
-    LineTally& tally = line.tally;
-    tally.kind = effort.kind;
-    tally.multiplyAdds += effort.multiplyAdds;
-    part_->tally.operations += effort.operations;
-    part_->tally.arithmeticAtPeak += duration.atPeak;
+    const Effort& effort = line.effort = meter_.measure(command, operands);
+    line.duration = model().durationOf(effort, core->isMemoryCore());
+    line.writesDensely = operands[0].writes() && operands[0].count == 1;
+    if (effort.pipeline == Pipeline::Compute && !command.blocks() && line.waitingCalls == 0)
+      computing_.push_back(line.origin);
+    addLikeLast(line, calls, command.blocks());
     const bool continues = std::exchange(lastOrigin_, line.origin) == line.origin;
-    if (effort.pieces != 0) addPieces(tally, effort, duration, calls);
+    if (effort.kind != CostClass::Copy) return;
+    const Operand& dst = operands[0];
+    const Operand& src = operands[1];
+    if (dst.segments() == 1) copyRuns_.follow(line.tally, dst, src, calls, continues);
+    if (src.space != Space::Gdram || isOffChip(dst.space)) return;
+    // A sum, so that it does not matter which calls come as one.
+    const std::uint64_t addresses = (calls * reinterpret_cast<std::uintptr_t>(src.data)) +
+                                    (calls * (calls - 1) / 2 * copyRuns_.sourceStep());
+    line.loadHash += addresses * (hashCombine(src.stride, effort.bytes) | 1);
+  }
+
+  void addRepeats(Line& line) {
+    if (line.repeats != 0) addLikeLast(line, std::exchange(line.repeats, 0), false);
+  }
+
+  void addLikeLast(Line& line, std::uint64_t calls, bool blocks) {
+    const Effort& effort = line.effort;
+    if (effort.bytes == 0) return;
+    LineTally& tally = line.tally;
+    if (effort.pipeline == Pipeline::Compute && !blocks) {
+      line.waitingCalls += calls;
+      line.waitingBytes += calls * effort.bytes;
+      line.waitingTime += line.duration.busy * calls;
+    } else {
+      run(line, effort.pipeline, line.duration, calls, calls, calls * effort.bytes, blocks);
+    }
+    tally.kind = effort.kind;
+    tally.multiplyAdds += calls * effort.multiplyAdds;
+    tally.forPieces += line.duration.forPieces * calls;
+    tally.overhead += calls * line.duration.startUp;
+    counts_.calls += calls;
+    part_->tally.operations += calls * effort.operations;
+    part_->tally.arithmeticAtPeak += calls * line.duration.atPeak;
+    if (effort.pieces != 0) addPieces(tally, effort, line.duration, calls);
     if (!effort.isTransfer) return;
     part_->tally
         .traffic[(std::to_underlying(effort.from) * spaceCount) + std::to_underlying(effort.to)]
         .add({calls * effort.bytes, calls});
-    if (effort.kind != CostClass::Copy) return;
-    const Operand& dst = operands[0];
-    const Operand& src = operands[1];
-    if (dst.segments() == 1)
-      followRun(tally, {dst.data, src.data, dst.size, 0, 0}, continues, calls);
-    if (src.space != Space::Gdram || isOffChip(dst.space)) return;
-    // A sum, so that it does not matter which calls come as one.
-    const std::uint64_t addresses = (calls * reinterpret_cast<std::uintptr_t>(src.data)) +
-                                    (calls * (calls - 1) / 2 * lastCopy_.srcStep);
-    line.loadHash += addresses * (mixed(mixed(1, src.stride), effort.bytes) | 1);
   }
 
   void addPieces(LineTally& tally, const Effort& effort, const Duration& duration,
@@ -248,69 +266,49 @@ class TaskProfile final : public Observer {
       tally.sourceSize = std::max<std::uint64_t>(tally.sourceSize, effort.source->size);
   }
 
-  void run(Line& line, Pipeline pipeline, const Duration& duration, std::uint64_t calls,
-           std::uint64_t bytes, bool blocks) {
-    const CoreClock::Span span = clock_.run(pipeline, duration, calls, blocks);
-    const TimeBounds time = (duration.busy * calls) + TimeBounds::of(span.latency);
+  // Moves the clock on by the duration, that many times.
+  void run(Line& line, Pipeline pipeline, const Duration& duration, std::uint64_t times,
+           std::uint64_t calls, std::uint64_t bytes, bool blocks) {
+    const CoreClock::Span span = clock_.run(pipeline, duration, times, blocks);
+    const TimeBounds time = (duration.busy * times) + TimeBounds::of(span.latency);
     LineTally& tally = line.tally;
     tally.pipeline = std::max(tally.pipeline, pipeline);
     tally.calls += calls;
-    tally.bytes += calls * bytes;
+    tally.bytes += bytes;
     tally.time += time;
-    tally.forPieces += duration.forPieces * calls;
-    tally.overhead += (duration.startUp * calls) + span.latency;
+    tally.overhead += span.latency;
     counts_.inPipeline.of(pipeline) += time;
     counts_.overlap += span.overlap;
     if (!isShortened_)
-      addSlice({span.start, span.length, calls, calls * bytes, line.origin, job_, coreOnChip_,
-                pipeline});
+      addSlice({span.start, span.length, calls, bytes, line.origin, job_, coreOnChip_, pipeline});
+  }
+
+  // Until something waits for Compute work, its order does not matter. So each line's is one slice.
+  void runComputeWork() {
+    for (const OriginId origin : computing_) {
+      Line& line = lineOf(origin);
+      addRepeats(line);
+      if (line.waitingCalls == 0) continue;
+      run(line, Pipeline::Compute, {std::exchange(line.waitingTime, {})}, 1,
+          std::exchange(line.waitingCalls, 0), std::exchange(line.waitingBytes, 0), false);
+    }
+    computing_.clear();
   }
 
   void runScalarCode() {
-    if (!scalars_.empty()) [[unlikely]]
-      runScalarTurns();
+    if (!scalars_.isEmpty()) catchUp();
   }
-
-  // A turn of a loop waits once for its loads, however many it has. Accesses on neighbouring lines
-  // that have run equally often are taken to be one loop's.
-  void runScalarTurns() {
-    std::ranges::sort(scalars_, {}, [](const ScalarAccesses& each) {
-      return std::tuple(each.space, each.line, ~each.count, each.slot);
-    });
-    const ScalarAccesses* lead = nullptr;
-    for (const ScalarAccesses& each : scalars_) {
-      const bool isInTurn =
-          lead != nullptr && lead->space == each.space &&
-          (lead->line == each.line || (lead->line + 1 == each.line && lead->count == each.count));
-      if (lead == nullptr || lead->space != each.space || lead->line != each.line) lead = &each;
-      const TimeBounds time =
-          TimeBounds::of(isInTurn ? 0 : each.count * model().turnIn(each.space));
-      Line& line = lineOf(each.origin);
-      const bool isLoop = each.count >= minLoopTurns;
-      run(line, Pipeline::Scalar, {.busy = time, .forPieces = isLoop ? time : TimeBounds{}}, 1, 0,
-          true);
-      line.tally.calls += each.count - 1;
+  void catchUp() {
+    runComputeWork();
+    if (scalars_.isEmpty()) return;
+    scalars_.drain([&](const ScalarTurns::Accesses& accesses, std::uint64_t turns) {
+      const TimeBounds time = TimeBounds::of(turns * model().turnIn(accesses.space));
+      Line& line = lineOf(accesses.origin);
+      run(line, Pipeline::Scalar, {time}, 1, accesses.count, 0, true);
+      if (turns >= minLoopTurns) line.tally.forPieces += time;
       line.tally.kind = CostClass::None;
-      line.tally.longestRun = std::max(line.tally.longestRun, {each.count, 0});
-    }
-    scalars_.clear();
-  }
-
-  void followRun(LineTally& line, Copy copy, bool continues, std::uint64_t calls) {
-    if (copy.size != lastCopy_.size || !continues) {
-      runLength_ = 1;
-    } else {
-      copy.dstStep = copy.dst - lastCopy_.dst;
-      copy.srcStep = copy.src - lastCopy_.src;
-      const bool isEven = (runLength_ == 1 || (copy.dstStep == lastCopy_.dstStep &&
-                                               copy.srcStep == lastCopy_.srcStep)) &&
-                          static_cast<std::size_t>(std::abs(copy.dstStep)) >= copy.size;
-      // One that ends a run starts the next.
-      runLength_ = isEven ? runLength_ + calls : calls;
-      line.evenCopies += isEven ? calls : calls - 1;
-      line.longestRun = std::max(line.longestRun, {runLength_, copy.size});
-    }
-    lastCopy_ = copy;
+      line.tally.longestRun = std::max(line.tally.longestRun, {turns, 0});
+    });
   }
 
   void addSlice(const Slice& slice) {
@@ -338,51 +336,23 @@ class TaskProfile final : public Observer {
   std::size_t polls_ = 0;
 
   std::vector<Line> lines_;
-  std::vector<KnownOrigin> known_;  // by OriginId
-  std::vector<ScalarAccesses> scalars_;
+  std::vector<KnownOrigin> known_;   // by OriginId
+  std::uint64_t newSignature_ = 0;   // of the command under way
+  std::vector<OriginId> computing_;  // the lines with work that is not on the clock yet
+  ScalarTurns scalars_;
   TouchedBytes touched_;
   Bytes touchedByScalar_{};
 
   OriginId lastOrigin_ = 0;
-  Copy lastCopy_{};
-  std::uint64_t runLength_ = 0;
+  CopyRuns copyRuns_;
 
   std::vector<Slice> slices_;
   std::size_t allowance_ = 0;
   bool isShortened_ = false;
 };
 
-// A notifier has no place for a caveat.
-void requireCardClock(const Grid& grid) {
-  if (!CardModel::covers(grid.chip)) {
-    rejectSetting(
-        fmt::format("BANGCC_CLOCK is 'card', but no speeds of {} are published", grid.chip.name()));
-  }
-  const KernelSource& kernel = grid.kernel.source;
-  if (kernel.module->isSanitized || kernel.scalarLoop.file == nullptr) return;
-  emit({Check::Unsupported,
-        kernel.scalarLoop,
-        "BANGCC_CLOCK=card leaves out the time of this scalar loop",
-        {"scalar code is counted unless it is built with -fno-sanitize=bang"},
-        true,
-        kernel.module->directory});
-}
-
-void beginProfile(const Grid& grid) {
-  if (!settings().usesCardClock && immortal<OpenProfiles>().isEmpty) return;
-  if (settings().usesCardClock) requireCardClock(grid);
-  grid.attachments.get<LaunchProfile>(grid);
-}
-
-void endProfile(const Grid& grid, bool hasFailed) {
-  auto* launch = grid.attachments.find<LaunchProfile>();
-  if (launch == nullptr) return;
-  const DefaultFloatMode floatMode;
-  launch->finish(hasFailed);
-}
-
 }  // namespace
 
-extern const Tool profileTool = {make<TaskProfile>, beginProfile, endProfile};
+std::unique_ptr<Observer> makeTaskProfile() { return make<TaskProfile>(); }
 
 }  // namespace bangcc
