@@ -75,31 +75,31 @@ struct Timing {
   unsigned clusterMbPerSecond =
       0;  // to GDRAM; before the MLU370, taken to be its share of the chip's
 
-  // Fitted, like all that follow unless they say otherwise.
-  unsigned launchNs = 2890;
-  unsigned nextJobNs = 2420;      // between two jobs on the same cores
-  unsigned latencyNs = 330;       // of a transfer to or from GDRAM; also a barrier's time
+  // Fitted and rounded to two digits, like all that follow unless they say otherwise.
+  unsigned launchNs = 2900;
+  unsigned nextJobNs = 2500;  // between two jobs on the same cores
+  unsigned latencyNs = 340;   // of a transfer to or from GDRAM; and of a barrier between clusters
   unsigned achievedPercent = 88;  // of the peak bandwidth
   // Cores fall out of step, and then one computes while another has the memory. This is how much is
   // left of the wait that they would have in step.
   unsigned inStepPercent = 37;
   unsigned coreMbPerSecond = 15000;  // to GDRAM
-  unsigned wramMbPerSecond = 16300;  // from GDRAM to the WRAMs of one cluster
+  unsigned wramMbPerSecond = 16000;  // from GDRAM to the WRAMs of one cluster
   // An assumption: a smaller buffer is read from GDRAM once. Lab 06 needs at least 1 MiB.
   unsigned cacheKib = 2048;
   // The least time for each piece of a copy, on one core.
   unsigned gdramPieceNs = 44;
-  unsigned shortStoreNs = 236;  // of less than 64 bytes
-  unsigned onChipPiecePs = 2160;
+  unsigned shortStoreNs = 240;  // of less than 64 bytes
+  unsigned onChipPiecePs = 1900;
   // Before each call on chip does any work.
-  unsigned vectorStartNs = 21;
-  unsigned moveStartNs = 53;
+  unsigned vectorStartNs = 20;
+  unsigned moveStartNs = 71;    // also the time of a barrier within a cluster
   unsigned poolPlacePs = 1100;  // the least time for one place of a window
   unsigned activationPasses = 12;
   // One turn of a scalar loop, by the memory that it uses.
   unsigned nramTurnNs = 34;
-  unsigned sramTurnNs = 91;
-  unsigned gdramTurnNs = 615;
+  unsigned sramTurnNs = 98;
+  unsigned gdramTurnNs = 620;
 
   // Only the MLU270 has needed these two.
   unsigned contendedPercent = 100;  // of a cluster's bandwidth, when its cores compete for it

@@ -33,6 +33,7 @@ LaunchProfile::LaunchProfile(const Grid& grid)
   auto& open = immortal<OpenProfiles>();
   const std::lock_guard lock(open.mutex);
   profiles_ = open.all;
+  serial_ = open.launches++;
 }
 
 std::size_t LaunchProfile::sliceAllowance(std::size_t job) {
@@ -101,6 +102,7 @@ void LaunchProfile::finish(bool hasFailed) {
   for (const std::shared_ptr<Profile>& profile : profiles_) {
     KernelProfile& kernel = entryIn(*profile);
     kernel.tally.add(all.tally);
+    kernel.firstLaunch = std::min(kernel.firstLaunch, serial_);
     ++kernel.launches;
     kernel.failedLaunches += hasFailed ? 1 : 0;
     kernel.tasks += grid_.tasks;

@@ -79,6 +79,7 @@ class LaunchProfile {
   const Grid& grid_;
   const CardModel model_;
   std::vector<std::shared_ptr<Profile>> profiles_;
+  std::uint64_t serial_;
   const std::size_t keptJobs_;  // on the timeline
   std::once_flag started_;
   std::size_t allowance_ = 0;

@@ -33,6 +33,7 @@ struct KernelProfile {
   const Chip* chip;
   std::optional<LaunchShape> shape;  // nothing for those beyond the first few
 
+  std::uint64_t firstLaunch = UINT64_MAX;  // by the order in which they were queued
   KernelTally tally = {};
   std::uint64_t launches = 0;
   std::uint64_t failedLaunches = 0;
@@ -75,7 +76,7 @@ struct Timeline {
 };
 
 struct Profile {
-  std::list<KernelProfile> kernels;  // in the order in which their first launches end
+  std::list<KernelProfile> kernels;
   Timeline timeline;
 };
 
@@ -95,6 +96,7 @@ struct OpenProfiles {
   ForkSafe<> mutex;  // also for the contents of any profile
   std::vector<std::shared_ptr<Profile>> all;
   std::atomic<bool> isEmpty = true;
+  std::uint64_t launches = 0;
 };
 
 }  // namespace bangcc

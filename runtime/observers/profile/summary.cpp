@@ -60,7 +60,10 @@ std::string typeOf(const LaunchShape& shape) {
 double microseconds(Picoseconds time) { return static_cast<double>(time) / 1e6; }
 
 std::vector<Summary> summarise(const Profile& profile) {
-  return {profile.kernels.begin(), profile.kernels.end()};
+  std::vector<std::reference_wrapper<const KernelProfile>> kernels(std::from_range,
+                                                                   profile.kernels);
+  std::ranges::sort(kernels, {}, &KernelProfile::firstLaunch);
+  return {kernels.begin(), kernels.end()};
 }
 
 Summary::Summary(const KernelProfile& profile)
@@ -153,11 +156,10 @@ void Summary::findBound() {
 
   std::array<double, std::size(boundNames)> times{};
   const auto timeOf = [&](Bound kind) -> double& { return times[std::to_underlying(kind)]; };
-  std::uint64_t mostBarriers = 0;
-  for (const CoreTally& core : computeCores) mostBarriers = std::max(mostBarriers, core.barriers);
-  timeOf(Bound::Latency) =
-      nanosecond * ((kernel.launches * timing.launchNs) + (kernel.laterRounds * timing.nextJobNs) +
-                    (mostBarriers * timing.latencyNs));
+  for (const CoreTally& core : computeCores)
+    timeOf(Bound::Latency) = std::max<double>(timeOf(Bound::Latency), core.crossing);
+  timeOf(Bound::Latency) +=
+      nanosecond * ((kernel.launches * timing.launchNs) + (kernel.laterRounds * timing.nextJobNs));
   for (const Line& line : lines) {
     const LineTally& tally = line.tally;
     const Bound kind = line.isScalar()                       ? Bound::Scalar

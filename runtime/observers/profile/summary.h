@@ -76,7 +76,8 @@ struct Summary {
   void judgeEstimate();
 };
 
-// The caller holds the lock of OpenProfiles while it uses them.
+// In the order of their first launches. The caller holds the lock of OpenProfiles while it uses
+// them.
 std::vector<Summary> summarise(const Profile& profile);
 
 // "cluster 0, core 1", for an index of KernelTally::cores.

@@ -86,7 +86,8 @@ struct CoreTally {
   TimeBounds busy = {};  // on any pipeline, from a task's start to its end, but for barriers
   TimeBounds waiting = {};
   PerPipeline<TimeBounds> inPipeline{};
-  Picoseconds overlap = 0;  // between IO and Compute
+  Picoseconds overlap = 0;   // between IO and Compute
+  Picoseconds crossing = 0;  // the part of its waiting after the last core has arrived
 
   void add(const CoreTally& other) {
     tasks += other.tasks;
@@ -96,6 +97,7 @@ struct CoreTally {
     waiting += other.waiting;
     for (const Pipeline each : pipelines) inPipeline.of(each) += other.inPipeline.of(each);
     overlap += other.overlap;
+    crossing += other.crossing;
   }
 };
 
@@ -114,8 +116,9 @@ struct alignas(64) KernelTally {
   void add(const KernelTally& other) {
     for (const auto& [origin, line] : other.lines) lines[origin].add(line);
     cores.resize(std::max(cores.size(), other.cores.size()));
-    for (std::size_t index = 0; index < other.cores.size(); ++index)
-      cores[index].add(other.cores[index]);
+    for (std::size_t index = 0; index < other.cores.size(); ++index) {
+      if (other.cores[index].tasks != 0) cores[index].add(other.cores[index]);
+    }
     for (std::size_t index = 0; index < traffic.size(); ++index)
       traffic[index].add(other.traffic[index]);
     for (const auto& [kernel, footprints] : other.buffers) {

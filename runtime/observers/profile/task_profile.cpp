@@ -68,7 +68,7 @@ class TaskProfile final : public Observer {
     const TimeBounds end = clock_.drain();
     counts_.busy = end - counts_.waiting;
     KernelTally& tally = part_->tally;
-    tally.cores.resize(std::max<std::size_t>(tally.cores.size(), coreOnChip_ + 1));
+    tally.cores.resize(core->grid().chip.clusters * coresWithMemoryCore);
     for (Line& line : lines_) {
       line.tally.longestTask = line.tally.time.contended;
       if (core->isMemoryCore()) line.tally.memoryCore = line.tally.time.contended;
@@ -129,9 +129,15 @@ class TaskProfile final : public Observer {
 
   void leave(Barrier& barrier, std::uint32_t round, const Call& call) override {
     const TimeBounds arrival = clock_.drain();
+    const Timing& timing = model().timing();
+    const Picoseconds crossing =
+        nanosecond * (core->metOtherClusters() && core->grid().clustersPerJob > 1
+                          ? timing.latencyNs
+                          : timing.moveStartNs);
     const TimeBounds end =
         later(arrival, barrier.attachments.get<LastArrivals>().byParity[round % 2].get()) +
-        TimeBounds::of(model().timing().latencyNs * nanosecond);
+        TimeBounds::of(crossing);
+    counts_.crossing += crossing;
     clock_.waitUntil(end);
     counts_.waiting += end - arrival;
     if (isShortened_) return;

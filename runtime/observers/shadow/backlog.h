@@ -3,12 +3,14 @@
 #pragma once
 
 #include <atomic>
+#include <list>
 #include <ranges>
 #include <vector>
 
 #include "exec/read_log.h"
 #include "observers/shadow/clock.h"
 #include "support/interval_map.h"
+#include "support/spin_lock.h"
 
 namespace bangcc {
 
@@ -34,7 +36,7 @@ class LatestLaunch {
 };
 
 // One launch's reads of a buffer, or else its writes.
-struct Backlog {
+struct LaunchAccesses {
   struct Reader {
     Clock clock;
     std::uint32_t readCount;
@@ -48,7 +50,7 @@ struct Backlog {
   static constexpr std::size_t maxWrittenRanges = 512;
   static constexpr std::size_t maxWritesLookedBack = 16;
 
-  explicit Backlog(Submission launch) : launch(std::move(launch)) {}
+  explicit LaunchAccesses(Submission launch) : launch(std::move(launch)) {}
 
   void addReads(const Clock& clock, std::span<const LoggedRead> more,
                 std::span<LoggedGather> moreGathers) {
@@ -90,6 +92,80 @@ struct Backlog {
   std::vector<LoggedRead> reads;
   std::vector<LoggedGather> gathers;
   std::size_t offsetBytes = 0;
+};
+
+// One buffer's, launch after launch. All but isEmpty need its lock.
+class Backlog : public SpinLock {
+ public:
+  bool isEmpty() const { return isEmpty_; }
+  // The grid would need less memory or time.
+  bool isFull() const { return listBytes_ > maxListBytes || offsetBytes_ > maxOffsetBytes; }
+  const LaunchAccesses* first() const { return launches_.empty() ? nullptr : &launches_.front(); }
+  // Null unless the last launch is that one, and has written.
+  const LaunchAccesses* writesOf(const Submission& launch) const {
+    return isLast(launch) && !launches_.back().writes.empty() ? &launches_.back() : nullptr;
+  }
+
+  // Calls add with the launch's accesses. Those of retired launches are dropped, but for writes
+  // that must be kept.
+  void extend(const Submission& launch, bool keepsWrites, auto add) {
+    if (isLast(launch)) {
+      uncount(launches_.back());
+    } else {
+      dropRetired(keepsWrites);
+      isEmpty_ = false;
+      launches_.emplace_back(launch);
+    }
+    add(launches_.back());
+    listBytes_ += launches_.back().listBytes();
+    offsetBytes_ += launches_.back().offsetBytes;
+  }
+
+  // Calls read(clock, origin, operand) and write(bytes, epoch) for all, in order, and forgets them.
+  void drain(auto read, auto write) {
+    for (; !launches_.empty(); dropFirst()) {
+      const LaunchAccesses& accesses = launches_.front();
+      auto plain = accesses.reads.begin();
+      auto gather = accesses.gathers.begin();
+      for (const auto& [clock, readCount, gatherCount] : accesses.readers) {
+        for (const auto end = plain + readCount; plain != end; ++plain)
+          read(clock, plain->origin, plain->operand());
+        for (const auto end = gather + gatherCount; gather != end; ++gather)
+          gather->forEachPiece(
+              [&](const Operand& piece) { read(clock, gather->piece.origin, piece); });
+      }
+      for (const auto& [bytes, epoch] : accesses.writes) write(bytes, epoch);
+    }
+    isEmpty_ = true;
+  }
+
+ private:
+  static constexpr std::size_t maxListBytes = std::size_t{256} << 10;
+  static constexpr std::size_t maxOffsetBytes = std::size_t{64} << 20;
+
+  bool isLast(const Submission& launch) const {
+    return !launches_.empty() && launches_.back().launch.position == launch.position;
+  }
+  void uncount(const LaunchAccesses& accesses) {
+    listBytes_ -= accesses.listBytes();
+    offsetBytes_ -= accesses.offsetBytes;
+  }
+  void dropFirst() {
+    uncount(launches_.front());
+    launches_.pop_front();
+  }
+  void dropRetired(bool keepsWrites) {
+    if (launches_.empty()) return;
+    const Frontier retired = retiredWork();
+    while (!launches_.empty() && retired.covers(launches_.front().launch.position) &&
+           (launches_.front().writes.empty() || !keepsWrites))
+      dropFirst();
+  }
+
+  std::atomic<bool> isEmpty_ = true;
+  std::size_t listBytes_ = 0;
+  std::size_t offsetBytes_ = 0;
+  std::list<LaunchAccesses> launches_;
 };
 
 }  // namespace bangcc

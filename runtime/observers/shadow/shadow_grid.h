@@ -158,7 +158,7 @@ class ShadowGrid {
  private:
   static constexpr std::size_t minShardBytes = 16384;
 
-  // A division of 64 bits would take a fifth of a small access's time.
+  // A division of 64 bits is slow on older processors.
   std::size_t rowOf(std::size_t offset) const {
     if (std::has_single_bit(pitch_)) return offset >> std::countr_zero(pitch_);
     return offset < pitch_ ? 0 : offset / pitch_;

@@ -217,7 +217,7 @@ void ShadowMemory::overwriteInGrid(Bytes bytes, const Epoch& epoch) {
 }
 
 void ShadowMemory::read(const Operand& operand, Visit& visit) {
-  replayBefore(&readers_, &visit.clock);
+  prepareGridFor(readers_, visit.clock.launch());
   readInGrid(operand, visit);
 }
 
@@ -252,7 +252,7 @@ void ShadowMemory::readInGrid(const Operand& operand, Visit& visit) {
 
 void ShadowMemory::write(const Operand& operand, const Agrees& agrees, Visit& visit) {
   if (writeIfFirst(operand, visit)) return;
-  replayBefore(&writers_, &visit.clock);
+  prepareGridFor(writers_, visit.clock.launch());
   forEachPiece(operand, [&](const Piece& piece) {
     piece.findConflicts(piece.slab.reads, Access::Read, visit);
     piece.findConflicts(piece.slab.atomics, Access::Write, visit);
@@ -284,11 +284,11 @@ void ShadowMemory::write(const Operand& operand, const Agrees& agrees, Visit& vi
 
 bool ShadowMemory::followsWrites(const Operand& operand, Visit visit) {
   if (writesPrecede(visit.clock)) return true;
-  if (hasBacklog_) {
-    const std::lock_guard lock(backlogLock_);
-    const Backlog* earlier = writesOf(visit.clock.launch());
+  if (!backlog_.isEmpty()) {
+    const std::lock_guard lock(backlog_);
+    const LaunchAccesses* earlier = writesOf(visit.clock.launch());
     if (earlier != nullptr && earlier->isUnwritten(operand.hull())) return true;
-    replayBacklogs();
+    replayBacklog();
   }
   forEachPiece(operand, [&](const Piece& piece) {
     piece.findConflicts(piece.slab.writes, Access::Write, visit);
@@ -297,7 +297,7 @@ bool ShadowMemory::followsWrites(const Operand& operand, Visit visit) {
 }
 
 void ShadowMemory::updateAtomically(const Operand& operand, Visit& visit) {
-  replayBefore(&writers_, &visit.clock);
+  prepareGridFor(writers_, visit.clock.launch());
   forEachPiece(operand, [&](const Piece& piece) {
     piece.findConflicts(piece.slab.writes, Access::Write, visit);
     piece.findConflicts(piece.slab.reads, Access::Read, visit);
@@ -309,13 +309,13 @@ void ShadowMemory::updateAtomically(const Operand& operand, Visit& visit) {
 IntervalSet<std::byte*> ShadowMemory::undefinedIn(const Operand& operand) {
   IntervalSet<std::byte*> found;
   if (!mayHaveUndefined()) return found;
-  if (hasBacklog_ && !isGridInUse_) {
-    const std::lock_guard lock(backlogLock_);
-    if (!isGridInUse_ && !backlogs_.empty() &&
-        backlogs_.front().written.covers(operand.hull().begin, operand.hull().end))
+  if (!backlog_.isEmpty() && !isGridInUse_) {
+    const std::lock_guard lock(backlog_);
+    if (!isGridInUse_ && backlog_.first() != nullptr &&
+        backlog_.first()->written.covers(operand.hull().begin, operand.hull().end))
       return found;
   }
-  replayBefore(nullptr, nullptr);
+  prepareGrid();
   forEachPiece(operand, [&](const Piece& piece) {
     piece.findUndefined(isUnwrittenUndefined(), [&](unsigned first, unsigned last) {
       for (std::size_t row = 0; row < piece.block.height; ++row) {
@@ -329,7 +329,7 @@ IntervalSet<std::byte*> ShadowMemory::undefinedIn(const Operand& operand) {
 
 void ShadowMemory::setUndefined(const Operand& operand, bool isUndefined) {
   if (isUndefined) wasPoisoned_ = true;
-  replayBefore(nullptr, nullptr);
+  prepareGrid();
   forEachPiece(operand, [&](const Piece& piece) {
     piece.slab.writes.update(piece.begin, piece.end, [&](Columns::Entry& write) {
       setContents(write, piece.block.height, isUndefined ? Contents::Undefined : Contents::Defined);

@@ -4,7 +4,6 @@
 
 #include <atomic>
 #include <functional>
-#include <list>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -66,14 +65,14 @@ class ShadowMemory {
   void setUndefined(const Operand& operand, bool isUndefined);
 
  private:
-  // These four need backlogLock_. They and the next two are in backlog.cpp.
-  Backlog& backlogOf(const Submission& launch);
-  const Backlog* writesOf(const Submission& launch) const;
+  // These are in backlog.cpp. The first three need the backlog's lock.
+  const LaunchAccesses* writesOf(const Submission& launch) const;
   void extendBacklog(const Submission& launch, auto add);
-  void replayBacklogs();
+  void replayBacklog();
   bool writeIfFirst(const Operand& operand, const Visit& visit);
   // Before an access to the grid.
-  void replayBefore(LatestLaunch* accessors, const Clock* clock);
+  void prepareGrid();
+  void prepareGridFor(LatestLaunch& accessors, const Submission& launch);
 
   void readInGrid(const Operand& operand, Visit& visit);
   void overwriteInGrid(Bytes bytes, const Epoch& epoch);
@@ -90,7 +89,6 @@ class ShadowMemory {
   std::atomic<bool> wasPoisoned_ = false;
   LatestLaunch readers_;
   LatestLaunch writers_;
-  std::atomic<bool> hasBacklog_ = false;
   std::atomic<bool> isGridInUse_ = false;
   // The second has the pitch of the first strided access, and takes over from the first.
   std::mutex gridMutex_;
@@ -98,11 +96,8 @@ class ShadowMemory {
   std::unique_ptr<ShadowGrid> pitched_;
   std::atomic<ShadowGrid*> grid_ = nullptr;
   // These change all the time, so they stay out of the cache lines above.
-  SpinLock backlogLock_;
   std::atomic<std::size_t> writtenBytes_ = 0;
-  std::size_t listBytes_ = 0;
-  std::size_t offsetBytes_ = 0;
-  std::list<Backlog> backlogs_;
+  Backlog backlog_;
 };
 
 }  // namespace bangcc
