@@ -107,8 +107,9 @@ class CoreClock {
   // Runs that many calls in a row. One that blocks waits for the Compute work before it, and holds
   // up what follows.
   Span run(Pipeline pipeline, const Duration& duration, std::uint64_t calls, bool blocks) {
-    if (blocks) order_.sync(only(Pipeline::Compute), only(pipeline));
-    const TimeBounds start = order_.start.of(pipeline);
+    // Two syncs, written out because short calls would spend much of their time in them.
+    const TimeBounds start =
+        later(order_.start.of(pipeline), blocks ? order_.end.of(Pipeline::Compute) : TimeBounds{});
     const TimeBounds latency = TimeBounds::of(duration.latency);
     const TimeBounds end = start + ((blocks ? duration.busy + latency : duration.busy) * calls);
     const Picoseconds otherEnd =
@@ -118,7 +119,9 @@ class CoreClock {
     const bool wasIdle = order_.end.of(pipeline).contended <= start.contended;
     order_.start.of(pipeline) = end;
     order_.end.of(pipeline) = later(order_.end.of(pipeline), blocks ? end : end + latency);
-    if (blocks) order_.sync(only(pipeline), allPipelines);
+    if (blocks) {
+      for (TimeBounds& next : order_.start) next = later(next, order_.end.of(pipeline));
+    }
     return {start.contended, end.contended - start.contended,
             std::clamp(otherEnd, start.contended, end.contended) - start.contended,
             duration.latency * (blocks ? calls : wasIdle)};

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <ranges>
-#include <tuple>
 
 #include "report/report.h"
 #include "support/immortal.h"
@@ -44,36 +43,34 @@ std::size_t LaunchProfile::sliceAllowance(std::size_t job) {
     const std::size_t coresPerJob = grid_.clustersPerJob * grid_.coresInCluster();
     const std::lock_guard lock(immortal<OpenProfiles>().mutex);
     for (const std::shared_ptr<Profile>& profile : profiles_)
-      allowance_ = std::max(allowance_, profile->timeline.room() / 2 / (keptJobs_ * coresPerJob));
+      allowance_ = std::max(allowance_, profile->timeline.room / 2 / (keptJobs_ * coresPerJob));
   });
   return job < keptJobs_ ? allowance_ : 0;
 }
 
 void LaunchProfile::endJob(std::size_t job, TimeBounds length) {
-  if (job >= ends_.size()) length += TimeBounds::of(model_.timing().nextJobNs * nanosecond);
   if (job < keptJobs_) lengths_[job] = length.contended;
+  if (job >= ends_.size()) length += TimeBounds::of(model_.timing().nextJobNs * nanosecond);
   const std::lock_guard lock(endsLock_);
   ends_[job % ends_.size()] += length;
 }
 
 void LaunchProfile::gatherParts() {
   Part& all = parts_.front();
-  for (const Part& part : parts_ | std::views::drop(1)) {
+  for (Part& part : parts_ | std::views::drop(1)) {
+    if (all.tally.cores.empty()) std::swap(all, part);
     if (part.tally.cores.empty()) continue;
     all.tally.add(part.tally);
     for (const CachedReads& reads : part.cached) all.noteCached(reads);
-    all.slices.append_range(part.slices);
+    all.tasks.append_range(part.tasks | std::views::as_rvalue);
     all.loads.append_range(part.loads);
     all.isShortened = all.isShortened || part.isShortened;
   }
   findSameLoads();
-  // Each task's are in order already.
-  std::ranges::stable_sort(all.slices, {},
-                           [](const Slice& slice) { return std::pair(slice.core, slice.job); });
 }
 
 void LaunchProfile::findSameLoads() {
-  auto& [tally, cached, slices, loads, isShortened] = parts_.front();
+  auto& [tally, cached, tasks, loads, isShortened] = parts_.front();
   std::erase_if(loads, [](const Loads& line) { return line.bytes < minSharedBytes; });
   std::ranges::sort(loads);
   for (auto first = loads.begin(); first != loads.end();) {
@@ -97,6 +94,7 @@ void LaunchProfile::finish(bool hasFailed) {
   const Picoseconds length = (model_.timing().launchNs * nanosecond) +
                              CardModel::estimate(model_.timing(), onCores, gdramTime);
   grid_.cardTime = CardTime(length);
+  Timeline::Launch launch = layOut(length, onCores);
 
   const std::lock_guard lock(immortal<OpenProfiles>().mutex);
   for (const std::shared_ptr<Profile>& profile : profiles_) {
@@ -110,7 +108,8 @@ void LaunchProfile::finish(bool hasFailed) {
     kernel.onCores += onCores;
     kernel.gdramTime += gdramTime;
     kernel.time += length;
-    if (CardModel::covers(grid_.chip)) extend(profile->timeline, kernel, length, onCores);
+    launch.kernel = &kernel;
+    if (CardModel::covers(grid_.chip)) extend(profile->timeline, launch);
   }
 }
 
@@ -140,32 +139,36 @@ KernelProfile& LaunchProfile::entryIn(Profile& profile) const {
                                       shapes < maxShapes ? std::optional(shape) : std::nullopt);
 }
 
-// The slices are in contended time, and shrink to fit the estimate.
-void LaunchProfile::extend(Timeline& timeline, const KernelProfile& kernel, Picoseconds length,
-                           TimeBounds onCores) const {
-  const Part& all = parts_.front();
-  const Picoseconds start = std::exchange(timeline.end, timeline.end + length);
-  const bool fits = all.slices.size() < timeline.room();
-  timeline.isShortened = timeline.isShortened || all.isShortened || !fits;
-  if (!fits) return;
-  timeline.launches.push_back({&kernel, start, length});
-
+Timeline::Launch LaunchProfile::layOut(Picoseconds length, TimeBounds onCores) {
+  const Picoseconds nextJob = model_.timing().nextJobNs * nanosecond;
   std::vector<Picoseconds> starts(keptJobs_);
   for (std::size_t job = ends_.size(); job < keptJobs_; ++job)
-    starts[job] = starts[job - ends_.size()] + lengths_[job - ends_.size()];
+    starts[job] = starts[job - ends_.size()] + lengths_[job - ends_.size()] + nextJob;
+  std::vector<TaskSlices>& tasks = parts_.front().tasks;
+  for (TaskSlices& task : tasks) task.jobStart = starts[task.job];
+  std::ranges::sort(tasks, {},
+                    [](const TaskSlices& task) { return std::pair(task.core, task.job); });
   const Picoseconds launch = model_.timing().launchNs * nanosecond;
-  const double scale = std::min(
-      1.0, static_cast<double>(length - launch) / std::max<Picoseconds>(1, onCores.contended));
-  for (Slice slice : all.slices) {
-    const Picoseconds jobStart =
-        starts[slice.job] + (slice.job < ends_.size() ? 0 : model_.timing().nextJobNs * nanosecond);
-    const auto placed = [&](Picoseconds time) {
-      return start + launch + static_cast<Picoseconds>((jobStart + time) * scale);
-    };
-    slice.length = placed(slice.start + slice.length) - placed(slice.start);
-    slice.start = placed(slice.start);
-    timeline.slices.push_back(slice);
-  }
+  const double scale =
+      static_cast<double>(length - launch) / std::max<Picoseconds>(1, onCores.contended);
+  return {nullptr,
+          0,
+          length,
+          launch,
+          std::min(1.0, scale),
+          std::make_shared<std::vector<TaskSlices>>(std::move(tasks))};
+}
+
+void LaunchProfile::extend(Timeline& timeline, Timeline::Launch launch) const {
+  launch.start = std::exchange(timeline.end, timeline.end + launch.length);
+  launch.firstJobStart += launch.start;
+  std::size_t size = 1;
+  for (const TaskSlices& task : *launch.tasks) size += task.slices.size();
+  const bool fits = size <= timeline.room;
+  timeline.isShortened = timeline.isShortened || parts_.front().isShortened || !fits;
+  if (!fits) return;
+  timeline.room -= size;
+  timeline.launches.push_back(std::move(launch));
 }
 
 }  // namespace bangcc

@@ -54,7 +54,7 @@ class LaunchProfile {
 
     KernelTally tally;
     std::vector<CachedReads> cached;
-    std::vector<Slice> slices;
+    std::vector<TaskSlices> tasks;
     std::vector<Loads> loads;
     bool isShortened = false;
   };
@@ -73,8 +73,8 @@ class LaunchProfile {
   void gatherParts();
   void findSameLoads();
   KernelProfile& entryIn(Profile& profile) const;
-  void extend(Timeline& timeline, const KernelProfile& kernel, Picoseconds length,
-              TimeBounds onCores) const;
+  Timeline::Launch layOut(Picoseconds length, TimeBounds onCores);
+  void extend(Timeline& timeline, Timeline::Launch launch) const;
 
   const Grid& grid_;
   const CardModel model_;

@@ -51,26 +51,35 @@ struct Slice {
   std::uint64_t calls;
   std::uint64_t bytes;
   OriginId origin;
-  std::uint32_t job;
-  std::uint16_t core;
   Pipeline pipeline;
+};
+
+// One task's, in contended time from the start of its job.
+struct TaskSlices {
+  std::uint16_t core;
+  std::uint32_t job;
+  std::vector<Slice> slices;
+  Picoseconds jobStart = 0;
 };
 
 // Launches lie end to end, in the order in which they finish.
 struct Timeline {
   struct Launch {
+    // Contended time shrinks to fit the estimate.
+    Picoseconds timeOf(const TaskSlices& task, Picoseconds inJob) const {
+      return firstJobStart + static_cast<Picoseconds>((task.jobStart + inJob) * scale);
+    }
+
     const KernelProfile* kernel;
     Picoseconds start;
     Picoseconds length;
+    Picoseconds firstJobStart;
+    double scale;
+    std::shared_ptr<const std::vector<TaskSlices>> tasks;
   };
-  static constexpr std::size_t capacity = 100000;
-
-  std::size_t room() const {
-    return capacity - std::min(capacity, launches.size() + slices.size());
-  }
 
   std::vector<Launch> launches;
-  std::vector<Slice> slices;
+  std::size_t room = 100000;  // for slices and launches
   Picoseconds end = 0;
   bool isShortened = false;
 };

@@ -35,9 +35,10 @@ class ScalarTurns {
   // loads, however many it has. So the turns go to the first of the accesses that are on one line,
   // or on neighbouring lines that have run equally often.
   void drain(auto use) {
-    std::ranges::sort(all_, {}, [](const Accesses& each) {
-      return std::tuple(each.space, each.line, ~each.count, each.slot);
-    });
+    if (all_.size() > 1)
+      std::ranges::sort(all_, {}, [](const Accesses& each) {
+        return std::tuple(each.space, each.line, ~each.count, each.slot);
+      });
     const Accesses* firstOfLine = nullptr;
     for (const Accesses& each : all_) {
       const bool isSameSpace = firstOfLine != nullptr && firstOfLine->space == each.space;

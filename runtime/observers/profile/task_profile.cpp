@@ -79,7 +79,7 @@ class TaskProfile final : public Observer {
     tally.cores[coreOnChip_].add(counts_);
     tally.hasPolled = tally.hasPolled || polls_ >= minPolls;
     touched_.addTo(tally.buffers[&core->grid().kernel], core->memory(), core->isSanitized());
-    part_->slices.append_range(slices_);
+    if (!slices_.empty()) part_->tasks.push_back({coreOnChip_, job_, slices_});
     part_->isShortened =
         part_->isShortened || (isShortened_ && CardModel::covers(core->grid().chip));
     if (core->grid().isBlock) return launch_->endJob(job_, end);
@@ -142,7 +142,7 @@ class TaskProfile final : public Observer {
     counts_.waiting += end - arrival;
     if (isShortened_) return;
     addSlice({arrival.contended, (end - arrival).contended, 1, 0,
-              core->executor().origins().find(call), job_, coreOnChip_, Pipeline::Scalar});
+              core->executor().origins().find(call), Pipeline::Scalar});
   }
 
   void poll() override { ++polls_; }
@@ -173,15 +173,17 @@ class TaskProfile final : public Observer {
 
   const CardModel& model() const { return launch_->model(); }
 
-  Line& lineOf(OriginId origin) {
+  BANGCC_INLINE Line& lineOf(OriginId origin) {
+    if (origin >= known_.size() || known_[origin].position == 0) [[unlikely]]
+      addLine(origin);
+    return lines_[known_[origin].position - 1];
+  }
+  [[gnu::noinline]] void addLine(OriginId origin) {
     if (origin >= known_.size()) known_.resize(origin + 1);
     KnownOrigin& known = known_[origin];
-    if (known.position == 0) [[unlikely]] {
-      if (known.line == 0) known.line = originOf(origin).line;
-      lines_.push_back({origin, known.line});
-      known.position = lines_.size();
-    }
-    return lines_[known.position - 1];
+    if (known.line == 0) known.line = originOf(origin).line;
+    lines_.emplace_back(origin, known.line);
+    known.position = lines_.size();
   }
 
   // The coalescer has made one command of them, whose operands are strided or else joined.
@@ -285,8 +287,7 @@ class TaskProfile final : public Observer {
     tally.overhead += span.latency;
     counts_.inPipeline.of(pipeline) += time;
     counts_.overlap += span.overlap;
-    if (!isShortened_)
-      addSlice({span.start, span.length, calls, bytes, line.origin, job_, coreOnChip_, pipeline});
+    if (!isShortened_) addSlice({span.start, span.length, calls, bytes, line.origin, pipeline});
   }
 
   // Until something waits for Compute work, its order does not matter. So each line's is one slice.

@@ -125,7 +125,8 @@ class Events {
  public:
   explicit Events(const Timeline& timeline) {
     std::map<const KernelProfile*, Place> kernels;
-    for (const auto& [kernel, start, length] : timeline.launches) {
+    for (const Timeline::Launch& launch : timeline.launches) {
+      const KernelProfile* kernel = launch.kernel;
       Place& place = kernels[kernel];
       if (place.name.empty())
         place = {dump(kernel->name),
@@ -134,19 +135,11 @@ class Events {
         nameTrack(1, 0,
                   timeline.isShortened ? "estimated card time (shortened)" : "estimated card time",
                   "Launches");
-      beginSlice(place, 1, 0, start, length);
+      beginSlice(place, 1, 0, launch.start, launch.start + launch.length);
       text += "}}";
     }
-    std::map<OriginId, Place> origins;
-    for (const Slice& slice : timeline.slices) {
-      Place& place = origins[slice.origin];
-      if (place.name.empty()) place = placeOf(originOf(slice.origin));
-      const std::size_t thread = std::to_underlying(slice.pipeline);
-      const std::size_t process = slice.core + 2;
-      if (!tracks_.contains(trackOf(process, thread)))
-        nameTrack(process, thread, nameOfCore(slice.core), trackNames[thread]);
-      beginSlice(place, process, thread, slice.start, slice.length);
-      text += fmt::format(FMT_COMPILE(R"(,"calls":{},"bytes":{}}}}})"), slice.calls, slice.bytes);
+    for (const Timeline::Launch& launch : timeline.launches) {
+      for (const TaskSlices& task : *launch.tasks) addTask(launch, task);
     }
     // Each begins with a comma.
     text.erase(0, 1);
@@ -171,6 +164,20 @@ class Events {
     return 1000 + (process * pipelineCount) + thread;
   }
 
+  void addTask(const Timeline::Launch& launch, const TaskSlices& task) {
+    const std::size_t process = task.core + 2;
+    for (const Slice& slice : task.slices) {
+      Place& place = origins_[slice.origin];
+      if (place.name.empty()) place = placeOf(originOf(slice.origin));
+      const std::size_t thread = std::to_underlying(slice.pipeline);
+      if (!tracks_.contains(trackOf(process, thread)))
+        nameTrack(process, thread, nameOfCore(task.core), trackNames[thread]);
+      beginSlice(place, process, thread, launch.timeOf(task, slice.start),
+                 launch.timeOf(task, slice.start + slice.length));
+      text += fmt::format(FMT_COMPILE(R"(,"calls":{},"bytes":{}}}}})"), slice.calls, slice.bytes);
+    }
+  }
+
   void nameTrack(std::size_t process, std::size_t thread, const std::string& processName,
                  const char* threadName) {
     const auto add = [&](const char* name, Json event) {
@@ -187,9 +194,9 @@ class Events {
 
   // Viewers round both ends to nanoseconds, and slices that meet must not then overlap.
   void beginSlice(const Place& place, std::size_t process, std::size_t thread, Picoseconds start,
-                  Picoseconds length) {
+                  Picoseconds end) {
     const std::uint64_t first = start / nanosecond;
-    const std::uint64_t duration = ((start + length) / nanosecond) - first;
+    const std::uint64_t duration = (end / nanosecond) - first;
     fmt::format_to(
         std::back_inserter(text),
         FMT_COMPILE(
@@ -199,6 +206,7 @@ class Events {
         duration % 1000, place.arguments);
   }
 
+  std::map<OriginId, Place> origins_;
   std::set<std::size_t> tracks_;  // and processes
 };
 
