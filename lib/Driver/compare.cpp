@@ -142,7 +142,7 @@ std::string rowOf(std::string_view label, std::string_view before, std::string_v
 
 std::string timeRow(std::optional<double> before, std::optional<double> after) {
   std::string change;
-  if (before > 0 && after > 0) {
+  if (before && after && *before > 0 && *after > 0) {
     const double ratio = std::max(*before / *after, *after / *before);
     change = ratio < 1.005 ? "the same"
                            : fmt::format("{:.2f}x {}", ratio, after < before ? "faster" : "slower");

@@ -163,11 +163,11 @@ bool admitLoop(const LoopAccess* accesses, unsigned count, long long turns,
     isAdmitted = core->executor().coalescer().admitLoop(call, {accesses, count}, turns);
   });
   if (!isAdmitted || !core->executor().wants(interest::commands)) return isAdmitted;
-  for (std::uint16_t slot = 0; slot < count; ++slot) {
+  for (unsigned slot = 0; slot < count; ++slot) {
     const LoopAccess& access = accesses[slot];
     // NOLINTNEXTLINE(performance-no-int-to-ptr): it was a pointer
     countAccesses(*core, {file, access.line}, reinterpret_cast<std::byte*>(access.address.first),
-                  {access.size, access.bits, slot}, turns);
+                  {access.size, access.bits, static_cast<std::uint16_t>(slot)}, turns);
   }
   return isAdmitted;
 }

@@ -1,5 +1,6 @@
 #include "report/origin.h"
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 
@@ -57,7 +58,10 @@ void addOther(OriginId id, std::string text, Report& report) {
 
 void OriginCache::begin(const Kernel& kernel) {
   // The entries are found by addresses, which the next library to load may have too.
-  if (&kernel != kernel_ || unloads_ != unloads) entries_ = {};
+  if (&kernel != kernel_ || unloads_ != unloads) {
+    entries_ = {};
+    victims_ = {};
+  }
   kernel_ = &kernel;
   outermost = 0;
   unloads_ = unloads;
@@ -73,8 +77,12 @@ OriginId OriginCache::chainOf(const Frame* frame) {
   return frame->origin = find(frame->function, frame->calledAt, chainOf(frame->outer));
 }
 
-OriginCache::Entry OriginCache::entryFor(const char* name, Site site, OriginId caller) const {
-  return {name, site, caller, intern(name, site, &kernel_->source, caller)};
+void OriginCache::refill(Entry& entry, const char* name, Site site, OriginId caller) {
+  const auto victim = std::ranges::find_if(
+      victims_, [&](const Entry& each) { return each.is(name, site, caller); });
+  if (victim != victims_.end()) return std::swap(entry, *victim);
+  if (entry.name != nullptr) victims_[victimCount_++ % victims_.size()] = entry;
+  entry = {name, site, caller, intern(name, site, &kernel_->source, caller)};
 }
 
 }  // namespace bangcc

@@ -49,9 +49,8 @@ class OriginCache {
     Entry& entry =
         entries_[(reinterpret_cast<std::uintptr_t>(name) + (site.line * 7U) + (caller * 61U)) %
                  entries_.size()];
-    if (entry.name != name || entry.site.line != site.line || entry.site.file != site.file ||
-        entry.caller != caller) [[unlikely]]
-      entry = entryFor(name, site, caller);
+    if (!entry.is(name, site, caller)) [[unlikely]]
+      refill(entry, name, site, caller);
     return entry.id;
   }
 
@@ -64,14 +63,23 @@ class OriginCache {
     Site site;
     OriginId caller;
     OriginId id;
+
+    bool is(const char* otherName, Site otherSite, OriginId otherCaller) const {
+      return name == otherName && site.line == otherSite.line && site.file == otherSite.file &&
+             caller == otherCaller;
+    }
   };
 
-  Entry entryFor(const char* name, Site site, OriginId caller) const;
+  void refill(Entry& entry, const char* name, Site site, OriginId caller);
   OriginId chainOf(const Frame* frame);
 
   const Kernel* kernel_ = nullptr;
   std::uint64_t unloads_ = 0;
   std::array<Entry, 256> entries_{};
+  // Those last replaced, or two lines of a loop that share an entry would take the lock in each
+  // turn.
+  std::array<Entry, 16> victims_{};
+  std::size_t victimCount_ = 0;
 };
 
 }  // namespace bangcc

@@ -117,7 +117,7 @@ class Adviser {
       return fmt::format(
           "{:.0f} calls in each task work on {} each, and spend {} of their time starting; make "
           "fewer, longer calls",
-          callsInTask(tally), sizeText(tally.bytes / tally.calls),
+          callsInTask(tally), sizeText(1.0 * tally.bytes / tally.calls),
           percentText(tally.overhead, tally.time.alone));
     });
     addForLines("small-copies", [&](const Line& line) {
@@ -154,7 +154,7 @@ class Adviser {
       return fmt::format(
           "it copies pieces of {}, and waits for each; use wider tiles, or copy whole rows and "
           "rearrange them with vector calls",
-          sizeText(tally.pieceBytes / tally.pieces));
+          sizeText(1.0 * tally.pieceBytes / tally.pieces));
     });
   }
 
@@ -170,7 +170,7 @@ class Adviser {
       }, [&](const LineTally& tally) {
         return fmt::format(
             "each task waits for {:.0f} copies of {}, and uses {} of NRAM; larger tiles need fewer",
-            callsInTask(tally), sizeText(tally.bytes / tally.calls),
+            callsInTask(tally), sizeText(1.0 * tally.bytes / tally.calls),
             percentText(touched, capacity));
       });
     }

@@ -55,7 +55,9 @@ class CardModel {
 
   static bool covers(const Chip& chip) { return chip.speeds.clockMhz != 0; }
   // A chip that it does not cover has the MLU370's figures, which serve only to rank lines.
-  static const Chip& figuresOf(const Chip& chip) { return covers(chip) ? chip : *findChip(372); }
+  static const Chip& figuresOf(const Chip& chip) {
+    return *findChip(covers(chip) ? chip.arch : 372);
+  }
   // From the bounds of the slowest core, and the time that the chip's GDRAM is busy.
   static Picoseconds estimate(const Timing& timing, TimeBounds cores, Picoseconds gdram);
 

@@ -230,7 +230,7 @@ Json listingOf(const Summary& summary) {
                        {"line", number},
                        {"source", source.value_or("")},
                        {"calls", tally.calls},
-                       {"each", tally.bytes == 0 ? "" : sizeText(tally.bytes / tally.calls)},
+                       {"each", tally.bytes == 0 ? "" : sizeText(1.0 * tally.bytes / tally.calls)},
                        {"share", summary.estimate ? summary.expected(tally.time) / whole : 0}});
   }
   return listing;

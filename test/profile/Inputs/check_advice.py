@@ -16,7 +16,9 @@ def main(*paths: str) -> None:
         assert 1 / 1.5 < first["savedMicroseconds"] / saved < 1.5, (first, saved)
         # Halving the loads leaves some that are repeated.
         if first["kind"] != "repeated-loads":
-            assert first["kind"] not in [each["kind"] for each in mended["advice"]], mended["advice"]
+            assert first["kind"] not in [each["kind"] for each in mended["advice"]], mended[
+                "advice"
+            ]
 
 
 if __name__ == "__main__":
