@@ -121,13 +121,14 @@ def resident_bytes() -> int:
 def test_memory_does_not_grow(ops: ModuleType) -> None:
     x = torch.ones(256, device="mlu")
     sizes = []
-    for rounds in (20_000, 100_000):
+    for rounds in (20_000, 100_000, 100_000):
         for _ in range(rounds):
             ops.twice(x, 256)
         torch.mlu.synchronize()
         sizes.append(resident_bytes())
-    # As much as the frees that may wait for the queue, and a tenth of what a leak would take.
-    assert sizes[1] - sizes[0] < 20 * 2**20
+    # A leak would take ten times this in each round. The first time that the queue fills up takes
+    # 25 MiB, which may come in either.
+    assert min(sizes[1] - sizes[0], sizes[2] - sizes[1]) < 20 * 2**20
 
 
 def test_an_error_that_nothing_waits_for_fails_the_process(tmp_path: Path, script: Script) -> None:

@@ -28,7 +28,8 @@ Cut partOf(const LineTally& tally, double part) {
 }
 
 double callsInTask(const LineTally& tally) {
-  return static_cast<double>(tally.calls) / tally.tasks;
+  // A call that moves nothing is not counted.
+  return std::max(1.0, static_cast<double>(tally.calls) / tally.tasks);
 }
 
 // Of its start-ups and latencies, if each task made that many times fewer calls.

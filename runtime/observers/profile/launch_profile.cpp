@@ -93,7 +93,7 @@ void LaunchProfile::finish(bool hasFailed) {
   const TimeBounds onCores = std::ranges::fold_left(ends_, TimeBounds{}, later);
   const Picoseconds length = (model_.timing().launchNs * nanosecond) +
                              CardModel::estimate(model_.timing(), onCores, gdramTime);
-  grid_.cardTime = CardTime(length);
+  if (CardModel::covers(grid_.chip)) grid_.cardTime = CardTime(length);
   Timeline::Launch launch = layOut(length, onCores);
 
   const std::lock_guard lock(immortal<OpenProfiles>().mutex);

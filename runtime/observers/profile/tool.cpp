@@ -12,11 +12,16 @@ namespace {
 
 // A notifier has no place for a caveat.
 void requireCardClock(const Grid& grid) {
-  if (!CardModel::covers(grid.chip)) {
-    rejectSetting(
-        fmt::format("BANGCC_CLOCK is 'card', but no speeds of {} are published", grid.chip.name()));
-  }
   const KernelSource& kernel = grid.kernel.source;
+  if (!CardModel::covers(grid.chip)) {
+    return emit(
+        {Check::Unsupported,
+         kernel.site,
+         fmt::format("BANGCC_CLOCK is 'card', but no speeds of {} are published", grid.chip.name()),
+         {"the kernel takes no time on that clock; build for mtp_372 to get an estimate"},
+         false,
+         kernel.module->directory});
+  }
   if (kernel.module->isSanitized || kernel.scalarLoop.file == nullptr) return;
   emit({Check::Unsupported,
         kernel.scalarLoop,
